@@ -1,0 +1,1 @@
+"""catalog.duckdb: what is live. A writer replaces the whole file, so readers never wait."""

@@ -1,0 +1,28 @@
+"""Opening a catalog file."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import duckdb
+
+from rag_store.errors import FaultbookError
+
+
+def attach(path: Path, *, read_only: bool = True) -> duckdb.DuckDBPyConnection:
+    """Attached to a fresh in-memory database, since duckdb.connect(path) would hand back a replaced file's cache."""
+    connection = duckdb.connect(config={"autoinstall_known_extensions": False, "autoload_known_extensions": False})
+    literal = str(path).replace("'", "''")
+    try:
+        connection.execute(f"ATTACH '{literal}' AS faultbook (TYPE duckdb{', READ_ONLY' if read_only else ''})")
+    except duckdb.Error as error:
+        connection.close()
+        raise FaultbookError(f"Cannot open the catalog {path}: {error}") from error
+    return connection.execute("USE faultbook")
+
+
+@contextmanager
+def cursor_of(connection: duckdb.DuckDBPyConnection) -> Iterator[duckdb.DuckDBPyConnection]:
+    """A connection serves one thread at a time; its cursors share the open file and may run side by side."""
+    with connection.cursor() as cursor:
+        yield cursor.execute("USE faultbook")

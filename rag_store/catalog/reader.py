@@ -1,0 +1,103 @@
+"""One committed state of the library. It stays the same for as long as it is open."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from functools import cached_property
+from typing import Any
+
+from rag_store.catalog.connection import attach, cursor_of
+from rag_store.errors import FaultbookError, UsageError
+from rag_store.records import Cell, Check, Document, Passage, PlacedFigure, PlacedTable, Root
+from rag_store.workspace import Workspace
+
+_OF_VERSIONS = "version IN (SELECT unnest(?::VARCHAR[]))"
+
+
+class EmptyWorkspace(FaultbookError):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(
+            f"There are no reports in the workspace {workspace.home} yet. "
+            "Add yours with `faultbook ingest FOLDER`, or try `faultbook demo`."
+        )
+
+
+class Catalog:
+    def __init__(self, workspace: Workspace) -> None:
+        if not workspace.catalog.exists():
+            raise EmptyWorkspace(workspace)
+        self.workspace = workspace
+        self._stamp = self._stamp_now()
+        self._connection = attach(workspace.catalog)
+
+    def __enter__(self) -> "Catalog":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._connection.close()
+
+    @property
+    def is_current(self) -> bool:
+        return self._stamp == self._stamp_now()
+
+    def _stamp_now(self) -> tuple[int, int]:
+        status = self.workspace.catalog.stat()
+        return status.st_ino, status.st_mtime_ns
+
+    def rows(self, query: str, parameters: Sequence[Any] = ()) -> list[dict[str, Any]]:
+        with cursor_of(self._connection) as cursor:
+            cursor.execute(query, parameters)
+            names = [column[0] for column in cursor.description]
+            return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+
+    @cached_property
+    def documents(self) -> list[Document]:
+        checks = defaultdict(list)
+        for row in self.rows("SELECT * FROM checks ORDER BY rowid"):
+            checks[row["doc_id"]].append(Check(**row))
+        rows = self.rows("SELECT * FROM documents ORDER BY file, root")
+        return [Document(**row, checks=checks[row["doc_id"]]) for row in rows]
+
+    @cached_property
+    def live(self) -> dict[str, Document]:
+        """The documents that answer questions, by version."""
+        return {document.version: document for document in self.documents if document.version}
+
+    @cached_property
+    def roots(self) -> list[Root]:
+        return [Root(**row) for row in self.rows("SELECT * FROM roots ORDER BY name")]
+
+    def require_embedder(self) -> None:
+        used = self.rows("SELECT embedder FROM library")[0]["embedder"]
+        if self.live and used != self.workspace.settings.embedder:
+            raise UsageError(
+                f"This workspace was embedded with {used}, and its vectors mean nothing to "
+                f"{self.workspace.settings.embedder}. Set the embedder back, or ingest into a new workspace with --home."
+            )
+
+    def passages(self, chunk_ids: Sequence[str]) -> list[Passage]:
+        """In the order asked for."""
+        rows = self.rows("SELECT * FROM chunks WHERE chunk_id IN (SELECT unnest(?::VARCHAR[]))", [list(chunk_ids)])
+        by_id = {row["chunk_id"]: Passage(**row) for row in rows}
+        return [by_id[chunk_id] for chunk_id in chunk_ids if chunk_id in by_id]
+
+    def chunks(self, versions: Collection[str]) -> list[Passage]:
+        return [Passage(**row) for row in self._of_versions("chunks", versions)]
+
+    def figures(self, versions: Collection[str]) -> list[PlacedFigure]:
+        return [PlacedFigure(**row) for row in self._of_versions("figures", versions)]
+
+    def tables(self, versions: Collection[str]) -> list[PlacedTable]:
+        cells = defaultdict(list)
+        for row in self.rows(f"SELECT * FROM cells WHERE {_OF_VERSIONS} ORDER BY row, col", [list(versions)]):
+            cells[row["table_id"]].append(Cell(**row))
+        return [PlacedTable(**row, cells=cells[row["table_id"]]) for row in self._of_versions("tables", versions)]
+
+    def page_text(self, version: str, page: int | None) -> str:
+        rows = self.rows("SELECT text FROM pages WHERE version = ? AND page IS NOT DISTINCT FROM ?", [version, page])
+        return str(rows[0]["text"]) if rows else ""
+
+    def _of_versions(self, table: str, versions: Collection[str]) -> list[dict[str, Any]]:
+        return self.rows(f"SELECT * FROM {table} WHERE {_OF_VERSIONS} ORDER BY file, doc_id, ordinal", [list(versions)])

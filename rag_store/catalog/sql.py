@@ -1,0 +1,61 @@
+"""SQL from users: one read-only statement, with no files or network, and bounded in time, memory and rows."""
+
+from dataclasses import dataclass
+from threading import Timer
+from typing import Any
+
+import duckdb
+
+from rag_store.catalog.connection import attach
+from rag_store.catalog.reader import EmptyWorkspace
+from rag_store.errors import FaultbookError, UsageError
+from rag_store.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class SqlResult:
+    columns: list[str]
+    rows: list[tuple[Any, ...]]
+
+    def records(self) -> list[dict[str, Any]]:
+        return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
+
+
+def run_sql(workspace: Workspace, query: str) -> SqlResult:
+    if not workspace.catalog.exists():
+        raise EmptyWorkspace(workspace)
+    settings = workspace.settings
+    with attach(workspace.catalog) as connection:
+        connection.execute(
+            f"SET memory_limit = '{settings.sql_memory_mb}MB'; SET temp_directory = ''; "
+            "SET python_enable_replacements = false; SET enable_external_access = false; "
+            # DuckDB types a DELETE inside WITH as a SELECT, so the transaction is what refuses it.
+            "SET lock_configuration = true; BEGIN TRANSACTION READ ONLY"
+        )
+        timer = Timer(settings.sql_seconds, connection.interrupt)
+        timer.start()
+        try:
+            statements = connection.extract_statements(query)
+            if len(statements) != 1 or statements[0].type != duckdb.StatementType.SELECT:
+                raise UsageError("Give one SELECT statement: the catalog is read-only.")
+            rows = connection.execute(query).fetchmany(settings.sql_rows + 1)
+            names = [column[0] for column in connection.description]
+        except duckdb.InterruptException as error:
+            raise FaultbookError(f"The query ran past {settings.sql_seconds:g} s (the setting sql_seconds).") from error
+        except duckdb.Error as error:
+            raise FaultbookError(str(error)) from error
+        finally:
+            timer.cancel()
+    if len(rows) > settings.sql_rows:
+        raise FaultbookError(f"The query gives over {settings.sql_rows:,} rows (the setting sql_rows); add a LIMIT.")
+    return SqlResult(_distinct(names), rows)
+
+
+def _distinct(names: list[str]) -> list[str]:
+    """A join may give two columns one name, and a JSON object would keep only the last."""
+    taken: list[str] = []
+    for name in names:
+        while name in taken:
+            name += "_"
+        taken.append(name)
+    return taken

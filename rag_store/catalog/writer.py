@@ -1,0 +1,54 @@
+"""Building a catalog from the documents and their versions' Parquet files, and renaming it into place."""
+
+from collections.abc import Sequence
+
+import duckdb
+
+from rag_store.catalog.connection import attach
+from rag_store.errors import FaultbookError
+from rag_store.files import replacing
+from rag_store.parquet import read_all, to_arrow
+from rag_store.records import Cell, Chunk, Document, Figure, Record, Root, SourcePage, Table
+from rag_store.versions import PARTS, VersionFiles
+from rag_store.workspace import FORMAT_VERSION, Workspace
+
+_PLACE = "d.doc_id, d.file"
+_FROM_DOCUMENT: dict[type[Record], str] = {
+    Chunk: f"{_PLACE}, d.case_id, d.client_id, d.incident_date",
+    Table: _PLACE,
+    Cell: _PLACE,
+    Figure: _PLACE,
+    SourcePage: _PLACE,
+}
+
+
+def write_catalog(workspace: Workspace, documents: Sequence[Document], roots: Sequence[Root]) -> None:
+    """The caller holds the workspace's lock."""
+    versions = [VersionFiles(workspace, document.version) for document in documents if document.version]
+    try:
+        with replacing(workspace.catalog) as scratch, attach(scratch, read_only=False) as connection:
+            connection.register("given_documents", to_arrow(Document, documents))
+            connection.register("given_roots", to_arrow(Root, roots))
+            connection.execute("CREATE TABLE documents AS SELECT * EXCLUDE (checks) FROM given_documents")
+            connection.execute(
+                "CREATE TABLE checks AS SELECT doc_id, file, unnest(checks, max_depth := 2) FROM given_documents"
+            )
+            connection.execute("CREATE TABLE roots AS SELECT * FROM given_roots")
+            connection.execute(
+                "CREATE TABLE library AS SELECT ? AS format, ? AS embedder",
+                [FORMAT_VERSION, workspace.settings.embedder],
+            )
+            for kind in _FROM_DOCUMENT:
+                _copy_part(connection, kind, versions)
+            connection.execute("CHECKPOINT faultbook")
+    except duckdb.Error as error:
+        raise FaultbookError(f"Cannot write {workspace.catalog}, so the previous one stands: {error}") from error
+
+
+def _copy_part(connection: duckdb.DuckDBPyConnection, kind: type[Record], versions: Sequence[VersionFiles]) -> None:
+    # Arrow reads the files because DuckDB takes paths for patterns, and a workspace may lie in "archive [2024]".
+    connection.register("part", read_all([version.path(kind) for version in versions], kind))
+    connection.execute(
+        f"CREATE TABLE {PARTS[kind]} AS SELECT {_FROM_DOCUMENT[kind]}, part.* FROM part JOIN documents d USING (version)"
+    )
+    connection.unregister("part")

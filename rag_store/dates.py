@@ -1,0 +1,84 @@
+"""Whole dates in running text, in the spellings that people use."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+DateOrder = Literal["day-first", "month-first"]
+
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_MONTH = (
+    r"(?P<name>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t(?:ember)?)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
+)
+_DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
+_YEAR = r"(?P<year>(?:19|20)\d\d)"
+_START, _END = r"(?<![\w./-])", r"(?![\d]|[./-]\d)"
+_SPELLINGS = [
+    re.compile(_START + pattern + _END, re.IGNORECASE)
+    for pattern in (
+        rf"{_DAY}(?:\.|\s+of)?[\s/-]*{_MONTH},?[\s/-]*{_YEAR}",
+        rf"{_DAY}[-/]{_MONTH}[-/](?P<year>\d\d)",
+        rf"{_MONTH}[\s/-]+{_DAY}(?:,\s*|[\s/-]+){_YEAR}",
+        rf"{_YEAR}[\s/-]{_MONTH}[\s/-]{_DAY}",
+        rf"{_YEAR}(?P<mark>[-/.])(?P<month>\d{{1,2}})(?P=mark)(?P<day>\d{{1,2}})",
+        rf"(?P<first>\d{{1,2}})(?P<mark>[-/.])(?P<second>\d{{1,2}})(?P=mark){_YEAR}",
+        r"(?P<first>\d{1,2})/(?P<second>\d{1,2})/(?P<year>\d\d)",
+        r"(?P<first>\d\d)(?P<mark>[-.])(?P<second>\d\d)(?P=mark)(?P<year>\d\d)",
+    )
+]
+
+
+@dataclass(frozen=True)
+class DateMention:
+    """`readings` holds two dates, day first and then month first, where the text allows both (03/04/2021)."""
+
+    start: int
+    end: int
+    text: str
+    readings: tuple[date, ...]
+    proves: DateOrder | None = None
+
+    def settle(self, order: DateOrder | None) -> date | None:
+        if len(self.readings) == 1:
+            return self.readings[0]
+        return None if order is None else self.readings[order == "month-first"]
+
+
+def find_dates(text: str) -> list[DateMention]:
+    mentions = [mention for spelling in _SPELLINGS for match in spelling.finditer(text) if (mention := _read(match))]
+    apart: list[DateMention] = []
+    for mention in sorted(mentions, key=lambda mention: mention.start):
+        if not apart or mention.start >= apart[-1].end:
+            apart.append(mention)
+    return apart
+
+
+def proven_order(mentions: list[DateMention]) -> DateOrder | None:
+    """The order that dates such as 25/03/2021 prove for their neighbours, if they all agree."""
+    orders = {mention.proves for mention in mentions if mention.proves}
+    return orders.pop() if len(orders) == 1 else None
+
+
+def _read(match: re.Match[str]) -> DateMention | None:
+    parts = match.groupdict()
+    year = int(parts["year"])
+    if year < 100:
+        year += 1900 if year >= 69 else 2000  # POSIX's pivot for two-digit years
+    candidates: dict[DateOrder | None, tuple[int, int]]
+    if "first" in parts:
+        first, second = int(parts["first"]), int(parts["second"])
+        candidates = {"day-first": (second, first), "month-first": (first, second)}
+    else:
+        month = _MONTHS.index(parts["name"][:3].casefold()) + 1 if "name" in parts else int(parts["month"])
+        candidates = {None: (month, int(parts["day"]))}
+    valid = {}
+    for order, (month, day) in candidates.items():
+        with suppress(ValueError):
+            valid[order] = date(year, month, day)
+    if not valid:
+        return None
+    proves = next(iter(valid)) if len(valid) == 1 else None
+    return DateMention(match.start(), match.end(), match[0], tuple(dict.fromkeys(valid.values())), proves)

@@ -1,0 +1,132 @@
+"""The index as a LanceDB table in the workspace."""
+
+import os
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+from filelock import FileLock
+
+from rag_store.errors import IndexUnavailable
+from rag_store.index.protocol import Filter, Hit, best_chunks
+from rag_store.parquet import to_arrow
+from rag_store.records import Entry
+
+TABLE = "entries"
+
+
+class LanceIndex:
+    def __init__(self, folder: Path, grace_seconds: float) -> None:
+        self.folder = folder
+        self._grace = timedelta(seconds=grace_seconds)
+        self._opened: Any = None
+
+    @property
+    def name(self) -> str:
+        return f"LanceDB in {self.folder}"
+
+    def add(self, entries: Sequence[Entry]) -> None:
+        if not entries:
+            return
+        rows = to_arrow(Entry, entries)
+        vectors = rows["vector"].cast(pa.list_(pa.float32(), len(entries[0].vector)))
+        rows = rows.set_column(rows.schema.get_field_index("vector"), "vector", vectors)
+        with self._writing():
+            if (table := self._table()) is None:
+                table = self._connect().create_table(TABLE, schema=rows.schema, mode="overwrite")
+            if not table.list_indices():
+                from lancedb.index import FTS
+
+                # Terms arrive stemmed and with ids whole, so the engine must only split on spaces.
+                as_given = FTS(base_tokenizer="whitespace", stem=False, remove_stop_words=False, max_token_length=None)
+                table.create_index("terms", config=as_given)
+            table.merge_insert("entry_id").when_matched_update_all().when_not_matched_insert_all().execute(rows)
+
+    def drop(self, versions: Collection[str]) -> None:
+        with self._writing():
+            if versions and (table := self._table()) is not None:
+                table.delete(_among("version", versions))
+
+    def count(self, versions: Collection[str]) -> int:
+        with self._explained():
+            table = self._table()
+            return int(table.count_rows(_among("version", versions))) if table is not None and versions else 0
+
+    def counts(self) -> dict[str, int]:
+        return dict(Counter(self._column("version", "true")))
+
+    def entry_ids(self, version: str) -> list[str]:
+        return self._column("entry_id", _among("version", [version]))
+
+    def dense(self, vector: Sequence[float], where: Filter, limit: int) -> list[Hit]:
+        def fetch(wanted: int) -> list[Hit]:
+            query = self._table().search(list(vector), vector_column_name="vector").distance_type("cosine")
+            return [Hit(row["chunk_id"], 1 - row["_distance"]) for row in _run(query, where, "_distance", wanted)]
+
+        with self._explained():
+            return best_chunks(fetch, limit) if where.versions and self._table() is not None else []
+
+    def keyword(self, terms: Sequence[str], where: Filter, limit: int) -> list[Hit]:
+        def fetch(wanted: int) -> list[Hit]:
+            query = self._table().search(" ".join(terms), query_type="fts", fts_columns="terms")
+            return [Hit(row["chunk_id"], row["_score"]) for row in _run(query, where, "_score", wanted)]
+
+        with self._explained():
+            return best_chunks(fetch, limit) if terms and where.versions and self._table() is not None else []
+
+    def compact(self) -> None:
+        with self._writing():
+            if (table := self._table()) is not None:
+                table.optimize(cleanup_older_than=self._grace)
+
+    def close(self) -> None:
+        self._opened = None
+
+    def _column(self, name: str, condition: str) -> list[str]:
+        with self._explained():
+            if (table := self._table()) is None:
+                return []
+            return list(table.search().where(condition).select([name]).limit(None).to_arrow()[name].to_pylist())
+
+    def _connect(self) -> Any:
+        os.environ.setdefault("LANCEDB_LOG", "error")
+        import lancedb
+
+        return lancedb.connect(self.folder, read_consistency_interval=timedelta(0))
+
+    def _table(self) -> Any:
+        """None until the first entry is added. A table's truth is its length, so callers compare with None."""
+        if self._opened is None and any(self.folder.glob(f"{TABLE}.lance/_versions/*.manifest")):
+            self._opened = self._connect().open_table(TABLE)
+        return self._opened
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        """Workers take turns: Lance would settle their conflicts by retrying, and can give up."""
+        with self._explained(), FileLock(self.folder.with_suffix(".lock")):
+            yield
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, RuntimeError, ValueError) as error:
+            raise IndexUnavailable(
+                f"{self.name} failed: {error}\nIf it is damaged, delete that folder and run `faultbook doctor --mend`."
+            ) from error
+
+
+def _run(query: Any, where: Filter, score: str, limit: int) -> list[dict[str, Any]]:
+    condition = _among("version", where.versions)
+    if where.section_types:
+        condition += " AND " + _among("section_type", where.section_types)
+    return list(query.where(condition, prefilter=True).select(["chunk_id", score]).limit(limit).to_list())
+
+
+def _among(column: str, values: Collection[str]) -> str:
+    literals = ", ".join("'" + value.replace("'", "''") + "'" for value in values)
+    return f"{column} IN ({literals})"

@@ -1,0 +1,35 @@
+"""Texts to unit vectors."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rag_store.models.runtime import load_model
+from rag_store.models.windows import shorten, windows
+from rag_store.settings import Settings
+
+CONTEXT_TOKENS = 48
+OVERLAP_TOKENS = 32
+SPARE_TOKENS = 8  # special tokens, and the odd word that tokenizes differently at a window's edge
+
+
+class Embedder:
+    def __init__(self, settings: Settings) -> None:
+        self.model = load_model("embedder", settings.embedder, settings)
+
+    def windows(self, text: str, context: str = "") -> list[str]:
+        """The text in pieces that the model reads to the end, each led by the context."""
+        tokenizer = self.model.tokenizer
+        context = shorten(context, tokenizer, min(CONTEXT_TOKENS, self.model.max_tokens // 4))
+        room = self.model.max_tokens - self.model.count(context) - SPARE_TOKENS
+        return [
+            f"{context}\n{text[start:end]}".strip() for start, end in windows(text, tokenizer, room, OVERLAP_TOKENS)
+        ]
+
+    def embed(self, pieces: Sequence[str]) -> list[list[float]]:
+        vectors = self.model.run([self.model.tokenizer.encode(piece) for piece in pieces])
+        return [(vector / np.linalg.norm(vector)).tolist() for vector in vectors]
+
+    def embed_query(self, query: str) -> list[float]:
+        mean = np.mean(self.embed(self.windows(query)), axis=0)
+        return [float(value) for value in mean / np.linalg.norm(mean)]

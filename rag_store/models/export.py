@@ -1,0 +1,44 @@
+"""Exports one model to int8 ONNX. Runs as a process of its own, so that its caller never imports torch."""
+
+import json
+import sys
+from pathlib import Path
+from typing import cast
+
+import onnx
+import torch
+from onnxruntime.quantization import quantize_dynamic
+
+from rag_store.models.networks import load_network
+from rag_store.models.runtime import INPUT_NAMES, Role
+
+
+def export(role: Role, name: str, folder: Path) -> None:
+    loaded = load_network(role, name, "cpu")
+    ids = torch.tensor([loaded.tokenizer.encode("A bearing failed.", "It ran hot.").ids])
+    full = folder / "full.onnx"
+    torch.onnx.export(
+        loaded.network,
+        (ids, torch.ones_like(ids), torch.zeros_like(ids)),
+        str(full),
+        input_names=list(INPUT_NAMES),
+        output_names=["output"],
+        dynamic_axes={input_name: {1: "tokens"} for input_name in INPUT_NAMES},
+        dynamo=False,
+    )
+    quantize_dynamic(full, folder / "model.onnx", per_channel=True, nodes_to_exclude=_sensitive_nodes(role, full))
+    full.unlink()
+    loaded.tokenizer.save(str(folder / "tokenizer.json"))
+    (folder / "model.json").write_text(json.dumps({"name": name, "max_tokens": loaded.max_tokens}))
+
+
+def _sensitive_nodes(role: Role, path: Path) -> list[str]:
+    """The reader's feed-forward outputs take in a few huge activations, which eight bits cannot share a scale with."""
+    if role != "reader":
+        return []
+    names = [node.name for node in onnx.load(path).graph.node if node.op_type == "MatMul"]
+    return [name for name in names if "/output/dense/" in name and "/attention/" not in name]
+
+
+if __name__ == "__main__":
+    export(cast(Role, sys.argv[1]), sys.argv[2], Path(sys.argv[3]))

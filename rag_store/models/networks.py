@@ -1,0 +1,56 @@
+"""The three kinds of model as torch modules with one calling convention. Only exports and GPUs import this."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from sentence_transformers import CrossEncoder, SentenceTransformer
+from transformers import AutoModelForQuestionAnswering, AutoTokenizer
+
+from rag_store.models.runtime import Array, Inputs, Role
+
+_EAGER = {"attn_implementation": "eager"}  # the fused attention kernels do not trace to ONNX
+
+
+class Network(torch.nn.Module):
+    def __init__(self, role: Role, model: Any, uses_segments: bool) -> None:
+        super().__init__()
+        self.role, self.model, self.uses_segments = role, model, uses_segments
+
+    def forward(self, input_ids: torch.Tensor, attention_mask: torch.Tensor, token_type_ids: torch.Tensor) -> Any:
+        features = {"input_ids": input_ids, "attention_mask": attention_mask}
+        if self.uses_segments:
+            features["token_type_ids"] = token_type_ids
+        if self.role == "embedder":
+            return self.model(features)["sentence_embedding"]
+        output = self.model(**features)
+        return output.logits if self.role == "reranker" else torch.stack([output.start_logits, output.end_logits], 1)
+
+
+@dataclass(frozen=True)
+class Loaded:
+    network: Network
+    tokenizer: Any
+    max_tokens: int
+
+    def run(self, inputs: Inputs) -> Array:
+        device = next(self.network.parameters()).device
+        with torch.inference_mode():
+            output = self.network(**{name: torch.from_numpy(value).to(device) for name, value in inputs.items()})
+        return np.asarray(output[0].float().cpu())
+
+
+def load_network(role: Role, name: str, device: str) -> Loaded:
+    if role == "embedder":
+        model = SentenceTransformer(name, device=device, model_kwargs=_EAGER)
+        tokenizer, limit = model.tokenizer, model.max_seq_length
+    elif role == "reranker":
+        encoder = CrossEncoder(name, device=device, model_kwargs=_EAGER)
+        model, tokenizer, limit = encoder.model, encoder.tokenizer, encoder.max_seq_length
+    else:
+        model = AutoModelForQuestionAnswering.from_pretrained(name, **_EAGER).to(device)
+        tokenizer = AutoTokenizer.from_pretrained(name)
+        limit = 384  # the length that SQuAD readers are trained on
+    network = Network(role, model, "token_type_ids" in tokenizer.model_input_names).eval()
+    return Loaded(network, tokenizer.backend_tokenizer, min(limit, 512))

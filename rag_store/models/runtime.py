@@ -1,0 +1,139 @@
+"""Loading a model and running it: ONNX from the user's cache on a CPU, torch on any other device."""
+
+import hashlib
+import json
+import logging
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from filelock import FileLock
+from numpy.typing import NDArray
+from tokenizers import Encoding, Tokenizer
+
+from rag_store.errors import FaultbookError
+from rag_store.settings import Settings
+
+Role = Literal["embedder", "reranker", "reader"]
+Array = NDArray[np.float32]
+Inputs = dict[str, NDArray[np.int64]]
+
+INPUT_NAMES = ("input_ids", "attention_mask", "token_type_ids")
+EXPORT_REVISION = 1  # raise when export.py changes what it writes
+
+log = logging.getLogger("faultbook")
+
+
+@dataclass(frozen=True)
+class Model:
+    tokenizer: Tokenizer
+    max_tokens: int
+    run_one: Callable[[Inputs], Array]
+
+    def count(self, text: str) -> int:
+        return len(self.tokenizer.encode(text, add_special_tokens=False))
+
+    def run(self, encodings: Sequence[Encoding], threads: int = 1) -> list[Array]:
+        """One text at a time: int8 scales are chosen per call, so a batch would make a score depend on its company."""
+        inputs = [
+            {
+                name: np.array([values], dtype=np.int64)
+                for name, values in zip(INPUT_NAMES, (one.ids, one.attention_mask, one.type_ids), strict=True)
+            }
+            for one in encodings
+        ]
+        with ThreadPoolExecutor(threads) as pool:
+            return list(pool.map(self.run_one, inputs))
+
+
+def load_model(role: Role, name: str, settings: Settings) -> Model:
+    return (
+        _load_onnx(exported(role, name, settings))
+        if settings.device == "cpu"
+        else load_torch(role, name, settings.device)
+    )
+
+
+def load_tokenizer(name: str, settings: Settings) -> Tokenizer:
+    return _read_tokenizer(exported("embedder", name, settings))
+
+
+def exported(role: Role, name: str, settings: Settings) -> Path:
+    """The folder of the model's ONNX export, made now if this is its first use."""
+    local = Path(name).expanduser()
+    source = str(local.resolve()) if local.is_dir() else name
+    digest = hashlib.sha256(f"{role}:{source}:{EXPORT_REVISION}".encode()).hexdigest()[:10]
+    folder = settings.cache_dir / "models" / f"{re.sub(r'[^A-Za-z0-9.]+', '-', local.name)[:60]}-{digest}"
+    if not folder.exists():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{folder}.lock"):
+            if not folder.exists():
+                _export(role, source, folder)
+    return folder
+
+
+def _export(role: Role, name: str, folder: Path) -> None:
+    log.warning("Preparing the %s %s. This happens once, and may download it.", role, name)
+    scratch = Path(f"{folder}.partial")
+    shutil.rmtree(scratch, ignore_errors=True)
+    scratch.mkdir()
+    command = [sys.executable, "-P", "-m", "rag_store.models.export", role, name, str(scratch)]
+    environment = {**os.environ, "HF_HUB_DISABLE_TELEMETRY": "1", "ORT_DISABLE_TELEMETRY": "1"}
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, errors="replace", check=False)
+    if done.returncode:
+        shutil.rmtree(scratch)
+        causes = re.findall(r"(?m)^[\w.]*(?:Error|Exception)\b.*", done.stderr) or [f"exit status {done.returncode}"]
+        raise FaultbookError(
+            f"Cannot prepare the {role} {name}: {causes[-1]}\n"
+            f"Check the name and the network, or set FAULTBOOK_{role.upper()} to a folder that holds the model."
+        )
+    scratch.rename(folder)
+
+
+def _unbounded(tokenizer: Tokenizer) -> Tokenizer:
+    """A saved tokenizer may truncate silently; callers cut long texts into windows instead."""
+    tokenizer.no_truncation()
+    tokenizer.no_padding()
+    return tokenizer
+
+
+@cache
+def _read_tokenizer(folder: Path) -> Tokenizer:
+    return _unbounded(Tokenizer.from_file(str(folder / "tokenizer.json")))
+
+
+@cache
+def _load_onnx(folder: Path) -> Model:
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # texts run side by side, which scales better than splitting one
+    options.log_severity_level = 3
+    session = onnxruntime.InferenceSession(str(folder / "model.onnx"), options, providers=["CPUExecutionProvider"])
+    wanted = [given.name for given in session.get_inputs()]
+
+    def run_one(inputs: Inputs) -> Array:
+        return np.asarray(session.run(None, {name: inputs[name] for name in wanted})[0][0])
+
+    return Model(_read_tokenizer(folder), json.loads((folder / "model.json").read_text())["max_tokens"], run_one)
+
+
+@cache
+def load_torch(role: Role, name: str, device: str) -> Model:
+    from rag_store.models.networks import load_network
+
+    try:
+        loaded = load_network(role, name, device)
+    except (OSError, RuntimeError, AssertionError) as error:  # torch asserts when it was built without the device
+        raise FaultbookError(f"Cannot load the {role} {name} on the device {device!r}: {error}") from error
+    return Model(_unbounded(loaded.tokenizer), loaded.max_tokens, loaded.run)

@@ -1,0 +1,229 @@
+"""The stored records. Each class is one row of a Parquet file or of the catalog; docs/catalog.md explains the fields.
+
+A field added later needs a default, so that files written before it still load.
+"""
+
+from datetime import date
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+SectionType = Literal["Summary", "Timeline", "Table", "Figure", "Analysis", "Conclusion", "Text"]
+Matter = Literal["body", "contents", "references"]
+Status = Literal["indexed", "failed", "blocked", "duplicate"]
+CellRole = Literal["header", "band", "label", "data"]
+SpanKind = Literal["prose", "heading", "caption", "labels", "header", "row"]
+PageBasis = Literal["physical", "stored", "estimated"]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Span(Record):
+    """A stretch of a chunk's text and the place that it came from."""
+
+    start: int
+    end: int
+    page: int | None
+    locator: str
+    kind: SpanKind = "prose"
+    row: int | None = None
+
+
+class AmountRange(Record):
+    unit: str
+    low: float
+    high: float
+
+
+class Chunk(Record):
+    chunk_id: str
+    version: str
+    ordinal: int
+    pages: list[int]
+    locator: str
+    section_type: SectionType
+    heading_path: list[str]
+    matter: Matter
+    text: str
+    summary: str
+    keywords: list[str]
+    tokens: int
+    spans: list[Span]
+    table_id: str | None = None
+    figure_id: str | None = None
+    first_row: int | None = None
+    last_row: int | None = None
+    column_names: list[str] = []
+    entities: list[str] = []
+    incident_types: list[str] = []
+    amounts: list[AmountRange] = []
+
+    def context(self, title: str | None) -> str:
+        """What a reader who had the document open would know on coming to this chunk."""
+        short_title = " ".join((title or "").split()[:20])
+        return ". ".join(dict.fromkeys(filter(None, [short_title, *self.heading_path[-1:]])))
+
+
+class Cell(Record):
+    table_id: str
+    version: str
+    row: int
+    col: int
+    row_span: int
+    col_span: int
+    text: str
+    role: CellRole
+    record: int | None = None
+    row_label: str | None = None
+    col_label: str | None = None
+    band: str | None = None
+    number: float | None = None
+    unit: str | None = None
+    comparator: str | None = None
+    low: float | None = None
+    high: float | None = None
+    base_number: float | None = None
+    base_unit: str | None = None
+    page: int | None = None
+    box: list[float] | None = None
+
+
+class Table(Record):
+    table_id: str
+    version: str
+    ordinal: int
+    pages: list[int]
+    locator: str
+    label: str | None
+    caption: str | None
+    summary: str
+    kind: Literal["grid", "form"]
+    row_count: int
+    col_count: int
+    header_rows: int
+    column_names: list[str]
+    csv: str
+    markdown: str
+    problems: list[str] = []
+
+
+class Figure(Record):
+    figure_id: str
+    version: str
+    ordinal: int
+    page: int | None
+    locator: str
+    label: str | None
+    caption: str | None
+    mentions: list[str]
+    box: list[float] | None
+    png: str | None
+
+
+class SourcePage(Record):
+    """A page's text straight from the file, before any layout work: what chunks and quotes are checked against."""
+
+    version: str
+    page: int | None
+    text: str
+    ocr: bool = False
+
+
+class Entry(Record):
+    """What the index holds for one embedder-sized window of a chunk."""
+
+    entry_id: str
+    chunk_id: str
+    version: str
+    terms: str
+    vector: list[float]
+    pages: list[int]
+    locator: str
+    section_type: SectionType
+    table_id: str | None = None
+    figure_id: str | None = None
+    keywords: list[str] = []
+    entities: list[str] = []
+    incident_types: list[str] = []
+
+
+class Check(Record):
+    name: str
+    passed: bool
+    detail: str
+    blocking: bool = False
+    pages: list[int] = []
+    value: float | None = None
+
+
+class CaseFields(Record):
+    """What one source (flags, cases.csv or the report itself) says of a document's case."""
+
+    case_id: str | None = None
+    client_id: str | None = None
+    incident_date: date | None = None
+
+
+class Profile(Record):
+    """What a version says of itself as a whole."""
+
+    title: str | None = None
+    pages: int | None = None
+    page_basis: PageBasis | None = None
+    stated: CaseFields = CaseFields()
+    stated_ids: list[str] = []
+    ambiguous_date: str | None = None
+    incident_types: list[str] = []
+
+
+class Document(Profile):
+    doc_id: str
+    root: str
+    file: str
+    status: Status
+    reason: str | None = None
+    version: str | None = None
+    duplicate_of: str | None = None
+    sha256: str | None = None
+    stamp: str | None = None
+    run_id: str | None = None
+    entries: int = 0
+    case_id: str | None = None
+    client_id: str | None = None
+    incident_date: date | None = None
+    case_key: str | None = None
+    aliases: list[str] = []
+    flagged: CaseFields = CaseFields()
+    listed: CaseFields = CaseFields()
+    checks: list[Check] = []
+
+
+class Root(Record):
+    """A source folder. It is `whole` if the folder was ingested, and not only single files in it."""
+
+    name: str
+    path: str
+    whole: bool
+
+
+class Placed(Record):
+    """Says which document a version's row belongs to today."""
+
+    doc_id: str
+    file: str
+
+
+class Passage(Chunk, Placed):
+    case_id: str | None = None
+    client_id: str | None = None
+    incident_date: date | None = None
+
+
+class PlacedTable(Table, Placed):
+    cells: list[Cell] = []
+
+
+class PlacedFigure(Figure, Placed):
+    pass

@@ -1,0 +1,92 @@
+"""Settings, from flags, FAULTBOOK_* variables and the workspace's faultbook.toml, in that order."""
+
+import os
+import re
+import tomllib
+from pathlib import Path
+from typing import Any, Literal
+
+import platformdirs
+from pydantic import AnyHttpUrl, Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
+
+from rag_store.encoding import decode
+from rag_store.errors import UnreadableFile, UsageError
+
+DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
+SETTINGS_FILE = "faultbook.toml"
+
+_NUMBER_WORD = r"(?:\s+(?:no\b\.?|nr\b\.?|number|id|ref\b\.?|reference|code)|\s*#)"
+_ID = r"((?=[\w/.-]*\d)[A-Za-z0-9]+(?:[-/_.][A-Za-z0-9]+)*)"
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="FAULTBOOK_", env_ignore_empty=True, extra="forbid", frozen=True)
+
+    embedder: str = DEFAULT_EMBEDDER
+    reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
+    reader: str = "deepset/roberta-base-squad2"
+    device: str = "cpu"
+    cache_dir: Path = Field(default_factory=lambda: platformdirs.user_cache_path("faultbook"))
+
+    workers: int = Field(default_factory=lambda: usable_cores(), ge=1)
+    commit_seconds: float = Field(default=60, ge=0)
+    grace_seconds: float = Field(default=600, ge=0)
+    page_seconds: float = Field(default=120, gt=0)
+    max_file_mb: float = Field(default=500, gt=0)
+    max_unpacked_mb: float = Field(default=2000, gt=0)
+    max_pages: int = Field(default=5000, ge=1)
+
+    case_id_patterns: list[str] = [
+        rf"(?i)\b(?:case|inquiry|enquiry|investigation|accident|incident|occurrence){_NUMBER_WORD}?\s*[:|]?\s*{_ID}",
+        rf"(?i)\b(?:report|job|docket|file|project|order|rma|ncr|ref\b\.?|reference){_NUMBER_WORD}?\s*[:|]?\s*{_ID}",
+    ]
+    client_id_patterns: list[str] = [
+        rf"(?i)\b(?:client|customer){_NUMBER_WORD}?\s*[:|]?\s*{_ID}",
+        r"(?im)(?:^|\|)\s*(?:client|customer)(?: name)?\s*(?::\s*\|?|\|)\s*([^\s|][^\n|]{0,58}?)\s*(?:\||$)",
+    ]
+    date_order: Literal["day-first", "month-first"] | None = None
+    vocabulary_file: Path | None = None
+
+    weaviate_url: AnyHttpUrl | None = None
+    weaviate_grpc_url: AnyHttpUrl | None = None
+    weaviate_api_key: SecretStr | None = None
+    weaviate_fused: bool = False
+    weaviate_alpha: float = Field(default=0.5, ge=0, le=1)
+
+    sql_seconds: float = Field(default=20, gt=0)
+    sql_rows: int = Field(default=100_000, ge=1)
+    sql_memory_mb: int = Field(default=1000, ge=16)
+
+    @field_validator("case_id_patterns", "client_id_patterns")
+    @classmethod
+    def _each_captures_the_id(cls, patterns: list[str]) -> list[str]:
+        for pattern in patterns:
+            try:
+                groups = re.compile(pattern).groups
+            except re.error as error:
+                raise ValueError(f"{pattern!r} is not a regular expression: {error}") from error
+            if groups > 1:
+                raise ValueError(f"{pattern!r} has {groups} groups; use one group around the id, or none")
+        return patterns
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def load_settings(home: Path, **flags: Any) -> Settings:
+    path = home / SETTINGS_FILE
+    try:
+        in_file = tomllib.loads(decode(path.read_bytes())) if path.is_file() else {}
+        return Settings(**{**in_file, **EnvSettingsSource(Settings)(), **flags})
+    except (tomllib.TOMLDecodeError, UnreadableFile) as error:
+        raise UsageError(f"{path}: {error}") from error
+    except SettingsError as error:
+        raise UsageError(f"A FAULTBOOK_* variable that holds a list must be JSON: {error}") from error
+    except ValidationError as error:
+        problems = "; ".join(
+            f"{problem['loc'][0]}: {'no such setting' if problem['type'] == 'extra_forbidden' else problem['msg']}"
+            for problem in error.errors()
+        )
+        raise UsageError(f"Wrong setting in {path} or a FAULTBOOK_* variable. {problems}") from error

@@ -1,0 +1,78 @@
+"""Engineering units, through Pint."""
+
+import re
+from functools import cache, lru_cache
+from typing import Any
+
+# Pint reads nearly any short word as some unit ("a" is a year, "at" an atmosphere), so only these count.
+_KNOWN = frozenset(
+    """meter inch foot mile nautical_mile thou yard gram pound metric_ton ounce second minute hour day week month year
+    newton force_pound force_kilogram pascal bar pound_force_per_square_inch kip_per_square_inch inch_Hg hertz
+    revolutions_per_minute revolutions_per_second degree_Celsius degree_Fahrenheit kelvin liter gallon watt horsepower
+    joule volt ampere ohm degree radian percent ppm knot mile_per_hour kilometer_per_hour stokes poise micron
+    foot_pound watt_hour HV HRC HRB HB dB cycles revolutions""".split()  # noqa: SIM905
+)
+_PREFIXES = frozenset(["", "nano", "micro", "milli", "centi", "hecto", "kilo", "mega", "giga"])
+_SPELLINGS = {
+    "hrs": "h", "hr": "h", "mins": "min", "secs": "s", "lbs": "lb", "kts": "knot", "kt": "knot", "nm": "nanometer",
+    "degc": "degC", "°c": "degC", "deg c": "degC", "degrees c": "degC", "degrees celsius": "degC", "ºc": "degC",
+    "degf": "degF", "°f": "degF", "deg f": "degF", "degrees f": "degF", "degrees fahrenheit": "degF", "° c": "degC",
+    "°": "degree", "microns": "µm", "micron": "µm", "um": "µm", "rev/min": "rpm", "r/min": "rpm", "rpm": "rpm",
+    "per cent": "percent", "wt%": "percent", "wt %": "percent", "wt.%": "percent", "gph": "gallon/hour",
+    "gpm": "gallon/minute", "mils": "thou", "mil": "thou", "inches hg": "inHg", "in hg": "inHg", "hbw": "HB",
+    "ft-lb": "ft*lbf", "lb-ft": "ft*lbf", "in-lb": "inch*lbf", "inch pounds": "inch*lbf", "inch-pounds": "inch*lbf",
+    "foot-pounds": "ft*lbf", "revs": "revolutions", "rev": "revolutions", "cycle": "cycles", "kph": "km/h",
+}  # fmt: skip
+_CASED_SPELLINGS = {"Nm": "N*m", "kNm": "kN*m", "N m": "N*m", "N-m": "N*m", "N.m": "N*m", "NM": "nautical_mile"}
+_SHAPE = re.compile(r"[^\W\d]+(?:\^?-?[123])?(?:[/·*][^\W\d]+(?:\^?-?[123])?){0,2}|%")
+_POWERS = str.maketrans({"²": "2", "³": "3", "⁻": "-", "¹": "1", "μ": "µ", "℃": "°C"})
+# English words and lone letters that Pint would take for a prefix and a unit.
+_NOT_UNITS = frozenset(["am", "as", "Ms", "mt", "ct", "nt", "ht", "hm", "hs", "cs", "mK", "nd", "cd", "md", "P", "St"])
+
+
+@cache
+def _registry() -> Any:
+    import pint
+
+    registry: Any = pint.UnitRegistry(on_redefinition="ignore")
+    registry.formatter.default_sort_func = None  # N·m, as it was written, and not the alphabet's m·N
+    # Hardness scales, levels and counts convert to nothing but themselves.
+    for name in ("HV", "HRC", "HRB", "HB", "dB", "cycles", "revolutions"):
+        registry.define(f"{name} = [{name}]")
+    return registry
+
+
+@lru_cache(maxsize=20_000)
+def parse_unit(text: str) -> str | None:
+    """The unit's usual symbol, or None if the text is not a unit."""
+    unit = _pint_unit(text)
+    return None if unit is None else f"{unit:~P}".replace("μ", "µ")
+
+
+def _pint_unit(text: str) -> Any:
+    text = re.sub(r"^HV ?[\d.]+$", "HV", text.strip().rstrip(".").translate(_POWERS))
+    spelled = _CASED_SPELLINGS.get(text) or _SPELLINGS.get(text.casefold())
+    if spelled is None and (text in _NOT_UNITS or not _SHAPE.fullmatch(text)):
+        return None
+    registry = _registry()
+    expression = spelled or re.sub(r"\^?(-?\d)", r"**\1", text)
+    for candidate in (expression, expression.lower()) if len(text) > 3 else (expression,):
+        readings = [registry.parse_unit_name(name) for name in re.findall(r"[^\W\d]+", candidate)]
+        if all(found and found[0][0] in _PREFIXES and found[0][1] in _KNOWN for found in readings):
+            try:
+                return registry.parse_units(candidate)
+            except (TypeError, ValueError):  # Pint's refusal of a prefix on °C and the like
+                return None
+    return None
+
+
+@lru_cache(maxsize=2_000)
+def _linear_map(unit: str) -> tuple[float, float, str]:
+    zero, one = (_registry().Quantity(value, unit).to_base_units() for value in (0.0, 1.0))
+    return one.magnitude - zero.magnitude, zero.magnitude, f"{one.units:~P}" or "1"
+
+
+def to_base(number: float, unit: str) -> tuple[float, str]:
+    """In SI base units, where 13.6 kN and 9750 N can be compared. `unit` is a result of parse_unit."""
+    factor, offset, base = _linear_map(unit)
+    return float(f"{number * factor + offset:.12g}"), base
