@@ -1,0 +1,1 @@
+"""The agents that turn retrieved passages into a cited answer."""

@@ -1,0 +1,44 @@
+"""Printing. Text from reports and file names is always printed as text, never as markup or terminal codes."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+UNBOUNDED_WIDTH = 200
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def plain(value: object, style: str = "") -> Text:
+    text = "" if value is None else str(value)
+    return Text(_CONTROL.sub(lambda match: repr(match[0])[1:-1], text), style=style)
+
+
+def say(value: object = "", style: str = "", *, stderr: bool = False) -> None:
+    Console(stderr=stderr, soft_wrap=True).print(plain(value, style))
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(to_jsonable_python(value, inf_nan_mode="null", bytes_mode="hex", fallback=str)), flush=True)
+
+
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for header in headers:
+        table.add_column(plain(header), overflow="fold")
+    for row in rows:
+        table.add_row(*map(plain, row))
+    Console(width=None if sys.stdout.isatty() else UNBOUNDED_WIDTH).print(table)
+
+
+def place(file: str, pages: Sequence[int | None], locator: str) -> str:
+    numbers = [str(page) for page in pages if page]
+    where = [f"{'page' if len(numbers) == 1 else 'pages'} {', '.join(numbers)}"] if numbers else []
+    return ", ".join([file, *where, *([] if where and locator.startswith("page ") else [locator])])

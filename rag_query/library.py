@@ -1,0 +1,92 @@
+"""The library as Python users see it."""
+
+import time
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+from rag_query.agents.needle import NOT_FOUND, answer_needle
+from rag_query.analysis import analyse
+from rag_query.answers import Answer, Context
+from rag_query.retrieval import CONTEXTS, retrieve
+from rag_query.scope import Filters, named_documents
+from rag_query.toolkit import Toolkit
+from rag_store.catalog.reader import Catalog, EmptyWorkspace
+from rag_store.catalog.sql import SqlResult, run_sql
+from rag_store.index import open_index
+from rag_store.records import Document, Passage, PlacedFigure, PlacedTable
+from rag_store.workspace import Workspace
+
+
+class Library:
+    """Reads a workspace. Each call sees the latest commit, and keyword arguments override settings."""
+
+    def __init__(self, home: str | Path | None = None, **settings: Any) -> None:
+        self.workspace = Workspace.open(home, **settings)
+        self._index = open_index(self.workspace)
+        self._kit: Toolkit | None = None
+        self._guard = Lock()
+
+    def __enter__(self) -> "Library":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._index.close()
+        self._kit = None
+
+    def ask(self, question: str, filters: Filters | None = None) -> Answer:
+        started, kit = time.perf_counter(), self._answering_kit()
+        query = analyse(question, filters or Filters(), kit)
+        if query.refusal:
+            found, answer = [], NOT_FOUND.model_copy(update={"answer": query.refusal})
+        else:
+            found = retrieve(query, kit)[:CONTEXTS]
+            answer = answer_needle(query, found, kit)
+        contexts = [Context.of(one.passage, one.score) for one in found]
+        seconds = round(time.perf_counter() - started, 3)
+        return answer.model_copy(update={"question": question, "contexts": contexts, "seconds": seconds})
+
+    def search(self, query: str, filters: Filters | None = None, limit: int = CONTEXTS) -> list[Context]:
+        kit = self._answering_kit()
+        return [
+            Context.of(one.passage, one.score)
+            for one in retrieve(analyse(query, filters or Filters(), kit), kit)[:limit]
+        ]
+
+    def documents(self) -> list[Document]:
+        return self._current_kit().catalog.documents
+
+    def chunks(self, doc: str | None = None) -> list[Passage]:
+        catalog = self._current_kit().catalog
+        return catalog.chunks(_versions(catalog, doc))
+
+    def tables(self, doc: str | None = None) -> list[PlacedTable]:
+        catalog = self._current_kit().catalog
+        return catalog.tables(_versions(catalog, doc))
+
+    def figures(self, doc: str | None = None) -> list[PlacedFigure]:
+        catalog = self._current_kit().catalog
+        return catalog.figures(_versions(catalog, doc))
+
+    def sql(self, query: str) -> SqlResult:
+        return run_sql(self.workspace, query)
+
+    def _current_kit(self) -> Toolkit:
+        """A replaced catalog is not closed here: another thread may be answering from it."""
+        with self._guard:
+            if self._kit is None or not self._kit.catalog.is_current:
+                self._kit = Toolkit(self.workspace, Catalog(self.workspace), self._index)
+            return self._kit
+
+    def _answering_kit(self) -> Toolkit:
+        if not (kit := self._current_kit()).catalog.live:
+            raise EmptyWorkspace(self.workspace)
+        return kit
+
+
+def _versions(catalog: Catalog, doc: str | None) -> list[str]:
+    documents = named_documents(doc, catalog.documents) if doc else catalog.documents
+    return [document.version for document in documents if document.version]

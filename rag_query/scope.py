@@ -1,0 +1,76 @@
+"""The user's explicit filters, resolved to documents."""
+
+from dataclasses import dataclass
+from datetime import date
+from difflib import get_close_matches
+from pathlib import PurePosixPath
+
+from rag_store.errors import UsageError
+from rag_store.identifiers import id_key
+from rag_store.records import Document, SectionType
+
+
+@dataclass(frozen=True)
+class Filters:
+    """All that are given must hold. The dates bound the incident date, and are included."""
+
+    doc: str | None = None
+    case: str | None = None
+    client: str | None = None
+    date_from: date | None = None
+    date_to: date | None = None
+    section: SectionType | None = None
+
+
+def named_documents(name: str, documents: list[Document]) -> list[Document]:
+    """By doc_id, else by path, else by file name with or without its extension. A duplicate leads to its original."""
+    wanted = name.casefold().replace("\\", "/")
+    spellings = [
+        lambda one: one.doc_id,
+        lambda one: one.file,
+        lambda one: f"{one.root}/{one.file}",
+        lambda one: PurePosixPath(one.file).name,
+        lambda one: PurePosixPath(one.file).stem,
+    ]
+    for spell in spellings:
+        if ids := {one.duplicate_of or one.doc_id for one in documents if spell(one).casefold() == wanted}:
+            return [document for document in documents if document.doc_id in ids]
+    raise UsageError(_unknown("document", name, [document.file for document in documents]))
+
+
+def filtered(filters: Filters, documents: list[Document]) -> list[Document]:
+    """The live documents that pass. A name that the library does not know is an error, not an empty result."""
+    chosen = named_documents(filters.doc, documents) if filters.doc else documents
+    if filters.case:
+        in_case = {one.doc_id for one in documents_of_case(filters.case, documents)}
+        if not in_case:
+            raise UsageError(_unknown("case", filters.case, [alias for one in documents for alias in one.aliases]))
+        chosen = [document for document in chosen if document.doc_id in in_case]
+    if filters.client:
+        clients = [document.client_id for document in documents if document.client_id]
+        if id_key(filters.client) not in map(id_key, clients):
+            raise UsageError(_unknown("client", filters.client, clients))
+        chosen = [document for document in chosen if id_key(document.client_id or "") == id_key(filters.client)]
+    if filters.date_from or filters.date_to:
+        first, last = filters.date_from or date.min, filters.date_to or date.max
+        chosen = [document for document in chosen if document.incident_date and first <= document.incident_date <= last]
+    return [document for document in chosen if document.version]
+
+
+def documents_of_case(case: str, documents: list[Document]) -> list[Document]:
+    """Every document of each case that goes by this id, in any letter case or punctuation."""
+    key = id_key(case)
+    cases = {one.case_key for one in documents if one.case_key and key in map(id_key, [one.case_key, *one.aliases])}
+    return [document for document in documents if document.case_key in cases]
+
+
+def nearest(name: str, known: list[str]) -> list[str]:
+    by_key = {id_key(one): one for one in known}
+    return [by_key[key] for key in get_close_matches(id_key(name), by_key, n=3, cutoff=0.7)]
+
+
+def _unknown(kind: str, name: str, known: list[str]) -> str:
+    near = nearest(name, known)
+    return f"There is no {kind} {name!r} in the library. " + (
+        f"Nearest: {', '.join(near)}." if near else "See `faultbook docs`."
+    )

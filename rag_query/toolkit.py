@@ -1,0 +1,43 @@
+"""What answering needs: one committed catalog, the index, and the models, each loaded on first use."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from rag_store.catalog.reader import Catalog
+from rag_store.errors import IndexUnavailable
+from rag_store.index import Index
+from rag_store.models.embedder import Embedder
+from rag_store.models.reader import Reader
+from rag_store.models.reranker import Reranker, load_reranker
+from rag_store.workspace import Workspace
+
+
+@dataclass
+class Toolkit:
+    workspace: Workspace
+    catalog: Catalog
+    unchecked_index: Index
+
+    @cached_property
+    def index(self) -> Index:
+        """A search over a part of the library would give wrong answers that look right, so it is refused."""
+        self.catalog.require_embedder()
+        wanted = sum(document.entries for document in self.catalog.live.values())
+        if (held := self.unchecked_index.count(self.catalog.live)) != wanted:
+            raise IndexUnavailable(
+                f"{self.unchecked_index.name} holds {held:,} entries where the catalog has {wanted:,}. "
+                "Run `faultbook doctor --mend` to fill it from the stored vectors."
+            )
+        return self.unchecked_index
+
+    @cached_property
+    def embedder(self) -> Embedder:
+        return Embedder(self.workspace.settings)
+
+    @cached_property
+    def reranker(self) -> Reranker:
+        return load_reranker(self.workspace.settings)
+
+    @cached_property
+    def reader(self) -> Reader:
+        return Reader(self.workspace.settings)
