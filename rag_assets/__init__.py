@@ -1,0 +1,1 @@
+"""The write side: reads reports and keeps the workspace current."""

@@ -1,0 +1,41 @@
+"""The proof that a document went in whole: each page's own words and numbers against those in the chunks."""
+
+from collections import Counter, defaultdict
+
+from rag_assets.checks.wording import page_list
+from rag_assets.reading.blocks import ParsedDocument
+from rag_store.records import Check, Chunk
+from rag_store.text import unmatched_words, words
+
+MIN_WORD_SHARE = 0.98
+
+
+def coverage(parsed: ParsedDocument, chunks: list[Chunk]) -> Check:
+    """Fails for any page that lost a number, or over 2% of its words."""
+    kept: dict[int | None, list[str]] = defaultdict(list)
+    for chunk in chunks:
+        for span in chunk.spans:
+            kept[span.page].append(chunk.text[span.start : span.end])
+    totals: Counter[str] = Counter()
+    short: list[int | None] = []
+    examples: list[str] = []
+    for source in parsed.source:
+        own = words(source.text)
+        lost = unmatched_words(own, words("\n".join([*kept[source.page], *source.set_aside])))
+        lost_numbers = [word for word in lost if word[0].isdigit()]
+        totals.update(
+            words=len(own), lost=len(lost), numbers=sum(w[0].isdigit() for w in own), lost_numbers=len(lost_numbers)
+        )
+        totals.update(aside=len(words(" ".join(source.set_aside))))
+        if lost_numbers or len(lost) > (1 - MIN_WORD_SHARE) * len(own):
+            short.append(source.page)
+            examples += lost_numbers or lost
+    share = 1 - totals["lost"] / max(1, totals["words"] - totals["aside"])
+    number_share = 1 - totals["lost_numbers"] / max(1, totals["numbers"])
+    pages = [page for page in short if page]
+    detail = f"{share:.1%} of words and {number_share:.1%} of numbers are in the chunks"
+    if totals["aside"]:
+        detail += f", not counting {totals['aside']} words of running or repeated headers and footers"
+    if short:
+        detail += f"; missing{f' from {page_list(pages)}' if pages else ''}: {', '.join(examples[:6])}"
+    return Check(name="coverage", passed=not short, detail=detail, pages=pages, value=round(share, 4))

@@ -1,0 +1,40 @@
+"""The entry point."""
+
+import logging
+import os
+import sys
+
+import typer
+
+from rag_assets.cli.demo import demo
+from rag_assets.cli.doctor import doctor
+from rag_assets.cli.ingest import ingest
+from rag_query.cli import COMMANDS
+from rag_query.cli.output import say
+from rag_store.errors import FaultbookError, UsageError
+
+app = typer.Typer(
+    help="Ask questions of failure-analysis reports and get answers that cite the page.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (demo, ingest, *COMMANDS, doctor):
+    app.command()(command)
+
+
+class _ToStandardError(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage(), "yellow", stderr=True)
+
+
+def main() -> None:
+    log = logging.getLogger("faultbook")
+    log.handlers, log.propagate = [_ToStandardError()], False
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    try:
+        app(prog_name="faultbook")
+    except (FaultbookError, OSError) as error:
+        say(error, "red", stderr=True)
+        sys.exit(2 if isinstance(error, UsageError) else 1)

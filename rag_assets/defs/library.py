@@ -1,0 +1,27 @@
+"""The assets of the whole library."""
+
+from collections import Counter
+
+import dagster as dg
+
+from rag_assets.defs.checks import explained
+from rag_assets.defs.resources import WorkspaceResource
+from rag_assets.ingest.state import LibraryState, commit
+
+
+class CatalogConfig(dg.Config):
+    staged: bool = False  # set by a batch, which holds the lock and has written the state to commit
+
+
+@dg.asset(deps=["indexed_chunks"], group_name="library")
+def catalog(config: CatalogConfig, workspace: WorkspaceResource) -> dg.MaterializeResult:  # type: ignore[type-arg]  # Dagster knows only the bare name
+    """catalog.duckdb: one row for each document, and its live version's chunks, tables, cells and figures."""
+    with explained():
+        opened = workspace.open()
+        if config.staged:
+            documents = commit(opened, LibraryState.staged(opened))
+        else:
+            with opened.writing():
+                documents = commit(opened, LibraryState.committed(opened))
+    statuses = Counter(document.status for document in documents)
+    return dg.MaterializeResult(metadata={"documents": len(documents), **{str(s): n for s, n in statuses.items()}})

@@ -1,0 +1,31 @@
+"""What a batch and its workers say to each other."""
+
+from rag_store.records import Check, Record
+
+
+class Task(Record):
+    doc_id: str
+    file: str
+    source: str
+    sha256: str
+    version: str
+    strict: bool
+    run_id: str = ""
+    skip_pages: list[int] = []
+
+
+class Outcome(Record):
+    """`error` is None if the document's run succeeded."""
+
+    run_id: str | None = None
+    error: str | None = None
+    stops_batch: bool = False
+    checks: list[Check] = []
+    entries: int = 0
+
+
+class Signal(Record):
+    """A sign of life while on a page, or the end of a task."""
+
+    page: int | None = None
+    outcome: Outcome | None = None

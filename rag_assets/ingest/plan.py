@@ -1,0 +1,140 @@
+"""Deciding what each document needs, and what its row is before and after the work."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+from urllib.parse import quote
+
+from rag_assets.ingest.messages import Outcome, Task
+from rag_assets.ingest.sources import UNREAD, Source
+from rag_assets.versioning import version_id
+from rag_store.records import Document, Profile
+
+STILL_ANSWERS = "; its previous version still answers"
+_OF_A_VERSION = {*Profile.model_fields, "version", "entries"}
+
+
+@dataclass(frozen=True)
+class Job:
+    """`fallback` is the row whose version goes on answering if the task fails."""
+
+    task: Task
+    source: Source
+    fallback: Document | None
+
+    def after(self, outcome: Outcome, profile: Profile | None) -> Document:
+        document = self.source.document.model_copy(
+            update={"run_id": outcome.run_id, "checks": outcome.checks, "duplicate_of": None}
+        )
+        if profile:
+            made = {**dict(profile), "version": self.task.version, "entries": outcome.entries}
+            return document.model_copy(update={**made, "status": "indexed", "reason": None})
+        blockers = [f"{check.name}: {check.detail}" for check in outcome.checks if check.blocking and not check.passed]
+        if blockers:
+            pages = next(int(check.value or 0) for check in outcome.checks if check.name == "min_pages")
+            fallback = None if self.fallback and self.fallback.version == self.task.version else self.fallback
+            return _unsuccessful(document.model_copy(update={"pages": pages}), "blocked", "; ".join(blockers), fallback)
+        return _unsuccessful(document, "failed", outcome.error or "", self.fallback)
+
+
+@dataclass
+class Plan:
+    """`documents` can be committed at any moment: a document with a job pending keeps the version that it had."""
+
+    documents: dict[str, Document] = field(default_factory=dict)
+    jobs: list[Job] = field(default_factory=list)
+
+
+def plan_batch(sources: list[Source], gone: list[Document], recipe: str, *, strict: bool) -> Plan:
+    originals: dict[tuple[str | None, str], Source] = {}
+    for source in sorted(sources, key=lambda source: (source.document.file, source.document.root)):
+        originals.setdefault(_content(source), source)
+    targets = {
+        source.document.doc_id: version_id(sha256, suffix, recipe)
+        for (sha256, suffix), source in originals.items()
+        if sha256 and (source.seen or source.document.status == "duplicate")
+    }
+    earlier = [*gone, *(source.before for source in sources if source.before)]
+    finished = {document.version: document for document in earlier if document.status == "indexed"}
+    claimed = {version: doc_id for doc_id, version in targets.items()}
+
+    plan = Plan()
+    for source in sources:
+        document, before, original = source.document, source.before, originals[_content(source)].document
+        # A version answers for one document only.
+        fallback = (
+            before
+            if before and before.version and claimed.get(before.version, before.doc_id) == before.doc_id
+            else None
+        )
+        if source.refusal:
+            row = _unsuccessful(document, "failed", source.refusal, fallback)
+        elif document.sha256 and original is not document:
+            row = _duplicate(document, original)
+        elif document.doc_id not in targets:
+            row = document if fallback or not document.version else _without_version(document)
+        else:
+            row = _plan_work(plan, source, targets[document.doc_id], finished, fallback, strict=strict)
+        if row:
+            plan.documents[document.doc_id] = row
+    plan.jobs.sort(key=lambda job: -job.source.size)  # the longest first, so that the workers end together
+    return plan
+
+
+def _plan_work(
+    plan: Plan,
+    source: Source,
+    version: str,
+    finished: dict[str | None, Document],
+    fallback: Document | None,
+    *,
+    strict: bool,
+) -> Document | None:
+    document, holder = source.document, finished.get(version)
+    row: Document | None = None
+    if holder:
+        # A renamed file answers at once; its run only gives the new partition its history.
+        run_id = holder.run_id if holder.doc_id == document.doc_id else None
+        own = {"status": "indexed", "reason": None, "duplicate_of": None, "checks": holder.checks, "run_id": run_id}
+        row = fallback = document.model_copy(update=_version_fields(holder) | own)
+        if run_id and not (strict and any(check.name == "min_pages" and not check.passed for check in holder.checks)):
+            return row
+    elif fallback:
+        row = fallback.model_copy(update={"flagged": document.flagged, "listed": document.listed})
+    elif source.before:
+        row = _without_version(document.model_copy(update={"reason": None}))
+    task = Task(
+        doc_id=document.doc_id,
+        file=document.file,
+        source=quote(os.fsencode(source.path)),
+        sha256=document.sha256 or "",
+        version=version,
+        strict=strict,
+    )
+    plan.jobs.append(Job(task, source, fallback))
+    return row
+
+
+def _content(source: Source) -> tuple[str | None, str]:
+    return source.document.sha256, PurePosixPath(source.document.file).suffix.lower()
+
+
+def _version_fields(document: Document) -> dict[str, object]:
+    return {name: getattr(document, name) for name in _OF_A_VERSION}
+
+
+def _without_version(document: Document) -> Document:
+    own = document.model_dump(include={"doc_id", "root", "file", "sha256", "stamp", "flagged", "listed"})
+    return Document(**own, status="failed", reason=(document.reason or "").removesuffix(STILL_ANSWERS) or UNREAD)
+
+
+def _duplicate(document: Document, original: Document) -> Document:
+    update = {"status": "duplicate", "reason": f"the same bytes as {original.file}", "duplicate_of": original.doc_id}
+    return _without_version(document).model_copy(update=update)
+
+
+def _unsuccessful(document: Document, status: str, reason: str, fallback: Document | None) -> Document:
+    kept = _version_fields(fallback) if fallback else {}
+    return document.model_copy(
+        update={**kept, "status": status, "reason": reason + (STILL_ANSWERS if fallback else "")}
+    )

@@ -1,0 +1,58 @@
+"""The library's mutable part, its documents and source folders, and the commit that makes a state live."""
+
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from rag_assets.metadata.cases import with_cases
+from rag_store.catalog.reader import Catalog
+from rag_store.catalog.writer import write_catalog
+from rag_store.files import write_file
+from rag_store.records import Document, Root
+from rag_store.workspace import Workspace
+
+
+class LibraryState(BaseModel):
+    documents: dict[str, Document] = {}
+    roots: list[Root] = []
+
+    @classmethod
+    def committed(cls, workspace: Workspace) -> "LibraryState":
+        if not workspace.catalog.exists():
+            return cls()
+        with Catalog(workspace) as catalog:
+            catalog.require_embedder()
+            return cls(documents={document.doc_id: document for document in catalog.documents}, roots=catalog.roots)
+
+    @classmethod
+    def staged(cls, workspace: Workspace) -> "LibraryState":
+        return cls.model_validate_json(_staging(workspace).read_bytes())
+
+    def stage(self, workspace: Workspace) -> None:
+        """Hands this state to the catalog asset. Until that commits it, the file means nothing."""
+        write_file(_staging(workspace), self.model_dump_json())
+
+    def settled(self) -> "LibraryState":
+        """As it will read back once committed."""
+        documents = with_cases(sorted(self.documents.values(), key=lambda document: (document.file, document.root)))
+        roots = [root for root in self.roots if root.whole or any(document.root == root.name for document in documents)]
+        return LibraryState(
+            documents={one.doc_id: one for one in documents}, roots=sorted(roots, key=lambda root: root.name)
+        )
+
+    @property
+    def entries(self) -> dict[str, int]:
+        """How many index entries each live version has."""
+        return {document.version: document.entries for document in self.documents.values() if document.version}
+
+
+def commit(workspace: Workspace, state: LibraryState) -> list[Document]:
+    settled = state.settled()
+    documents = list(settled.documents.values())
+    write_catalog(workspace, documents, settled.roots)
+    _staging(workspace).unlink(missing_ok=True)
+    return documents
+
+
+def _staging(workspace: Workspace) -> Path:
+    return workspace.home / "staged.json"

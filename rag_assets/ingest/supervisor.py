@@ -1,0 +1,124 @@
+"""Worker processes under supervision, so that a crash or a hang costs one page or one document and never the batch."""
+
+import os
+import subprocess
+import sys
+import threading
+import uuid
+from collections.abc import Generator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+
+from rag_assets.ingest.messages import Outcome, Signal, Task
+from rag_store.workspace import Workspace
+
+MAX_LOST_PAGES = 3
+# Starting up, and the steps over a whole document, may take this many times a page's allowance.
+WHOLE_DOCUMENT_FACTOR = 5
+_ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"], "1")
+
+
+class WorkerLost(Exception):
+    def __init__(self, cause: str, page: int | None) -> None:
+        super().__init__(cause)
+        self.page = page
+
+
+class Worker:
+    command = (sys.executable, "-P", "-m", "rag_assets.ingest.worker")
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.page_seconds = workspace.settings.page_seconds
+        with (workspace.home / "workers.log").open("ab") as log:
+            self.process = subprocess.Popen(
+                [*self.command, str(workspace.home)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                env=_ONE_THREAD | dict(os.environ),
+            )
+        self.signals: SimpleQueue[Signal | None] = SimpleQueue()
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def _listen(self) -> None:
+        assert self.process.stdout
+        with self.process.stdout, suppress(ValueError):  # a dying worker's last line may be cut short
+            for line in self.process.stdout:
+                self.signals.put(Signal.model_validate_json(line))
+        self.signals.put(None)
+
+    def run(self, task: Task) -> Outcome:
+        assert self.process.stdin
+        with suppress(OSError):  # a dead worker shows in its signals
+            self.process.stdin.write(task.model_dump_json().encode() + b"\n")
+            self.process.stdin.flush()
+        page = None
+        while True:
+            allowed = self.page_seconds * (1 if page else WHOLE_DOCUMENT_FACTOR)
+            try:
+                signal = self.signals.get(timeout=allowed)
+            except Empty:
+                raise WorkerLost(f"it made no progress for {allowed:g} s (the setting page_seconds)", page) from None
+            if signal is None:
+                raise WorkerLost(f"its worker crashed with status {self.process.wait()}; see workers.log", page)
+            if signal.outcome:
+                return signal.outcome
+            page = signal.page
+
+    def stop(self) -> None:
+        self.process.kill()
+        self.process.wait()
+        assert self.process.stdin
+        with suppress(OSError):
+            self.process.stdin.close()
+
+
+class Supervisor:
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self._workers: dict[int, Worker] = {}  # by the thread that drives each
+        self._guard = threading.Lock()
+        self._stopped = False
+
+    def outcomes(self, tasks: Sequence[Task]) -> Generator[tuple[Task, Outcome], None, None]:
+        """As each ends. Closing the iterator stops the workers at once."""
+        pool = ThreadPoolExecutor(self.workspace.settings.workers)
+        try:
+            futures = {pool.submit(self._persist, task): task for task in tasks}
+            for future in as_completed(futures):
+                yield futures[future], future.result()
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+            with self._guard:
+                self._stopped = True
+                for worker in self._workers.values():
+                    worker.process.kill()
+            pool.shutdown()
+            for worker in self._workers.values():
+                worker.stop()
+
+    def _persist(self, task: Task) -> Outcome:
+        """A lost worker may be the machine's doing, so a place is given up only when it has cost two."""
+        suspects: set[int | None] = set()
+        while worker := self._worker():
+            task = task.model_copy(update={"run_id": str(uuid.uuid4())})
+            try:
+                return worker.run(task)
+            except WorkerLost as lost:
+                worker.stop()
+                if lost.page in suspects:
+                    if lost.page is None or len(task.skip_pages) == MAX_LOST_PAGES:
+                        return Outcome(run_id=task.run_id, error=str(lost))
+                    task = task.model_copy(update={"skip_pages": [*task.skip_pages, lost.page]})
+                suspects.add(lost.page)
+        return Outcome(error="the batch was stopped")
+
+    def _worker(self) -> Worker | None:
+        with self._guard:
+            if self._stopped:
+                return None
+            thread = threading.get_ident()
+            if thread not in self._workers or self._workers[thread].process.poll() is not None:
+                self._workers[thread] = Worker(self.workspace)
+            return self._workers[thread]

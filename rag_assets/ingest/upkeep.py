@@ -1,0 +1,70 @@
+"""Keeping the index and the version folders in step with the catalog. The caller holds the workspace's lock."""
+
+import shutil
+import time
+from dataclasses import dataclass
+
+from rag_store.errors import FaultbookError
+from rag_store.files import PARTIAL
+from rag_store.index import Index
+from rag_store.records import Entry
+from rag_store.versions import VersionFiles
+from rag_store.workspace import Workspace
+
+RETIRED = "retired"
+
+
+@dataclass(frozen=True)
+class Drift:
+    """`wrong` are live versions that the index holds too little or too much of; `stray` are known to it alone."""
+
+    wrong: list[str]
+    stray: list[str]
+
+
+def find_drift(workspace: Workspace, index: Index, entries: dict[str, int]) -> Drift:
+    held = index.counts()
+    return Drift(
+        wrong=[version for version, count in entries.items() if held.get(version, 0) != count],
+        stray=[version for version in held if version not in entries and not (workspace.versions / version).exists()],
+    )
+
+
+def mend_drift(workspace: Workspace, index: Index, drift: Drift) -> None:
+    """From the stored vectors: nothing is parsed or embedded."""
+    index.drop(drift.stray)
+    for version in drift.wrong:
+        try:
+            entries = VersionFiles(workspace, version).read(Entry)
+        except (OSError, ValueError) as error:
+            raise FaultbookError(
+                f"The stored vectors in {workspace.versions / version} cannot be read ({error}). "
+                "Restore the workspace from a backup, or ingest into a new one."
+            ) from error
+        index.drop([version])
+        index.add(entries)
+
+
+def prune(workspace: Workspace, index: Index, live: set[str]) -> bool:
+    """Removes versions that nothing has referred to for the grace period, which lets readers finish. True if any."""
+    expired = []
+    for folder in workspace.versions.glob("*/"):
+        marker = folder / RETIRED
+        if folder.name in live:
+            marker.unlink(missing_ok=True)
+            continue
+        if not marker.exists():
+            marker.touch()
+        if time.time() - marker.stat().st_mtime >= workspace.settings.grace_seconds:
+            expired.append(folder)
+    index.drop([folder.name for folder in expired])
+    for folder in expired:
+        # Renamed first, so that a crash cannot leave half a version under its own name.
+        shutil.rmtree(folder.rename(workspace.home / f"{folder.name}{PARTIAL}"))
+    return bool(expired)
+
+
+def clear_leftovers(workspace: Workspace) -> None:
+    """Whatever a killed process was in the middle of writing."""
+    for path in [*workspace.home.glob(f"*{PARTIAL}*"), *workspace.versions.glob(f"*/**/*{PARTIAL}")]:
+        shutil.rmtree(path) if path.is_dir() else path.unlink()

@@ -1,0 +1,43 @@
+"""A long-lived worker process: takes tasks on standard input, and signals on standard output."""
+
+import os
+import signal
+import sys
+import threading
+from pathlib import Path
+from queue import SimpleQueue
+
+from rag_assets.ingest import heartbeat
+from rag_assets.ingest.messages import Signal, Task
+from rag_store.workspace import Workspace
+
+
+def main(home: Path) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the batch's to handle
+    # Libraries print, some from native code, so the real standard output is kept for signals alone.
+    signals = os.fdopen(os.dup(1), "w", encoding="utf-8", buffering=1)
+    os.dup2(2, 1)
+    tasks: SimpleQueue[Task] = SimpleQueue()
+    threading.Thread(target=_listen, args=(tasks,), daemon=True).start()
+
+    def send(message: Signal) -> None:
+        signals.write(message.model_dump_json() + "\n")
+
+    heartbeat.listeners.append(lambda page: send(Signal(page=page)))
+    from rag_assets.ingest.runs import Runs
+
+    runs = Runs(Workspace.open(home))
+    while True:
+        send(Signal(outcome=runs.ingest_document(tasks.get())))
+
+
+def _listen(tasks: "SimpleQueue[Task]") -> None:
+    """Input ends when the batch does, even by kill -9, and a worker must not go on writing without its lock."""
+    with os.fdopen(0, "rb") as lines:
+        for line in lines:
+            tasks.put(Task.model_validate_json(line))
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

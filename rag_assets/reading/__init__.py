@@ -1,0 +1,1 @@
+"""Files to blocks of text, tables and figures in reading order."""

@@ -1,0 +1,76 @@
+"""Characters as the author meant them: ligatures, symbol fonts, raised text and line-end hyphens."""
+
+import re
+import unicodedata
+from collections.abc import Container
+
+# The Symbol font's layout. Word and many PDF writers store these codes at U+F000 and up.
+_SYMBOL = dict(zip("abcdefghijklmnopqrstuvwxyz", "αβχδεφγηιϕκλµνοπθρστυϖωξψζ", strict=True))
+_SYMBOL |= dict(zip("ABCDEFGHIJKLMNOPQRSTUVWXYZ", "ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ", strict=True))
+_SYMBOL |= dict(zip("\xa3\xa5\xae\xb0\xb1\xb3\xb4\xb7\xb8\xb9\xbb\xd6\xd7\xe5-", "≤∞→°±≥×•÷≠≈√·∑−", strict=True))
+_SYMBOL |= {c: c for c in " !#%&()+,./0123456789:;<=>?[]_{|}"}
+
+_TIDY: dict[int, str] = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
+_TIDY |= dict.fromkeys([*range(32), 0x7F, 0xA0, 0x2028, 0x2029, 0x202F, *range(0x2000, 0x200B)], " ")
+_TIDY |= dict.fromkeys([0x200B, 0x200C, 0x200D, 0x2060, 0xFEFF], "") | {0x3BC: "µ", 0x2010: "-", 0x2011: "-"}
+_TIDY |= dict.fromkeys(range(0xD800, 0xE000), "\ufffd")
+
+_RAISED = str.maketrans("0123456789-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁻")
+_UNIT_BASE = re.compile(r"(?:^|[\d(/·. ])(?:[kcmµ]?m|s|in|ft|min|h|K|kg|R|r|[a-zα-ω])$")
+SOFT_HYPHEN = "\xad"
+
+
+def from_symbol_font(character: str, font: str) -> str:
+    """Anything else in a symbol font's private range is a bullet or an ornament."""
+    code = ord(character)
+    if 0xF020 <= code <= 0xF0FF:
+        return _SYMBOL.get(chr(code - 0xF000), "•") if "dings" not in font.casefold() else "•"
+    if character.isascii() and character.isalpha():
+        return _SYMBOL.get(character, character) if re.fullmatch(r"(?:\w+\+)?Symbol(?:MT)?", font) else character
+    return character
+
+
+def tidy(text: str) -> str:
+    return unicodedata.normalize("NFC", text.translate(_TIDY))
+
+
+def one_line(text: str) -> str:
+    return " ".join(tidy(text).replace(SOFT_HYPHEN, "").split())
+
+
+def with_superscript(before: str, raised: str) -> str:
+    """Joins raised text to what precedes it, so that a power stays a power and a footnote mark never joins a number."""
+    mark = raised.strip()
+    space = " " if raised[-1:].isspace() else ""
+    if not mark or not before.strip():
+        return before + raised
+    if re.fullmatch(r"[-−–+]?\d{1,3}", mark):
+        if re.search(r"(?<![\d.,])10$", before):
+            return f"{before}^{re.sub('[−–]', '-', mark)}{space}"
+        if re.fullmatch(r"[-−–][123]|[23]", mark) and _UNIT_BASE.search(before):
+            return before + mark.translate(_RAISED) + space
+    if mark in ("o", "O", "◦", "∘") and before.rstrip()[-1].isdigit():
+        return f"{before}°{space}"
+    if re.fullmatch(r"\d{1,3}(?:, ?\d{1,3})*|[a-z](?:,[a-z])*", mark):
+        return f"{before.rstrip()} [{mark.replace(' ', '')}]{space}"
+    return before + raised
+
+
+def join_lines(first: str, second: str, vocabulary: Container[str] = ()) -> str:
+    """Mends a word broken at the line's end. `vocabulary` holds the document's words, hyphenated ones too."""
+    return line_end(first, second, vocabulary) + second
+
+
+def line_end(first: str, second: str, vocabulary: Container[str]) -> str:
+    """`first`, ready for `second` to be appended."""
+    if not first or first.endswith(SOFT_HYPHEN):
+        return first.rstrip(SOFT_HYPHEN)
+    head = re.search(r"([^\W_]+)[-–]$", first[-40:])
+    tail = re.match(r"[^\W_]+", second)
+    if not head or not tail or tail[0] in ("and", "or", "to"):
+        return first + " "
+    left, right = head[1].casefold(), tail[0].casefold()
+    if first[-1] != "-" or not (left + right).isalpha() or not tail[0][0].islower() or f"{left}-{right}" in vocabulary:
+        return first
+    is_compound = left + right not in vocabulary and left in vocabulary and right in vocabulary
+    return first if is_compound else first[:-1]

@@ -1,0 +1,1 @@
+"""PDF pages to blocks: words, furniture, tables, figures, order, paragraphs."""

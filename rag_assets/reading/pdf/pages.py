@@ -1,0 +1,62 @@
+"""One PDF page, turned upright and read from its text layer or by OCR."""
+
+from typing import Any
+
+import pymupdf
+
+from rag_assets.reading.blocks import SourceText
+from rag_assets.reading.characters import from_symbol_font, tidy
+from rag_assets.reading.pdf.geometry import Box, Page, in_rows
+from rag_assets.reading.pdf.graphics import add_graphics
+from rag_assets.reading.pdf.ocr import read_scan
+from rag_assets.reading.pdf.text_layer import FLAGS, is_garbage, main_turn, text_lines, words_of
+
+STAMP_WORDS = 25  # a scanner's or an archive's stamp on a page that is otherwise a picture
+OUTLINED_LETTERS = 200
+
+
+def read_page(source: Any) -> tuple[Page, SourceText]:
+    """Leaves `source` upright in memory, so that the layout model sees the same coordinates."""
+    shown_turn = source.rotation
+    text_page = source.get_textpage(flags=FLAGS)
+    lines = text_lines(text_page)
+    turn = main_turn(lines) if lines else shown_turn
+    if turn or shown_turn:
+        _turn(source, turn)
+        text_page = source.get_textpage(flags=FLAGS)
+        lines = text_lines(text_page)
+    text = text_page.extractText()
+    page = Page(source.number + 1, Box(*source.rect), words_of(lines))
+    add_graphics(page, source)
+
+    garbage = is_garbage(text)
+    needs_ocr = garbage or _is_picture_of_text(page)
+    blank = not page.words and not needs_ocr
+    if needs_ocr:
+        scan = read_scan(source)
+        # A cover's few words over a photograph are better taken from the text layer.
+        if garbage or len(scan.words) > 1.5 * len(page.words):
+            _turn(source, scan.turn)
+            turn += scan.turn
+            page = Page(page.number, Box(*source.rect), scan.words, scan.h_rules, scan.v_rules, ocr=True)
+            text = "\n".join(" ".join(word.text for word in row) for row in in_rows(page.words))
+
+    page.turn = (turn - shown_turn) % 360
+    back = pymupdf.Matrix(-page.turn)
+    corner = pymupdf.Rect(page.box) * back
+    page.to_shown = tuple(back * pymupdf.Matrix(1, 0, 0, 1, -corner.x0, -corner.y0))
+    text = "\n".join(tidy("".join(from_symbol_font(c, "") for c in line)) for line in text.splitlines())
+    return page, SourceText(page=page.number, text=text, ocr=page.ocr, blank=blank)
+
+
+def _turn(source: Any, degrees: int) -> None:
+    source.set_rotation(degrees)
+    if degrees:
+        source.remove_rotation()
+
+
+def _is_picture_of_text(page: Page) -> bool:
+    pictured = sum(image.area for image in page.images) / page.box.area
+    if not page.words:
+        return pictured > 0.02 or len(page.curves) > OUTLINED_LETTERS / 10
+    return len(page.words) < STAMP_WORDS and (pictured > 0.7 or len(page.curves) > OUTLINED_LETTERS)

@@ -1,0 +1,104 @@
+"""The words of a page's text layer."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import pymupdf
+
+from rag_assets.reading.characters import from_symbol_font, tidy, with_superscript
+from rag_assets.reading.pdf.geometry import Box, Word, enclosing
+
+FLAGS = pymupdf.TEXT_PRESERVE_WHITESPACE | pymupdf.TEXT_MEDIABOX_CLIP
+_ITALIC, _BOLD = 2, 16
+_TURN_FOR_DIRECTION = {(1, 0): 0, (0, -1): 90, (-1, 0): 180, (0, 1): 270}
+
+Line = dict[str, Any]
+
+
+def text_lines(text_page: Any) -> list[Line]:
+    return [line for block in text_page.extractRAWDICT()["blocks"] for line in block.get("lines", [])]
+
+
+def main_turn(lines: list[Line]) -> int:
+    """Degrees clockwise that make most of the text run from left to right."""
+    weights: Counter[int] = Counter()
+    for line in lines:
+        turn = _TURN_FOR_DIRECTION.get((round(line["dir"][0]), round(line["dir"][1])), 0)
+        weights[turn] += sum(len(span["chars"]) for span in line["spans"])
+    return max(weights, key=lambda turn: weights[turn], default=0)
+
+
+def is_garbage(text: str) -> bool:
+    """A font without a map to Unicode gives private, control or replacement characters, or a cipher of the letters."""
+    marks = "".join(text.split())
+    unmapped = sum(c == "\ufffd" or unicodedata.category(c) in ("Co", "Cc", "Cn") for c in marks)
+    if unmapped > 0.3 * len(marks):
+        return True
+    tokens = [token for token in text.split() if len(token) > 3 and sum(c.isalpha() for c in token) > len(token) / 2]
+    latin = [token.casefold() for token in tokens if token.isascii()]
+    unspeakable = sum(not set(token) & set("aeiouy") for token in latin)
+    return len(latin) >= 20 and unspeakable > 0.3 * len(latin)
+
+
+def words_of(lines: list[Line]) -> list[Word]:
+    words, seen = [], set()
+    for run, line in enumerate(lines):
+        for word in _line_words(line, run):
+            place = (word.text, round(word.box.x0), round(word.box.y0))
+            if place not in seen:  # some writers make bold by printing twice
+                seen.add(place)
+                words.append(word)
+    return words
+
+
+def _line_words(line: Line, run: int) -> Iterator[Word]:
+    spans = [span for span in line["spans"] if span["chars"]]
+    inked = [span for span in spans if any(not char["c"].isspace() for char in span["chars"])]
+    if not inked:
+        return
+    main = max(inked, key=lambda span: (round(span["size"]), len(span["chars"])))
+    turned = line["dir"][0] < 0.95
+    word: Word | None = None
+    for span in spans:
+        size, baseline = span["size"], span["origin"][1]
+        is_small = not turned and size < 0.9 * main["size"] and abs(baseline - main["origin"][1]) < 0.7 * main["size"]
+        is_raised = is_small and baseline < main["origin"][1] - 0.15 * main["size"]
+        if is_small:
+            size, baseline = main["size"], main["origin"][1]
+        for text, chars in _pieces(span):
+            if not text.strip():
+                if word:
+                    yield word
+                word = None
+                continue
+            box = Box(chars[0]["bbox"][0], baseline - 0.8 * size, chars[-1]["bbox"][2], baseline + 0.2 * size)
+            if turned:
+                box = enclosing(Box(*char["bbox"]) for char in chars)
+            if word and (turned or box.x0 - word.box.x1 < 0.5 * size):
+                word.text = with_superscript(word.text, text) if is_raised else word.text + text
+                word.box = enclosing([word.box, box])
+            else:
+                if word:
+                    yield word
+                bold = bool(span["flags"] & _BOLD) or "bold" in span["font"].casefold()
+                text = f"[{text}]" if is_raised and text.isdigit() else text
+                word = Word(text, box, size, bold, bool(span["flags"] & _ITALIC), run, turned)
+    if word:
+        yield word
+
+
+def _pieces(span: dict[str, Any]) -> Iterator[tuple[str, list[dict[str, Any]]]]:
+    """The span's stretches of ink and of space, in turn."""
+    chars = span["chars"]
+    texts = [char["c"] for char in chars]
+    whole = "".join(texts)
+    if not (whole.isascii() and whole.isprintable()) or "Symbol" in span["font"]:
+        texts = [tidy(from_symbol_font(text, span["font"])) for text in texts]
+    start = 0
+    for end in range(1, len(chars) + 1):
+        if end == len(chars) or (texts[end] == " ") != (texts[start] == " "):
+            if text := "".join(texts[start:end]):
+                yield text, chars[start:end]
+            start = end

@@ -1,0 +1,117 @@
+"""The work behind each per-document asset. A stage whose files exist does nothing again, and returns its checks."""
+
+import gzip
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from rag_assets.checks import chunks as chunk_checks
+from rag_assets.checks import reading as reading_checks
+from rag_assets.checks.coverage import coverage
+from rag_assets.chunking.chunks import chunks_of
+from rag_assets.chunking.entries import entries_of
+from rag_assets.metadata.profile import profile_of
+from rag_assets.reading.blocks import ParsedDocument, ReadOptions
+from rag_assets.reading.figures import write_figures
+from rag_assets.reading.formats import read_document
+from rag_assets.tables.records import write_tables
+from rag_assets.versioning import file_sha256
+from rag_store.errors import UnreadableFile
+from rag_store.files import replacing, write_file
+from rag_store.index import Index
+from rag_store.models.embedder import Embedder
+from rag_store.models.runtime import load_tokenizer
+from rag_store.records import Cell, Check, Chunk, Entry, Figure, SourcePage, Table
+from rag_store.settings import DEFAULT_EMBEDDER
+from rag_store.versions import VersionFiles
+from rag_store.vocabulary import load_vocabulary
+
+PARSED = "parsed.json.gz"
+
+
+@dataclass(frozen=True)
+class Done:
+    facts: dict[str, str | int | bool]
+    checks: tuple[Check, ...] = ()
+
+
+def store_source(files: VersionFiles, source: Path, sha256: str) -> Done:
+    target = files.folder / f"original{source.suffix.lower()}"
+    if not target.exists():
+        with replacing(target) as scratch:
+            shutil.copyfile(source, scratch)
+            if file_sha256(scratch) != sha256:
+                raise UnreadableFile("it changed while it was being read; ingest it again")
+    return Done({"sha256": sha256, "bytes": target.stat().st_size})
+
+
+def parse(files: VersionFiles, options: ReadOptions, *, strict: bool) -> Done:
+    if not (reused := (files.folder / PARSED).exists()):
+        parsed = read_document(files.original, options)
+        pages = [SourcePage(version=files.version, page=one.page, text=one.text, ocr=one.ocr) for one in parsed.source]
+        files.write(SourcePage, pages)
+        write_file(files.folder / PARSED, gzip.compress(parsed.model_dump_json(exclude_defaults=True).encode(), 1))
+    parsed = _parsed(files)
+    checks = reading_checks.min_pages(parsed, strict=strict), reading_checks.page_text(parsed)
+    return Done({"pages": parsed.page_count, "blocks": len(parsed.blocks), "reused": reused}, checks)
+
+
+def extract_tables(files: VersionFiles) -> Done:
+    if not (reused := files.has(Table)):
+        tables, cells = write_tables(_parsed(files), files)
+        files.write(Cell, cells)
+        files.write(Table, tables)
+    tables = files.read(Table)
+    return Done({"tables": len(tables), "reused": reused}, (reading_checks.table_quality(tables),))
+
+
+def extract_figures(files: VersionFiles, on_progress: Callable[[], None]) -> Done:
+    if not (reused := files.has(Figure)):
+        figures = []
+        for figure in write_figures(_parsed(files), files):
+            figures.append(figure)
+            on_progress()
+        files.write(Figure, figures)
+    return Done({"figures": len(files.read(Figure)), "reused": reused})
+
+
+def cut_chunks(files: VersionFiles) -> Done:
+    parsed, figures, settings = _parsed(files), files.read(Figure), files.workspace.settings
+    if not (reused := files.has(Chunk)):
+        tokenizer, vocabulary = load_tokenizer(DEFAULT_EMBEDDER, settings), load_vocabulary(settings.vocabulary_file)
+        chunks = chunks_of(parsed, files.version, files.read(Table), files.read(Cell), figures, tokenizer, vocabulary)
+        files.write_profile(profile_of(parsed, chunks, settings))
+        files.write(Chunk, chunks)
+    chunks = files.read(Chunk)
+    checks = (
+        coverage(parsed, chunks),
+        chunk_checks.mean_tokens(chunks),
+        chunk_checks.summary_share(chunks),
+        chunk_checks.max_tokens(chunks),
+        chunk_checks.anchors(parsed, chunks),
+        reading_checks.structure(parsed, chunks, figures),
+        reading_checks.case_fields(files.read_profile()),
+    )
+    return Done({"chunks": len(chunks), "reused": reused}, checks)
+
+
+def index_chunks(files: VersionFiles, index: Index, on_progress: Callable[[], None]) -> Done:
+    chunks = files.read(Chunk)
+    if not (reused := files.has(Entry)):
+        embedder, title = Embedder(files.workspace.settings), files.read_profile().title
+        entries: list[Entry] = []
+        for chunk in chunks:
+            entries += entries_of(chunk, title, embedder)
+            on_progress()
+        files.write(Entry, entries)
+    entries = files.read(Entry)
+    if len(held := index.entry_ids(files.version)) != len(entries):
+        index.add(entries)
+        held = index.entry_ids(files.version)
+    facts: dict[str, str | int | bool] = {"entries": len(entries), "index": index.name, "reused": reused}
+    return Done(facts, (chunk_checks.index_complete(chunks, entries, held),))
+
+
+def _parsed(files: VersionFiles) -> ParsedDocument:
+    return ParsedDocument.model_validate_json(gzip.decompress((files.folder / PARSED).read_bytes()))

@@ -1,0 +1,1 @@
+"""Tables on PDF pages. We find the region and complete its ruling; Camelot builds and fills the grid."""

@@ -1,0 +1,53 @@
+"""Whether a grid is a table, and not prose, a list, a contents page or a chart."""
+
+import re
+
+from rag_assets.reading.blocks import GridCell
+from rag_assets.reading.pdf.geometry import Page
+from rag_assets.reading.pdf.paragraphs import BULLETS
+from rag_assets.tables.pdf.fill import FoundTable
+
+_MARKER = re.compile(rf"[{BULLETS}–*l-]|\(?\w{{1,3}}[.)]|\[\d+\]|\d+(?:\.\d+)*\.?")
+
+
+def is_table(found: FoundTable, page: Page, *, ruled: bool) -> bool:
+    rows = [row for row in found.grid.rows() if row]
+    filled = [cell for row in rows for cell in row]
+    if sum(len(row) > 1 for row in rows) < 2 or _is_chart(found, page, filled):
+        return False
+    lengths = [len(cell.text.split()) for cell in filled]
+    if max(lengths) > max(100, 0.6 * sum(lengths)):
+        return False  # a frame around a page of text
+    return ruled or not (_is_prose(rows, lengths) or _is_contents(rows, found))
+
+
+def _is_chart(found: FoundTable, page: Page, filled: list[GridCell]) -> bool:
+    covered = sum(cell.row_span * cell.col_span for cell in filled) / (found.grid.row_count * found.grid.col_count)
+    inside = [curve for curve in page.curves if found.box.holds(curve) and curve.area < 0.8 * found.box.area]
+    drawn = sum(max(curve.width, curve.height) > 25 and min(curve.width, curve.height) > 6 for curve in inside)
+    inked = sum(word.box.area for word in found.words) / found.box.area
+    return covered < 0.25 or inked < 0.025 or (drawn > 0 and inked < 0.12 and covered < 0.7)
+
+
+def _is_prose(rows: list[list[GridCell]], lengths: list[int]) -> bool:
+    if all(length > 5 for length in lengths) or sum(length <= 4 for length in lengths) < 0.15 * len(lengths):
+        return True
+    pairs = [row for row in rows if len(row) > 1]
+    listed = sum(
+        len(row) == 2 and bool(_MARKER.fullmatch(row[0].text)) and len(row[1].text.split()) > 6 for row in pairs
+    )
+    return listed > 0.6 * len(pairs)
+
+
+def _is_contents(rows: list[list[GridCell]], found: FoundTable) -> bool:
+    """Titles, each followed by a page number that never goes down."""
+    entries = [row for row in rows if len(row) > 1]
+    numbers = [int(row[-1].text) for row in entries if re.fullmatch(r"\d{1,3}", row[-1].text)]
+    worded = sum(len(row) <= 3 and len(row[-2].text.split()) > 1 for row in entries)
+    has_header = not re.fullmatch(r"(?i)\d{1,3}|[ivx]+|page(?: no\.?)?", entries[0][-1].text)
+    return (
+        not has_header
+        and len(numbers) > 0.8 * len(entries) > 3
+        and numbers == sorted(numbers)
+        and worded > len(entries) / 2
+    )

@@ -1,0 +1,174 @@
+"""What each cell of a grid is: header, band, label or data, and which labels it stands under."""
+
+from dataclasses import dataclass
+from itertools import takewhile
+
+from rag_assets.reading.blocks import Grid, GridCell
+from rag_assets.tables.values import is_measurement, is_value
+from rag_store.records import CellRole
+
+MAX_HEADER_ROWS = 4
+
+Matrix = list[list[GridCell | None]]
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """Cells of one `record` belong together: a row, or its share in one of several column groups."""
+
+    role: CellRole
+    record: int | None = None
+    row_label: str | None = None
+    col_label: str | None = None
+    band: str | None = None
+
+
+def matrix_of(grid: Grid) -> Matrix:
+    """The cell that covers each position."""
+    matrix: Matrix = [[None] * grid.col_count for _ in range(grid.row_count)] if grid.cells else []
+    for cell in grid.cells:
+        for row in matrix[cell.row : cell.row + cell.row_span]:
+            row[cell.col : cell.col + cell.col_span] = [cell] * cell.col_span
+    return matrix
+
+
+def is_form(grid: Grid) -> bool:
+    """Keys with their values beside them, and no header."""
+    rows = [row for row in grid.rows() if len(row) > 1]
+    keys = [cell for row in rows for cell in row if cell.col % 2 == 0]
+    if not rows or grid.col_count not in (2, 3, 4, 6) or grid.header_rows:
+        return False
+    if sum(key.text.endswith(":") for key in keys) >= 0.6 * len(keys) > 0:
+        return True
+    values = [cell for row in rows for cell in row if cell.col % 2]
+    if grid.col_count == 3 or any(is_value(key.text) for key in keys) or any(value.bold for value in values):
+        return False
+    mixed = 0 < sum(is_value(value.text) for value in values[1:]) < 0.7 * (len(values) - 1)
+    return all(key.bold for key in keys) or (
+        grid.col_count == 2 and not rows[0][0].bold and (mixed or is_measurement(rows[0][1].text))
+    )
+
+
+def count_header_rows(grid: Grid) -> int:
+    if grid.header_rows is not None:
+        return grid.header_rows
+    rows = grid.rows()
+    if len(rows) < 2 or is_form(grid):
+        return 0
+    if _is_record(rows[0]) and not all(cell.bold for cell in rows[0]) and is_value(rows[0][0].text):
+        return 0
+    return _header_end(rows, 0, grid.col_count)
+
+
+def _is_record(row: list[GridCell]) -> bool:
+    return any(is_measurement(cell.text) for cell in row if cell.col)
+
+
+def _header_end(rows: list[list[GridCell]], start: int, width: int) -> int:
+    """A header goes on below a cell that spans columns or rows, and through a row of units."""
+    end = start + 1
+    while end < min(len(rows) - 1, start + MAX_HEADER_ROWS):
+        above, row = [cell for cells in rows[start:end] for cell in cells], rows[end]
+        reaches_down = any(cell.row + cell.row_span > end for cell in above)
+        is_group = any(cell.col_span > 1 and cell.row == end - 1 for cell in above) and len(row) > 1
+        is_unlabelled = bool(row) and row[0].col > 0 and len(row) > 1
+        is_title = len(above) == 1 and width > 2
+        if not (reaches_down or (is_group or is_unlabelled or is_title) and not (_is_record(row) and row[0].col == 0)):
+            break
+        if not reaches_down and not is_group and _is_record(row):
+            break
+        end += 1
+    return end
+
+
+def column_labels(matrix: Matrix, rows: range) -> list[str]:
+    """Each column's header cells from the top down, as one label."""
+    return [
+        " / ".join(dict.fromkeys(cell.text for row in rows if (cell := matrix[row][col]) and cell.text))
+        for col in range(len(matrix[0]))
+    ]
+
+
+def meanings(grid: Grid) -> dict[tuple[int, int], Meaning]:
+    """By each cell's (row, column)."""
+    if is_form(grid):
+        return _form_meanings(grid)
+    matrix, rows, width = matrix_of(grid), grid.rows(), grid.col_count
+    header = range(count_header_rows(grid))
+    labels = column_labels(matrix, header)
+    group = _group_width(labels)
+    label_columns = _label_columns(rows[header.stop :], matrix, group)
+    by_place = {}
+    band, record = None, 0
+    for r, row in enumerate(rows):
+        if header and r >= header.stop and _repeats_header(row, rows[0]):
+            header = range(r, _header_end(rows, r, width))
+            labels, band = column_labels(matrix, header), None
+        is_band = r not in header and _is_band(row, rows[r + 1 :], matrix[r])
+        if is_band:
+            band = row[0].text
+        for start in range(0, width, group):
+            names = [cell.text for cell in matrix[r][start : start + label_columns] if cell and cell.text]
+            for cell in {
+                cell.col: cell for cell in matrix[r][start : start + group] if cell and cell.row == r
+            }.values():
+                if r in header or is_band:
+                    by_place[r, cell.col] = Meaning("band" if is_band else "header")
+                elif cell.col >= start:
+                    role: CellRole = "label" if cell.col - start < label_columns else "data"
+                    row_label = " / ".join(dict.fromkeys(names)) or None
+                    by_place[r, cell.col] = Meaning(role, record, row_label, labels[cell.col] or None, band)
+            record += r not in header and not is_band
+    return by_place
+
+
+def _form_meanings(grid: Grid) -> dict[tuple[int, int], Meaning]:
+    by_place = {}
+    key, band, record = None, None, -1
+    titles = {row[0].row: row[0].text for row in grid.rows() if len(row) == 1 and row[0].col_span == grid.col_count}
+    for cell in sorted(grid.cells, key=lambda cell: (cell.row, cell.col)):
+        if cell.row in titles:
+            band = titles[cell.row]
+            by_place[cell.row, cell.col] = Meaning("band")
+            continue
+        is_key = cell.col == 0 or (cell.col % 2 == 0 and grid.col_count != 3)
+        if is_key and (cell.text or key is None or cell.col):
+            key, record = cell.text.rstrip(": ") or None, record + 1
+        by_place[cell.row, cell.col] = Meaning("label" if is_key else "data", record, key, None, band)
+    return by_place
+
+
+def _group_width(labels: list[str]) -> int:
+    """A long list may be set as the same columns twice or more, side by side."""
+    width = len(labels)
+    repeats = (size for size in range(2, width // 2 + 1) if labels == labels[:size] * (width // size))
+    return next(repeats, width) if all(labels) else width
+
+
+def _label_columns(body: list[list[GridCell]], matrix: Matrix, width: int) -> int:
+    """The first column names the row; the next does too where the first repeats or spans and it holds no values."""
+
+    def is_ambiguous(col: int) -> bool:
+        names = [tuple(cell.text if cell else "" for cell in matrix[row[0].row][:col]) for row in body if len(row) > 1]
+        texts = [cell.text for row in body for cell in row if cell.col == col]
+        return len(set(names)) < len(names) and bool(texts) and not any(map(is_measurement, texts))
+
+    return 1 + len(list(takewhile(is_ambiguous, range(1, min(3, width - 1)))))
+
+
+def _repeats_header(row: list[GridCell], first: list[GridCell]) -> bool:
+    if len(row) < 2 or len(row) != len(first) or row[0].text != first[0].text:
+        return False
+    return not _is_record(row) and [cell.col_span for cell in row] == [cell.col_span for cell in first]
+
+
+def _is_band(row: list[GridCell], below: list[list[GridCell]], covering: list[GridCell | None]) -> bool:
+    """One text alone in its row, which heads the rows that follow."""
+    alone = len({id(cell) for cell in covering if cell and cell.text}) == 1
+    return (
+        len(row) == 1
+        and alone
+        and any(below)
+        and not is_value(row[0].text)
+        and (row[0].col == 0 or row[0].col_span > 1)
+    )
