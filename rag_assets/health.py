@@ -5,6 +5,7 @@ from contextlib import closing, nullcontext
 
 from rag_assets.ingest.state import LibraryState
 from rag_assets.ingest.upkeep import find_drift, mend_drift
+from rag_store.catalog.reader import EmptyWorkspace
 from rag_store.errors import FaultbookError
 from rag_store.index import open_index
 from rag_store.records import Record
@@ -21,7 +22,10 @@ class Finding(Record):
 def examine(workspace: Workspace, *, mend: bool) -> Iterator[Finding]:
     load_vocabulary(workspace.settings.vocabulary_file)
     yield Finding(name="settings", ok=True, detail=f"valid, for the workspace {workspace.home}")
-    with workspace.writing() if mend and workspace.marker.exists() else nullcontext():
+    if not workspace.marker.exists():
+        yield Finding(name="catalog", ok=False, detail=str(EmptyWorkspace(workspace)))
+        return
+    with workspace.writing() if mend else nullcontext():
         part = "catalog"
         try:
             state = LibraryState.committed(workspace)

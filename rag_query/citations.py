@@ -1,7 +1,5 @@
 """Quotes cut from a passage, and checked against the page that they are said to be on."""
 
-import re
-
 from rag_query.answers import Citation
 from rag_store.catalog.reader import Catalog
 from rag_store.records import Passage, Span
@@ -48,13 +46,5 @@ def cite(catalog: Catalog, passage: Passage, start: int, end: int) -> list[Citat
 
 
 def is_on_page(quote: str, page_text: str) -> bool:
-    """Every word of the quote is there. Footnote marks are ours, and a page may join words that we part."""
-    held = words(page_text)
-    wanted = words(re.sub(r" ?\[[\w,]{1,7}\]", " ", quote))
-    lacking = unmatched_words(wanted, held)
-    # A word that a footnote mark was fused to, or a word broken over two pages.
-    return bool(wanted) and all(
-        any(word != one and (one.startswith(word) or word.startswith(one) and word is wanted[-1]) for one in held)
-        and (not word[0].isdigit() or f"{word} [" in quote)
-        for word in lacking
-    )
+    wanted = words(quote)
+    return bool(wanted) and not unmatched_words(wanted, words(page_text))

@@ -13,7 +13,7 @@ from rag_query.scope import Filters, named_documents
 from rag_query.toolkit import Toolkit
 from rag_store.catalog.reader import Catalog, EmptyWorkspace
 from rag_store.catalog.sql import SqlResult, run_sql
-from rag_store.index import open_index
+from rag_store.index import Index, open_index
 from rag_store.records import Document, Passage, PlacedFigure, PlacedTable
 from rag_store.workspace import Workspace
 
@@ -23,7 +23,7 @@ class Library:
 
     def __init__(self, home: str | Path | None = None, **settings: Any) -> None:
         self.workspace = Workspace.open(home, **settings)
-        self._index = open_index(self.workspace)
+        self._index: Index | None = None
         self._kit: Toolkit | None = None
         self._guard = Lock()
 
@@ -34,8 +34,9 @@ class Library:
         self.close()
 
     def close(self) -> None:
-        self._index.close()
-        self._kit = None
+        if self._index:
+            self._index.close()
+        self._index = self._kit = None
 
     def ask(self, question: str, filters: Filters | None = None) -> Answer:
         started, kit = time.perf_counter(), self._answering_kit()
@@ -78,8 +79,13 @@ class Library:
         """A replaced catalog is not closed here: another thread may be answering from it."""
         with self._guard:
             if self._kit is None or not self._kit.catalog.is_current:
-                self._kit = Toolkit(self.workspace, Catalog(self.workspace), self._index)
+                self._kit = Toolkit(self.workspace, Catalog(self.workspace), self._open_index)
             return self._kit
+
+    def _open_index(self) -> Index:
+        with self._guard:
+            self._index = self._index or open_index(self.workspace)
+            return self._index
 
     def _answering_kit(self) -> Toolkit:
         if not (kit := self._current_kit()).catalog.live:

@@ -1,5 +1,6 @@
 """What answering needs: one committed catalog, the index, and the models, each loaded on first use."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,19 +17,20 @@ from rag_store.workspace import Workspace
 class Toolkit:
     workspace: Workspace
     catalog: Catalog
-    unchecked_index: Index
+    open_index: Callable[[], Index]
 
     @cached_property
     def index(self) -> Index:
         """A search over a part of the library would give wrong answers that look right, so it is refused."""
         self.catalog.require_embedder()
+        index = self.open_index()
         wanted = sum(document.entries for document in self.catalog.live.values())
-        if (held := self.unchecked_index.count(self.catalog.live)) != wanted:
+        if (held := index.count(self.catalog.live)) != wanted:
             raise IndexUnavailable(
-                f"{self.unchecked_index.name} holds {held:,} entries where the catalog has {wanted:,}. "
+                f"{index.name} holds {held:,} entries where the catalog has {wanted:,}. "
                 "Run `faultbook doctor --mend` to fill it from the stored vectors."
             )
-        return self.unchecked_index
+        return index
 
     @cached_property
     def embedder(self) -> Embedder:

@@ -74,7 +74,8 @@ def search_terms(text: str) -> list[str]:
 def unmatched_words(wanted: list[str], held: list[str]) -> list[str]:
     """The wanted words that `held` lacks, each held word serving once.
 
-    Words may be joined or parted differently on the two sides: "lubri-" "cant" and "lubricant", 10⁶ and 106.
+    Words may be joined or parted differently on the two sides: "lubri-" "cant" and "lubricant", 10⁶ and 106,
+    a number that ends a sentence and its footnote mark.
     """
     lacking, spare = _without_joins(Counter(wanted) - Counter(held), Counter(held) - Counter(wanted))
     return list(_without_joins(spare, lacking)[1].elements())
@@ -84,7 +85,7 @@ def _without_joins(parts: Counter[str], wholes: Counter[str]) -> tuple[Counter[s
     """Cancels each whole that is two of the parts put together."""
     free, left = parts.copy(), wholes.copy()
     for whole in wholes.elements():
-        halves = (Counter([whole[:cut], whole[cut:]]) for cut in range(1, min(len(whole), 40)))
+        halves = (Counter([whole[:cut].rstrip("."), whole[cut:]]) for cut in range(1, min(len(whole), 40)))
         if pair := next((pair for pair in halves if all(free[part] >= n for part, n in pair.items())), None):
             free.subtract(pair)
             left[whole] -= 1

@@ -12,7 +12,7 @@ _OF_ITSELF = re.compile(
     r"(?i)\b(?:this|the present) (?:accident|incident|case|investigation|report|inquiry|failure|job)\b"
 )
 _OF_ANOTHER = re.compile(r"(?i)\b(?:see|earlier|previous|similar|supersedes|related|prior|another|other|cf)\b")
-_CASE_LIKE = re.compile(r"[A-Z]{2,5}-?\d{2,}[\w/-]*")
+_CASE_LIKE = re.compile(r"(?![A-Z]+(?:19|20)\d\d$)[A-Z]{2,5}-?\d{2,}[\w/-]*")  # but not a conference's ABC2019
 _STANDARD = re.compile(r"(?:ISO|EN|DIN|ASTM|BS|IEC|API|SAE|AGMA|ISSN|ISBN|DOI|QF|REV)[-\d]")
 
 

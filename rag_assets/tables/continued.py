@@ -1,13 +1,13 @@
 """Joining a table that runs over several pages."""
 
 import re
+from itertools import pairwise
 
 from rag_assets.reading.blocks import Block, Grid
 from rag_assets.reading.captions import caption_label
 from rag_assets.tables.structure import count_header_rows, is_form
 from rag_assets.tables.values import is_value
 
-EDGE_TOLERANCE = 25
 _CONTINUED = re.compile(r"(?i)\bcont(?:inued|['’]?d|\.)")
 
 
@@ -51,7 +51,8 @@ def _repeated_rows(table: Block, block: Block) -> int | None:
         return (
             header if all(cell.row >= header or cell.row + cell.row_span <= header for cell in second.cells) else None
         )
-    aligned = all(abs(a - b) < EDGE_TOLERANCE for a, b in zip(first.col_edges, second.col_edges, strict=True))
+    columns = zip(pairwise(first.col_edges), pairwise(second.col_edges), strict=True)
+    aligned = all(min(a[1], b[1]) - max(a[0], b[0]) > 0.4 * min(a[1] - a[0], b[1] - b[0]) for a, b in columns)
     if not aligned or is_form(first) != is_form(second):
         return None
     last_row, next_row = first.rows()[-1], second.rows()[0]

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 from rag_assets.reading.blocks import Grid, GridCell
-from rag_assets.tables.structure import Meaning
+from rag_assets.tables.structure import Meaning, own_label
 from rag_store.quantities import AmbiguousNumber, DecimalMark, Quantity, decimal_mark, parse_quantity
 from rag_store.units import parse_unit
 
@@ -48,7 +48,9 @@ def read_numbers(
         for cell in column:
             meaning = meanings[cell.row, cell.col]
             try:
-                quantity = parse_quantity(cell.text, mark)
+                labelled_value = own_label(cell.text)
+                is_own = labelled_value and labelled_value[0] == meaning.row_label
+                quantity = parse_quantity(labelled_value[1] if labelled_value and is_own else cell.text, mark)
             except AmbiguousNumber:
                 unsettled.append(cell)
                 continue

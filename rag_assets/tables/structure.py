@@ -1,5 +1,6 @@
 """What each cell of a grid is: header, band, label or data, and which labels it stands under."""
 
+import re
 from dataclasses import dataclass
 from itertools import takewhile
 
@@ -8,6 +9,7 @@ from rag_assets.tables.values import is_measurement, is_value
 from rag_store.records import CellRole
 
 MAX_HEADER_ROWS = 4
+_GENERIC_HEADER = re.compile(r"(?i)values?|results?|data|details?|description|specification|amount|event")
 
 Matrix = list[list[GridCell | None]]
 
@@ -32,21 +34,27 @@ def matrix_of(grid: Grid) -> Matrix:
     return matrix
 
 
+def _has_colon_keys(grid: Grid) -> bool:
+    rows = [row for row in grid.rows() if len(row) > 1]
+    return sum(any(cell.text.endswith(":") for cell in row[:-1]) for row in rows) >= 0.6 * len(rows) > 0
+
+
 def is_form(grid: Grid) -> bool:
     """Keys with their values beside them, and no header."""
     rows = [row for row in grid.rows() if len(row) > 1]
+    if not rows or grid.col_count > 6 or grid.header_rows:
+        return False
+    if _has_colon_keys(grid):
+        return any(cell.text.endswith(":") for cell in rows[0]) or grid.col_count == 2
     keys = [cell for row in rows for cell in row if cell.col % 2 == 0]
-    if not rows or grid.col_count not in (2, 3, 4, 6) or grid.header_rows:
-        return False
-    if sum(key.text.endswith(":") for key in keys) >= 0.6 * len(keys) > 0:
-        return True
     values = [cell for row in rows for cell in row if cell.col % 2]
-    if grid.col_count == 3 or any(is_value(key.text) for key in keys) or any(value.bold for value in values):
+    if grid.col_count % 2 or any(is_value(key.text) for key in keys) or any(value.bold for value in values):
         return False
-    mixed = 0 < sum(is_value(value.text) for value in values[1:]) < 0.7 * (len(values) - 1)
-    return all(key.bold for key in keys) or (
-        grid.col_count == 2 and not rows[0][0].bold and (mixed or is_measurement(rows[0][1].text))
-    )
+    if all(key.bold for key in keys):
+        return True
+    is_mixed = 0 < sum(is_value(value.text) for value in values[1:]) < 0.7 * (len(values) - 1)
+    is_headed = rows[0][0].bold or _GENERIC_HEADER.fullmatch(rows[0][1].text)
+    return grid.col_count == 2 and not is_headed and (is_mixed or is_measurement(rows[0][1].text))
 
 
 def count_header_rows(grid: Grid) -> int:
@@ -98,6 +106,9 @@ def meanings(grid: Grid) -> dict[tuple[int, int], Meaning]:
     labels = column_labels(matrix, header)
     group = _group_width(labels)
     label_columns = _label_columns(rows[header.stop :], matrix, group)
+    body = [cell for row in rows[header.stop :] for cell in row]
+    if len(body) > 3 and all(own_label(cell.text) for cell in body):
+        return _self_labelled_meanings(grid, header, labels)
     by_place = {}
     band, record = None, 0
     for r, row in enumerate(rows):
@@ -122,20 +133,37 @@ def meanings(grid: Grid) -> dict[tuple[int, int], Meaning]:
     return by_place
 
 
+def _self_labelled_meanings(grid: Grid, header: range, labels: list[str]) -> dict[tuple[int, int], Meaning]:
+    names = {(cell.row, cell.col): (own_label(cell.text) or (None,))[0] for cell in grid.cells if cell.row not in header}
+    records = list(dict.fromkeys(names.values()))
+    return {(cell.row, cell.col): Meaning("header") for cell in grid.cells} | {
+        place: Meaning("data", records.index(name), name, labels[place[1]] or None) for place, name in names.items()
+    }
+
+
 def _form_meanings(grid: Grid) -> dict[tuple[int, int], Meaning]:
+    by_colon = _has_colon_keys(grid)
+    key_columns = {0} | {cell.col for cell in grid.cells if cell.text.endswith(":")} if by_colon else {0, 2, 4}
+    last_of_row = {row[-1].row: row[-1] for row in grid.rows() if len(row) > 1}
+    titles = {row[0].row: row[0].text for row in grid.rows() if len(row) == 1 and row[0].col_span == grid.col_count}
     by_place = {}
     key, band, record = None, None, -1
-    titles = {row[0].row: row[0].text for row in grid.rows() if len(row) == 1 and row[0].col_span == grid.col_count}
     for cell in sorted(grid.cells, key=lambda cell: (cell.row, cell.col)):
         if cell.row in titles:
             band = titles[cell.row]
             by_place[cell.row, cell.col] = Meaning("band")
             continue
-        is_key = cell.col == 0 or (cell.col % 2 == 0 and grid.col_count != 3)
-        if is_key and (cell.text or key is None or cell.col):
-            key, record = cell.text.rstrip(": ") or None, record + 1
-        by_place[cell.row, cell.col] = Meaning("label" if is_key else "data", record, key, None, band)
+        is_key = cell.text.endswith(":") or (cell.col in key_columns and last_of_row.get(cell.row) is not cell)
+        if is_key and cell.text:
+            key, record = cell.text.rstrip(": "), record + 1
+        by_place[cell.row, cell.col] = Meaning("label" if is_key else "data", max(record, 0), key, None, band)
     return by_place
+
+
+def own_label(text: str) -> tuple[str, str] | None:
+    """A cell such as "Wheel 4 3.58" holds its own label above its value."""
+    label, _, value = text.rpartition(" ")
+    return (label.rstrip(":"), value) if label[:1].isalpha() and re.fullmatch(r"[-−]?\d+[.,]\d+", value) else None
 
 
 def _group_width(labels: list[str]) -> int:

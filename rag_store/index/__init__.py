@@ -7,6 +7,12 @@ __all__ = ["Filter", "Hit", "Index", "open_index"]
 
 
 def open_index(workspace: Workspace) -> Index:
+    """Connects on first use. Each engine's client is slow to import, so only the one in use is."""
+    if url := workspace.settings.weaviate_url:
+        from rag_store.index.weaviate import WeaviateIndex
+        from rag_store.index.weaviate_server import Server
+
+        return WeaviateIndex(Server(url, workspace.settings), f"Faultbook_{workspace.identity}")
     from rag_store.index.lance import LanceIndex
 
     return LanceIndex(workspace.home / "index", workspace.settings.grace_seconds)

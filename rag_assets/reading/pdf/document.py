@@ -122,7 +122,7 @@ def _page_columns(page: Page, source: Any, style: Style) -> list[list[Block]]:
     ]
     parts = _parts([*phrases, *insets])
     captions = [
-        p.box for part in parts for p in part if isinstance(p, Paragraph) and caption_kind(p.text()) == "figure"
+        p.box for part in parts for p in part if isinstance(p, Paragraph) and _is_figure_caption(p.text())
     ]
     if boxes := figure_boxes(page, captions, phrases, [table.box for table in tables]):
         for box in boxes:
@@ -135,6 +135,10 @@ def _page_columns(page: Page, source: Any, style: Style) -> list[list[Block]]:
         parts = _parts([*phrases, *insets])
     blocks = [[p.block if isinstance(p, Inset) else to_block(p, page, style) for p in part] for part in parts]
     return [[block for block in column if block.text or block.kind in ("table", "figure")] for column in blocks]
+
+
+def _is_figure_caption(text: str) -> bool:
+    return caption_kind(text) == "figure" and "…" not in text  # with leader dots, it is a line of the contents
 
 
 def _parts(items: list[Item]) -> list[list[Paragraph | Inset]]:

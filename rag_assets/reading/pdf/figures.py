@@ -50,7 +50,7 @@ def _beside(caption: Box, marks: list[Box], walls: list[Box], *, above: bool) ->
         and not any(mark.grown(-4).holds(wall) and mark.height > 60 and not mark.holds(caption) for mark in marks)
     ]
     reach = min(blocking, default=float("inf"))
-    between = [mark for mark in marks if 0 < distance(mark) < reach and near_edge(mark) > -8]
+    between = [mark for mark in marks if 0 < distance(mark) < reach and near_edge(mark) > -max(8, 0.2 * mark.height)]
     over = [mark for mark in between if mark.x_overlap(caption) >= 0]
     solid = [mark for mark in over if min(mark.width, mark.height) > 0] or over
     if not solid or min(near_edge(mark) for mark in over) > 80:
@@ -62,6 +62,8 @@ def _beside(caption: Box, marks: list[Box], walls: list[Box], *, above: bool) ->
     for mark in sorted(between, key=lambda mark: abs(mark.x_mid - box.x_mid)):
         if box.grown(LABEL_REACH).meets(mark) and mark.height and not any(mark.x_overlap(wall) > 0 for wall in others):
             box = enclosing([box, mark])
+    # A picture's blank margin may run under its caption.
+    box = box._replace(y1=min(box.y1, caption.y0 - 1)) if above else box._replace(y0=max(box.y0, caption.y1 + 1))
     return box if min(box.width, box.height) >= MIN_SIDE else None
 
 

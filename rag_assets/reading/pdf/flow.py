@@ -1,5 +1,6 @@
 """Joining what a page or column break cut in two."""
 
+import re
 from collections.abc import Container
 
 from rag_assets.reading.blocks import Block
@@ -16,6 +17,8 @@ def join_broken_paragraphs(columns: list[list[Block]], vocabulary: Container[str
     for column in columns:
         is_first_text = True
         for block in column:
+            if is_first_text and unfinished and block.kind == "caption" and _is_reference(unfinished, block):
+                block.kind = "paragraph"
             if block.kind not in ("paragraph", "heading"):
                 blocks.append(block)
                 continue
@@ -46,3 +49,8 @@ def _append(first: Block, second: Block, vocabulary: Container[str]) -> None:
     if second.page and second.page != _last_page(first):
         first.page_turns = [*first.page_turns, (len(start), second.page)]
     first.text = start + second.text
+
+
+def _is_reference(first: Block, second: Block) -> bool:
+    """A sentence that ends one column with "shown in" and opens the next with "Fig. 9." holds no caption."""
+    return first.text.endswith((" in", " see", " of")) and bool(re.match(r"\S+ ?\w+\. [A-Z]\w+,? [a-z]", second.text))

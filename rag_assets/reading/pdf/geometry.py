@@ -65,6 +65,7 @@ class Word:
     italic: bool = False
     run: int = 0
     turned: bool = False
+    set_apart: bool = False  # moved to its place, on a page whose other words follow a typed space
 
 
 @dataclass(slots=True, eq=False)

@@ -1,5 +1,6 @@
 """What is drawn on a page: rules, shaded areas, curves and pictures."""
 
+from collections import defaultdict
 from itertools import pairwise
 from typing import Any
 
@@ -7,34 +8,36 @@ from rag_assets.reading.pdf.geometry import Box, Page
 
 MAX_RULE_THICKNESS = 3.5
 STRAIGHT = 1.0
+PALE = 0.7
 
 
 def add_graphics(page: Page, source: Any) -> None:
+    thin_fills, shades = [], defaultdict(list)
     for path in source.get_cdrawings():
-        stroked, filled = "s" in path["type"], "f" in path["type"]
+        stroked, colour = "s" in path["type"], (path.get("fill") or (0,)) if "f" in path["type"] else None
+        bounds = _box(*path["rect"])
         if not all(_is_square(item) for item in path["items"]):
-            bounds = _box(*path["rect"])
-            if filled and min(bounds.width, bounds.height) <= MAX_RULE_THICKNESS:
-                _add_rule(page, bounds)  # a border with mitred ends
+            if colour and _is_thin(bounds):
+                thin_fills.append((bounds, colour))  # a border with mitred ends
             else:
                 page.curves.append(bounds)
             continue
-        boxes = [_item_box(item) for item in path["items"]]
-        if filled and not stroked and path["items"] and path["items"][0][0] == "l":
-            boxes = [_box(*path["rect"])] if len(boxes) <= 5 else boxes
-        for box in boxes:
-            if min(box.width, box.height) <= MAX_RULE_THICKNESS:
-                _add_rule(page, box)
-                continue
+        is_outline = not stroked and len(path["items"]) <= 5 and all(item[0] == "l" for item in path["items"])
+        for box in [bounds] if is_outline else map(_item_box, path["items"]):
             if stroked:
-                corners = [(box.x0, box.y0), (box.x1, box.y0), (box.x1, box.y1), (box.x0, box.y1), (box.x0, box.y0)]
-                for start, end in pairwise(corners):
-                    _add_rule(page, _box(*start, *end))
-            if filled and min(path.get("fill") or (1,)) < 0.99:
-                page.shades.append(box)
+                _add_strokes(page, box)
+            elif colour and _is_thin(box):
+                thin_fills.append((box, colour))
+            if colour and min(colour) < 0.99 and not _is_thin(box):
+                shades[colour].append(box)
+    page.shades = [box for boxes in shades.values() for box in boxes]
+    for box, colour in thin_fills:
+        # Word shades a cell's padding separately, in strips as thin as rules.
+        if min(colour) < PALE or not any(shade.grown(1).meets(box) for shade in shades.get(colour, [])):
+            _add_rule(page, box)
     for image in source.get_image_info():
         box = _box(*image["bbox"])
-        if min(box.width, box.height) <= MAX_RULE_THICKNESS:
+        if _is_thin(box):
             _add_rule(page, box)
         elif box.meets(page.box):
             page.images.append(box)
@@ -66,3 +69,13 @@ def _add_rule(page: Page, box: Box) -> None:
         page.h_rules.append(Box(box.x0, box.y_mid, box.x1, box.y_mid))
     elif box.height > 2:
         page.v_rules.append(Box(box.x_mid, box.y0, box.x_mid, box.y1))
+
+
+def _is_thin(box: Box) -> bool:
+    return min(box.width, box.height) <= MAX_RULE_THICKNESS
+
+
+def _add_strokes(page: Page, box: Box) -> None:
+    corners = [(box.x0, box.y0), (box.x1, box.y0), (box.x1, box.y1), (box.x0, box.y1), (box.x0, box.y0)]
+    for side in [box] if _is_thin(box) else [_box(*start, *end) for start, end in pairwise(corners)]:
+        _add_rule(page, side)

@@ -5,6 +5,7 @@ from typing import Any
 import pymupdf
 
 from rag_assets.reading.blocks import SourceText
+from rag_assets.reading.captions import caption_kind
 from rag_assets.reading.characters import from_symbol_font, tidy
 from rag_assets.reading.pdf.geometry import Box, Page, in_rows
 from rag_assets.reading.pdf.graphics import add_graphics
@@ -30,7 +31,8 @@ def read_page(source: Any) -> tuple[Page, SourceText]:
     add_graphics(page, source)
 
     garbage = is_garbage(text)
-    needs_ocr = garbage or _is_picture_of_text(page)
+    is_captioned = any(caption_kind(line.strip()) == "figure" for line in text.splitlines())
+    needs_ocr = garbage or (_is_picture_of_text(page) and not is_captioned)
     blank = not page.words and not needs_ocr
     if needs_ocr:
         scan = read_scan(source)

@@ -99,6 +99,9 @@ def _breaks(paragraph: Paragraph, line: Phrase, leading: float, right: float) ->
         return True
     if line.bold and _SECTION_NUMBER.match(line.text):
         return True
+    is_lone_phrase = len(paragraph.lines) == 1 and above.box.width < 0.4 * (right - above.box.x0)
+    if is_lone_phrase and had_room and line.text[0].isupper() and not caption_kind(above.text):
+        return True
     indented = line.box.x0 - above.box.x0 > line.size and len(paragraph.lines) > 1
     return ends_sentence(above.text) and (had_room or indented)
 
@@ -118,7 +121,8 @@ def _kind(paragraph: Paragraph, text: str, page: Page, style: Style) -> BlockKin
     if caption_kind(text):
         return "caption"
     is_small = paragraph.size < 0.93 * style.size
-    if is_small and paragraph.box.y0 > 0.6 * page.box.height and re.match(r"\[\d+\]|\d{1,3} [A-Z‘“]|[*†‡]", text):
+    is_marked = re.match(r"\[\d+\]", text) or (is_small and re.match(r"\d{1,3} [A-Z‘“]|[*†‡]", text))
+    if is_marked and paragraph.box.y0 > 0.6 * page.box.height:
         return "footnote"
     is_title_like = (
         len(text.split()) <= MAX_HEADING_WORDS
@@ -133,9 +137,11 @@ def _kind(paragraph: Paragraph, text: str, page: Page, style: Style) -> BlockKin
     if len(lines) > 2 or text.endswith(".") or paragraph.size < 0.85 * style.size:
         return "paragraph"
     is_bold = all(line.bold for line in lines) and not style.bold
-    is_numbered_italic = _SECTION_NUMBER.match(text) and all(line.italic for line in lines)
+    number = _SECTION_NUMBER.match(text)
+    is_numbered = number and (all(line.italic for line in lines) or ("." in number[1] and len(text.split()) <= 10))
+    is_short_on_a_scan = page.ocr and len(text.split()) <= 5 and ":" not in text  # OCR tells nothing of bold type
     is_capitals = text.isupper() and len(lines) == 1 and sum(c.isalpha() for c in text) > 0.7 * len(text) > 4
-    return "heading" if is_bold or is_numbered_italic or is_capitals else "paragraph"
+    return "heading" if is_bold or is_capitals or ((is_numbered or is_short_on_a_scan) and text[-1] != ":") else "paragraph"
 
 
 def rank_headings(blocks: list[Block]) -> None:

@@ -3,6 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 import pymupdf
@@ -50,6 +51,13 @@ def words_of(lines: list[Line]) -> list[Word]:
             if place not in seen:  # some writers make bold by printing twice
                 seen.add(place)
                 words.append(word)
+    following = [word for before, word in pairwise(words) if before.run == word.run]
+    is_prose_typed = sum(not word.set_apart for word in following if word.text.islower()) > 5 * sum(
+        word.set_apart for word in following if word.text.islower()
+    )
+    if not is_prose_typed:  # TeX, for one, moves to every word
+        for word in words:
+            word.set_apart = False
     return words
 
 
@@ -61,6 +69,7 @@ def _line_words(line: Line, run: int) -> Iterator[Word]:
     main = max(inked, key=lambda span: (round(span["size"]), len(span["chars"])))
     turned = line["dir"][0] < 0.95
     word: Word | None = None
+    moved = False
     for span in spans:
         size, baseline = span["size"], span["origin"][1]
         is_small = not turned and size < 0.9 * main["size"] and abs(baseline - main["origin"][1]) < 0.7 * main["size"]
@@ -69,6 +78,7 @@ def _line_words(line: Line, run: int) -> Iterator[Word]:
             size, baseline = main["size"], main["origin"][1]
         for text, chars in _pieces(span):
             if not text.strip():
+                moved = all(char.get("synthetic") for char in chars)
                 if word:
                     yield word
                 word = None
@@ -84,7 +94,7 @@ def _line_words(line: Line, run: int) -> Iterator[Word]:
                     yield word
                 bold = bool(span["flags"] & _BOLD) or "bold" in span["font"].casefold()
                 text = f"[{text}]" if is_raised and text.isdigit() else text
-                word = Word(text, box, size, bold, bool(span["flags"] & _ITALIC), run, turned)
+                word = Word(text, box, size, bold, bool(span["flags"] & _ITALIC), run, turned, moved)
     if word:
         yield word
 

@@ -10,7 +10,7 @@ from rag_assets.reading.blocks import Grid, GridCell
 from rag_assets.reading.characters import join_lines, one_line
 from rag_assets.reading.pdf.geometry import Box, Page, Phrase, Word, enclosing
 from rag_assets.tables.pdf.columns import SAME_RULE, column_edges, drawn_edges
-from rag_assets.tables.pdf.lines import lines_of
+from rag_assets.tables.pdf.lines import lines_of, split_at_columns
 from rag_assets.tables.pdf.rows import Row, rows_of
 from rag_assets.tables.pdf.spans import column_extents, place
 
@@ -40,7 +40,7 @@ def fill(page: Page, region: Box, words: list[Word], vocabulary: Container[str])
     box = enclosing([region, *(word.box for word in words)])
     v_rules = [rule for rule in page.v_rules if rule.y_overlap(box) > 5 and box.x0 <= rule.x0 <= box.x1]
     h_rules = [rule for rule in page.h_rules if rule.x_overlap(box) > 5 and box.y0 <= rule.y0 <= box.y1]
-    lines = lines_of(words, v_rules)
+    lines = split_at_columns(lines_of(words, v_rules))
     if len(lines) < 2:
         return None
     drawn = drawn_edges(box, v_rules)

@@ -10,6 +10,7 @@ from rag_assets.tables.pdf.layout import layout_regions
 from rag_assets.tables.pdf.plausible import is_table
 from rag_assets.tables.pdf.regions import (
     aligned_regions,
+    between_titles,
     form_regions,
     join_rules,
     ruled_regions,
@@ -27,12 +28,14 @@ def find_tables(page: Page, source: Any, vocabulary: Container[str]) -> list[Fou
 
     def attempt(region: Box, words: list[Word], *, ruled: bool = False) -> list[FoundTable]:
         inside = [word for word in words if region.holds(word.box)]
-        kept = without_caption_and_notes(inside) if inside else []
-        if len(kept) < len(inside) and kept:
-            text = enclosing(word.box for word in kept)
-            region = region._replace(y0=text.y0 - 1, y1=text.y1 + 1)
-        found = fill(page, region, kept, vocabulary) if kept else None
-        return [found] if found and is_table(found, page, ruled=ruled) else []
+        found = []
+        for part in ([inside] if ruled else between_titles(inside)) if inside else []:
+            kept = without_caption_and_notes(part)
+            text = enclosing(word.box for word in kept or part)
+            box = region if len(kept) == len(inside) else region._replace(y0=text.y0 - 1, y1=text.y1 + 1)
+            if kept and (table := fill(page, box, kept, vocabulary)) and is_table(table, page, ruled=ruled):
+                found.append(table)
+        return found
 
     join_rules(page)
     for region in ruled_regions(page):

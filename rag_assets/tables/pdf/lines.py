@@ -6,6 +6,8 @@ from itertools import pairwise
 
 from rag_assets.reading.pdf.geometry import Box, Phrase, Word, in_rows, phrases_of
 from rag_assets.reading.pdf.paragraphs import BULLETS
+from rag_assets.tables.values import is_measurement
+from rag_store.units import parse_unit
 
 CELL_GAP = 0.68  # of the type size; the widest ordinary space, a typewriter's, is 0.6
 _NUMBER = re.compile(r"[-−–(]?\$?\d[\d.,]*%?\)?")
@@ -22,6 +24,23 @@ def lines_of(words: Sequence[Word], v_rules: Sequence[Box] = ()) -> list[Line]:
         cuts = [place for place, (a, b) in enumerate(pairwise(inked), start=1) if _apart(a, b, walls)]
         phrases += [Phrase(inked[start:end]) for start, end in pairwise([0, *cuts, len(inked)]) if inked]
     return in_rows(phrases)
+
+
+def split_at_columns(lines: list[Line]) -> list[Line]:
+    """Cells set so close that they read as one phrase part again where a word begins exactly as other cells do."""
+    starts = [phrase.box.x0 for line in lines for phrase in line[1:]]
+
+    def begins_a_column(word: Word) -> bool:
+        return sum(abs(word.box.x0 - x) < 0.3 for x in starts) >= 2
+
+    def parts(phrase: Phrase, line: Line) -> list[Phrase]:
+        words = phrase.words
+        if words[0].turned or (len(line) == 1 and not begins_a_column(words[0])):
+            return [phrase]
+        cuts = [place for place in range(1, len(words)) if begins_a_column(words[place])]
+        return [Phrase(words[start:end]) for start, end in pairwise([0, *cuts, len(words)])]
+
+    return [[part for phrase in line for part in parts(phrase, line)] for line in lines]
 
 
 def _without_leaders(row: list[Word]) -> list[Word]:
@@ -45,7 +64,7 @@ def _apart(a: Word, b: Word, walls: list[float]) -> bool:
         return True
     if a.text in (*BULLETS, "$", "€", "£") or b.text in ("%", ")", ")%"):
         return a.text in BULLETS and gap > 3
-    if b.text == "$":
+    if b.text == "$" or (b.set_apart and is_measurement(a.text) and b.text[0].isupper() and not parse_unit(b.text)):
         return True
     if _NUMBER.fullmatch(a.text) and _NUMBER.fullmatch(b.text) and not a.text.endswith(",") and b.text[0] != "(":
         is_thousands = re.fullmatch(r"[-−–]?\d{1,3} \d{3}(?:[.,]\d+)?", f"{a.text} {b.text}")

@@ -22,11 +22,13 @@ def is_table(found: FoundTable, page: Page, *, ruled: bool) -> bool:
 
 
 def _is_chart(found: FoundTable, page: Page, filled: list[GridCell]) -> bool:
+    box = found.box
     covered = sum(cell.row_span * cell.col_span for cell in filled) / (found.grid.row_count * found.grid.col_count)
-    inside = [curve for curve in page.curves if found.box.holds(curve) and curve.area < 0.8 * found.box.area]
-    drawn = sum(max(curve.width, curve.height) > 25 and min(curve.width, curve.height) > 6 for curve in inside)
-    inked = sum(word.box.area for word in found.words) / found.box.area
-    return covered < 0.25 or inked < 0.025 or (drawn > 0 and inked < 0.12 and covered < 0.7)
+    marks = [mark for mark in (*page.curves, *page.images) if box.holds(mark) and mark.area < 1.2 * box.area]
+    is_drawn_on = any(max(mark.width, mark.height) > 25 and min(mark.width, mark.height) > 6 for mark in marks)
+    inked = sum(word.box.area for word in found.words) / box.area
+    is_sparse = len(filled) < 0.6 * len(found.grid.cells)
+    return covered < 0.25 or inked < 0.025 or (inked < 0.12 and is_sparse and (is_drawn_on or inked < 0.05))
 
 
 def _is_prose(rows: list[list[GridCell]], lengths: list[int]) -> bool:
@@ -47,7 +49,7 @@ def _is_contents(rows: list[list[GridCell]], found: FoundTable) -> bool:
     has_header = not re.fullmatch(r"(?i)\d{1,3}|[ivx]+|page(?: no\.?)?", entries[0][-1].text)
     return (
         not has_header
-        and len(numbers) > 0.8 * len(entries) > 3
+        and len(numbers) > 0.8 * len(entries) > 2
         and numbers == sorted(numbers)
         and worded > len(entries) / 2
     )

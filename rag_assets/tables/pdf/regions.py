@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from itertools import groupby
+from statistics import median
 
 from rag_assets.reading.captions import caption_kind
 from rag_assets.reading.pdf.geometry import Box, Page, Word, enclosing
@@ -66,10 +67,11 @@ def _is_cellular(line: Line) -> bool:
 def without_caption_and_notes(words: list[Word]) -> list[Word]:
     """A frame or a detected box may take in the caption above the table and the notes below it."""
     lines = lines_of(words)
-    width = enclosing(word.box for word in words).width
+    box = enclosing(word.box for word in words)
 
     def is_running_text(line: Line) -> bool:
-        return len(line) == 1 and len(line[0].words) >= 8 and line[0].box.width > 0.7 * width
+        is_wide = line[0].box.width > 0.7 * box.width and line[0].box.x0 < box.x0 + 0.12 * box.width
+        return len(line) == 1 and len(line[0].words) >= 8 and is_wide
 
     gridded = [
         i
@@ -98,3 +100,18 @@ def without_caption_and_notes(words: list[Word]) -> list[Word]:
 
 def _text(line: Line) -> str:
     return " ".join(phrase.text for phrase in line)
+
+
+def between_titles(words: list[Word]) -> list[list[Word]]:
+    """Tables that stand close together may be found as one; a heading or a caption between them parts them."""
+    lines, usual = lines_of(words), median(word.size for word in words)
+    titles = [
+        line[0].box
+        for line in lines
+        if len(line) == 1 and (line[0].size > 1.12 * usual or caption_kind(line[0].text) == "table")
+    ]
+    if not titles:
+        return [words]
+    tops, bottoms = [float("-inf"), *(title.y1 for title in titles)], [*(title.y0 for title in titles), float("inf")]
+    parts = [[word for word in words if top < word.box.y_mid < bottom] for top, bottom in zip(tops, bottoms, strict=True)]
+    return [part for part in parts if part]

@@ -41,7 +41,8 @@ def rows_of(
     if not gridded:
         for i, (line, below) in enumerate(pairwise(lines)):
             if i < header - 1 or (i >= header and any(item.last > item.first > 0 for item in line.items)):
-                widen_group_headers(line, below, extents, between[i] if i < header else [])
+                under = [rule for rule in rules if i < header and 0 < rule.y0 - line.box.y_mid < 1.3 * line.size]
+                widen_group_headers(line, below, extents, under)
 
     body_bands = [band for start, band in zip(starts, bands, strict=True) if start >= header]
     rules_part_rows = (

@@ -53,26 +53,8 @@ def place(lines: list[Line], edges: list[float]) -> list[PlacedLine]:
         for phrase in line:
             slack = min(0.5 * phrase.size, phrase.box.width / 2)
             items.append(Placed(phrase, bisect(inner, phrase.box.x0 + slack), bisect(inner, phrase.box.x1 - slack)))
-        placed.append(PlacedLine([part for item in items for part in _split_at_edges(item, inner, len(items))]))
+        placed.append(PlacedLine(items))
     return placed
-
-
-def _split_at_edges(item: Placed, inner: list[float], neighbours: int) -> list[Placed]:
-    """Cells set so close that they read as one phrase part again where each edge falls in a wide space."""
-    words = item.phrase.words
-    spaces = sorted(b.box.x0 - a.box.x1 for a, b in zip(words, words[1:], strict=False))
-    for cut in range(1, len(words)):
-        before, after = words[cut - 1].box, words[cut].box
-        is_wide = (
-            after.x0 - before.x1 > max(1.35 * spaces[0], 0.3 * words[cut].size)
-            or len(spaces) == 1
-            and neighbours > len(inner) - 1 > 0
-        )
-        edge = bisect(inner, before.x_mid)
-        if item.first <= edge < item.last and before.x1 - 2 < inner[edge] < after.x0 + 2 and is_wide and neighbours > 1:
-            rest = Placed(Phrase(words[cut:]), edge + 1, item.last)
-            return [Placed(Phrase(words[:cut]), item.first, edge), *_split_at_edges(rest, inner, neighbours)]
-    return [item]
 
 
 def widen_group_headers(line: PlacedLine, below: PlacedLine, extents: list[Box], underlines: Sequence[Box]) -> None:
@@ -86,14 +68,8 @@ def widen_group_headers(line: PlacedLine, below: PlacedLine, extents: list[Box],
             alone = sum(rule.x0 <= other.phrase.box.x_mid <= rule.x1 for other in line.items) == 1
             if alone and rule.x0 <= item.phrase.box.x_mid <= rule.x1 and under and under[0] > 0:
                 item.first, item.last = min(item.first, under[0]), max(item.last, under[-1])
-    share, left_over = divmod(len(extents) - 1, len(heads))
-    groups = [(1 + i * share, (i + 1) * share) for i in range(len(heads))]
-    is_crossing = any(item.last > item.first for item in heads)
-    if share > 1 and not left_over and (is_crossing or len(heads) > 1) and len(below.items) > len(heads):
-        if all(_is_centred(item, first, last, extents) for item, (first, last) in zip(heads, groups, strict=True)):
-            for item, (first, last) in zip(heads, groups, strict=True):
-                item.first, item.last = first, last
-            return
+    if _share_equally(heads, 1, below, extents) or (len(line.items) > 1 and _share_equally(line.items, 0, below, extents)):
+        return
     for item in (item for item in heads if item.last > item.first):
         taken = {0} | {column for other in line.items if other is not item for column in other.columns}
         while (
@@ -102,6 +78,19 @@ def widen_group_headers(line: PlacedLine, below: PlacedLine, extents: list[Box],
             and _is_centred(item, item.first - 1, item.last + 1, extents)
         ):
             item.first, item.last = item.first - 1, item.last + 1
+
+
+def _share_equally(heads: list[Placed], start: int, below: PlacedLine, extents: list[Box]) -> bool:
+    """Gives each head as many of the columns from `start` on, if each stands in the middle of its share."""
+    share, left_over = divmod(len(extents) - start, len(heads))
+    if share < 2 or left_over or len(below.items) <= len(heads) or (len(heads) == 1 and heads[0].first == heads[0].last):
+        return False
+    groups = [(start + i * share, start + (i + 1) * share - 1) for i in range(len(heads))]
+    if not all(_is_centred(item, *group, extents) for item, group in zip(heads, groups, strict=True)):
+        return False
+    for item, group in zip(heads, groups, strict=True):
+        item.first, item.last = group
+    return True
 
 
 def _is_centred(item: Placed, first: int, last: int, extents: list[Box]) -> bool:

@@ -1,0 +1,93 @@
+"""The connection to a Weaviate server: bounded retries, and errors that say what to do."""
+
+from collections.abc import Callable
+from threading import Lock
+from typing import TypeVar
+
+import httpx
+import weaviate
+from pydantic import AnyHttpUrl
+from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
+from weaviate.classes.init import AdditionalConfig, Auth, Timeout
+from weaviate.exceptions import UnexpectedStatusCodeError, WeaviateBaseError, WeaviateConnectionError
+
+from rag_store.errors import IndexUnavailable
+from rag_store.settings import Settings
+
+T = TypeVar("T")
+
+ATTEMPTS = 4  # with waits of 0.5, 1 and 2 s
+DEFAULT_GRPC_PORT = 50051
+_CLOUD_DOMAINS = (".weaviate.cloud", ".weaviate.network")
+_FAILURES = (WeaviateBaseError, httpx.HTTPError)
+
+
+def endpoints(url: AnyHttpUrl, grpc_url: AnyHttpUrl | None) -> tuple[tuple[str, int, bool], tuple[str, int, bool]]:
+    """(host, port, uses TLS) for HTTP and for gRPC; Weaviate needs both."""
+    host, port, secure = _parts(url)
+    if grpc_url:
+        return (host, port, secure), _parts(grpc_url)
+    if host.endswith(_CLOUD_DOMAINS):
+        cluster, domain = host.split(".", 1)
+        return (host, 443, True), (f"{cluster}.grpc.{domain}" if host.endswith(".network") else f"grpc-{host}", 443, True)
+    return (host, port, secure), (host, DEFAULT_GRPC_PORT, secure)
+
+
+def _parts(url: AnyHttpUrl) -> tuple[str, int, bool]:
+    return url.host or "", url.port or 80, url.scheme == "https"
+
+
+class Server:
+    def __init__(self, url: AnyHttpUrl, settings: Settings) -> None:
+        self._http, self._grpc = endpoints(url, settings.weaviate_grpc_url)
+        self._key = settings.weaviate_api_key
+        self._client: weaviate.WeaviateClient | None = None
+        self._guard = Lock()
+        self.address = f"{url.scheme}://{url.host}:{url.port}"
+
+    def call(self, action: Callable[[weaviate.WeaviateClient], T]) -> T:
+        """The action must be safe to repeat."""
+        retrying = Retrying(
+            retry=retry_if_exception(lambda error: isinstance(error, _FAILURES) and not _is_refusal(error)),
+            stop=stop_after_attempt(ATTEMPTS),
+            wait=wait_exponential(0.5),
+            reraise=True,
+        )
+        try:
+            return retrying(lambda: action(self._live_client()))
+        except _FAILURES as error:
+            if _is_refusal(error):
+                raise IndexUnavailable(
+                    f"Weaviate at {self.address} refused access. Check FAULTBOOK_WEAVIATE_API_KEY and its rights."
+                ) from error
+            cause = " ".join(str(error).split())[:300]
+            raise IndexUnavailable(
+                f"Weaviate at {self.address} (gRPC port {self._grpc[1]}) is down or failing, after {ATTEMPTS} tries: "
+                f"{cause}\nStart it, or check FAULTBOOK_WEAVIATE_URL and FAULTBOOK_WEAVIATE_GRPC_URL."
+            ) from error
+
+    def close(self) -> None:
+        with self._guard:
+            if self._client:
+                self._client.close()
+            self._client = None
+
+    def _live_client(self) -> weaviate.WeaviateClient:
+        with self._guard:
+            if self._client is None:
+                self._client = weaviate.connect_to_custom(
+                    *self._http,
+                    *self._grpc,
+                    auth_credentials=Auth.api_key(self._key.get_secret_value()) if self._key else None,
+                    additional_config=AdditionalConfig(timeout=Timeout(init=5, query=30, insert=90)),
+                    skip_init_checks=True,  # they include asking a public package index for the newest client
+                )
+            client = self._client
+        # On a dead server the client's own gRPC retries take a minute; this takes a millisecond.
+        if not client.is_ready():
+            raise WeaviateConnectionError("the server does not answer as ready")
+        return client
+
+
+def _is_refusal(error: BaseException) -> bool:
+    return isinstance(error, UnexpectedStatusCodeError) and error.status_code in (401, 403)
