@@ -2,8 +2,8 @@
 
 import dagster as dg
 
-from rag_assets.defs.jobs import CATALOG_JOB, DOCUMENT_JOB
 from rag_assets.defs.documents import chunks, figures, indexed_chunks, parsed_document, source_file, tables
+from rag_assets.defs.jobs import CATALOG_JOB, DOCUMENT_JOB
 from rag_assets.defs.library import catalog
 from rag_assets.defs.resources import DocumentResource, WorkspaceResource
 

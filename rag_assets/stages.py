@@ -12,6 +12,7 @@ from rag_assets.checks.coverage import coverage
 from rag_assets.chunking.chunks import chunks_of
 from rag_assets.chunking.entries import entries_of
 from rag_assets.metadata.profile import profile_of
+from rag_assets.metadata.terms import terms_of
 from rag_assets.reading.blocks import ParsedDocument, ReadOptions
 from rag_assets.reading.figures import write_figures
 from rag_assets.reading.formats import read_document
@@ -22,7 +23,7 @@ from rag_store.files import replacing, write_file
 from rag_store.index import Index
 from rag_store.models.embedder import Embedder
 from rag_store.models.runtime import load_tokenizer
-from rag_store.records import Cell, Check, Chunk, Entry, Figure, SourcePage, Table
+from rag_store.records import Cell, Check, Chunk, Entry, Figure, SourcePage, Table, Term
 from rag_store.settings import DEFAULT_EMBEDDER
 from rag_store.versions import VersionFiles
 from rag_store.vocabulary import load_vocabulary
@@ -52,14 +53,14 @@ def parse(files: VersionFiles, options: ReadOptions, *, strict: bool) -> Done:
         pages = [SourcePage(version=files.version, page=one.page, text=one.text, ocr=one.ocr) for one in parsed.source]
         files.write(SourcePage, pages)
         write_file(files.folder / PARSED, gzip.compress(parsed.model_dump_json(exclude_defaults=True).encode(), 1))
-    parsed = _parsed(files)
+    parsed = load_parsed(files)
     checks = reading_checks.min_pages(parsed, strict=strict), reading_checks.page_text(parsed)
     return Done({"pages": parsed.page_count, "blocks": len(parsed.blocks), "reused": reused}, checks)
 
 
 def extract_tables(files: VersionFiles) -> Done:
     if not (reused := files.has(Table)):
-        tables, cells = write_tables(_parsed(files), files)
+        tables, cells = write_tables(load_parsed(files), files)
         files.write(Cell, cells)
         files.write(Table, tables)
     tables = files.read(Table)
@@ -69,7 +70,7 @@ def extract_tables(files: VersionFiles) -> Done:
 def extract_figures(files: VersionFiles, on_progress: Callable[[], None]) -> Done:
     if not (reused := files.has(Figure)):
         figures = []
-        for figure in write_figures(_parsed(files), files):
+        for figure in write_figures(load_parsed(files), files):
             figures.append(figure)
             on_progress()
         files.write(Figure, figures)
@@ -77,11 +78,12 @@ def extract_figures(files: VersionFiles, on_progress: Callable[[], None]) -> Don
 
 
 def cut_chunks(files: VersionFiles) -> Done:
-    parsed, figures, settings = _parsed(files), files.read(Figure), files.workspace.settings
+    parsed, figures, settings = load_parsed(files), files.read(Figure), files.workspace.settings
     if not (reused := files.has(Chunk)):
         tokenizer, vocabulary = load_tokenizer(DEFAULT_EMBEDDER, settings), load_vocabulary(settings.vocabulary_file)
         chunks = chunks_of(parsed, files.version, files.read(Table), files.read(Cell), figures, tokenizer, vocabulary)
         files.write_profile(profile_of(parsed, chunks, settings))
+        files.write(Term, terms_of(parsed, chunks, files.version))
         files.write(Chunk, chunks)
     chunks = files.read(Chunk)
     checks = (
@@ -113,5 +115,5 @@ def index_chunks(files: VersionFiles, index: Index, on_progress: Callable[[], No
     return Done(facts, (chunk_checks.index_complete(chunks, entries, held),))
 
 
-def _parsed(files: VersionFiles) -> ParsedDocument:
+def load_parsed(files: VersionFiles) -> ParsedDocument:
     return ParsedDocument.model_validate_json(gzip.decompress((files.folder / PARSED).read_bytes()))

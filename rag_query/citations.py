@@ -1,9 +1,12 @@
 """Quotes cut from a passage, and checked against the page that they are said to be on."""
 
+import re
+from itertools import pairwise
+
 from rag_query.answers import Citation
 from rag_store.catalog.reader import Catalog
 from rag_store.records import Passage, Span
-from rag_store.text import sentence_bounds, trim, unmatched_words, words
+from rag_store.text import sentence_bounds, trim, words
 
 
 def span_at(passage: Passage, offset: int) -> Span:
@@ -46,5 +49,15 @@ def cite(catalog: Catalog, passage: Passage, start: int, end: int) -> list[Citat
 
 
 def is_on_page(quote: str, page_text: str) -> bool:
-    wanted = words(quote)
-    return bool(wanted) and not unmatched_words(wanted, words(page_text))
+    """Every word of the quote is there, allowing for neighbours that one side joins and the other parts."""
+    wanted, on_page = words(quote), words(page_text)
+    held = {*on_page, *(first + second for first, second in pairwise(on_page))}
+    # In two columns drawn line by line, the halves of a hyphenated word are not neighbours.
+    stumps = set(re.findall(r"([^\W\d_]+)[-\xad]\s*$", page_text.casefold(), re.MULTILINE))
+
+    def is_held(place: int, word: str) -> bool:
+        pairs = pairwise(wanted[max(0, place - 1) : place + 2])
+        is_fused = any(f"{first}{dot}{second}" in on_page for first, second in pairs for dot in ("", "."))
+        return is_fused or any(word.startswith(stump) and word[len(stump) :] in held for stump in stumps)
+
+    return bool(wanted) and all(word in held or is_held(place, word) for place, word in enumerate(wanted))

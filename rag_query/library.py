@@ -40,13 +40,13 @@ class Library:
 
     def ask(self, question: str, filters: Filters | None = None) -> Answer:
         started, kit = time.perf_counter(), self._answering_kit()
-        query = analyse(question, filters or Filters(), kit)
+        query = analyse(question, filters or Filters(), kit.catalog)
         if query.refusal:
             found, answer = [], NOT_FOUND.model_copy(update={"answer": query.refusal})
         else:
-            found = retrieve(query, kit)[:CONTEXTS]
+            found = retrieve(query, kit)
             answer = answer_needle(query, found, kit)
-        contexts = [Context.of(one.passage, one.score) for one in found]
+        contexts = [Context.of(one.passage, one.score) for one in found[:CONTEXTS]]
         seconds = round(time.perf_counter() - started, 3)
         return answer.model_copy(update={"question": question, "contexts": contexts, "seconds": seconds})
 
@@ -54,7 +54,7 @@ class Library:
         kit = self._answering_kit()
         return [
             Context.of(one.passage, one.score)
-            for one in retrieve(analyse(query, filters or Filters(), kit), kit)[:limit]
+            for one in retrieve(analyse(query, filters or Filters(), kit.catalog), kit)[:limit]
         ]
 
     def documents(self) -> list[Document]:

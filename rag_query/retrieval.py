@@ -7,13 +7,15 @@ from rag_query.toolkit import Toolkit
 from rag_store.identifiers import find_ids, id_key
 from rag_store.index import Filter, Hit
 from rag_store.index.protocol import FusingIndex
-from rag_store.records import Passage
+from rag_store.records import Document, Passage
 from rag_store.text import search_terms, words
 
 PER_SEARCH = 10
+FROM_ELSEWHERE = 2  # a guess at the document may be wrong, so the rest of the library keeps a few places
 CONTEXTS = 8
-EXACT_BONUS = 20.0  # more than the reranker's whole range: BRG-6205 must outrank BRG-6206, which reads the same to it
+EXACT_BONUS = 20.0  # the reranker's whole range: BRG-6205 must outrank BRG-6206, which reads the same to it
 NOT_EVIDENCE_PENALTY = 6.0
+UNLIKELY_PENALTY = {True: 12.0, False: 2.0}  # by whether the guess is firm
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,11 @@ class Scored:
 
 
 def retrieve(query: Query, kit: Toolkit) -> list[Scored]:
-    hits = _candidates(query, kit)
+    hits = _search(query.focus, query.likely, query, kit, PER_SEARCH)
+    if elsewhere := [document for document in query.allowed if document not in query.likely]:
+        hits += _search(query.question, elsewhere, query, kit, FROM_ELSEWHERE if query.firm else PER_SEARCH // 2)
+    # Among many siblings, BM25 over the whole question can miss the one passage that has the id.
+    hits += kit.index.keyword(query.exact_terms, _filter(query.allowed, query), 3)
     passages = kit.catalog.passages(list(dict.fromkeys(hit.chunk_id for hit in hits)))
     texts = [(passage.context(kit.catalog.live[passage.version].title), passage.text) for passage in passages]
     scored = [
@@ -36,23 +42,25 @@ def retrieve(query: Query, kit: Toolkit) -> list[Scored]:
     return sorted(scored, key=lambda one: (-one.score, one.passage.chunk_id))
 
 
-def _candidates(query: Query, kit: Toolkit) -> list[Hit]:
-    where = Filter([document.version for document in query.documents if document.version], query.sections)
-    vector, terms = kit.embedder.embed_query(query.focus), list(dict.fromkeys(search_terms(query.focus)))
-    settings = kit.workspace.settings
+def _filter(documents: list[Document], query: Query) -> Filter:
+    return Filter([document.version for document in documents if document.version], query.sections)
+
+
+def _search(text: str, documents: list[Document], query: Query, kit: Toolkit, limit: int) -> list[Hit]:
+    where, settings = _filter(documents, query), kit.workspace.settings
+    vector, terms = kit.embedder.embed_query(text), list(dict.fromkeys(search_terms(text)))
     if settings.weaviate_fused and isinstance(kit.index, FusingIndex):
-        hits = kit.index.fused(vector, terms, where, 2 * PER_SEARCH, settings.weaviate_alpha)
-    else:
-        hits = kit.index.dense(vector, where, PER_SEARCH) + kit.index.keyword(terms, where, PER_SEARCH)
-    # Among many siblings, BM25 over the whole question can miss the one passage that has the id.
-    return hits + kit.index.keyword(query.exact_terms, where, 3)
-
-
-def exact_terms_in(text: str) -> set[str]:
-    return {id_key(found) for found in find_ids(text)} | {word for word in words(text) if "." in word}
+        return kit.index.fused(vector, terms, where, 2 * limit, settings.weaviate_alpha)
+    return kit.index.dense(vector, where, limit) + kit.index.keyword(terms, where, limit)
 
 
 def _adjustment(query: Query, passage: Passage) -> float:
-    held = exact_terms_in(" ".join([passage.text, *passage.heading_path]))
-    share = len(held.intersection(query.exact_terms)) / max(1, len(query.exact_terms))
-    return EXACT_BONUS * share - NOT_EVIDENCE_PENALTY * (passage.matter != "body")
+    text = " ".join([passage.text, *passage.heading_path])
+    wanted = set(query.exact_terms)
+    held = wanted & {*map(id_key, find_ids(text)), *words(text)} if wanted else set()
+    is_unlikely = all(document.doc_id != passage.doc_id for document in query.likely)
+    return (
+        EXACT_BONUS * len(held) / max(1, len(wanted))
+        - NOT_EVIDENCE_PENALTY * (passage.matter != "body")
+        - UNLIKELY_PENALTY[query.firm] * is_unlikely
+    )

@@ -34,6 +34,7 @@ class Toolkit:
 
     @cached_property
     def embedder(self) -> Embedder:
+        self.catalog.require_embedder()
         return Embedder(self.workspace.settings)
 
     @cached_property

@@ -1,15 +1,16 @@
 """Bytes to text."""
 
-import charset_normalizer
+import chardet
 
 from rag_store.errors import UnreadableFile
 
 # A short English report has too few accents to tell dozens of code pages apart, and a wrong guess turns µ into ľ.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 
 
 def decode(data: bytes) -> str:
-    match = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=0.5).best()
-    if match is None:
-        raise UnreadableFile("not text in UTF-8, UTF-16, UTF-32 or Windows-1252; save it as UTF-8")
-    return str(match)
+    encoding = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) or 1)["encoding"]
+    try:
+        return data.decode(encoding or "undefined")
+    except UnicodeError as error:
+        raise UnreadableFile("not text in UTF-8, UTF-16, UTF-32 or Windows-1252; save it as UTF-8") from error

@@ -29,3 +29,8 @@ def is_id(token: str) -> bool:
 def id_key(identifier: str) -> str:
     """The same for every letter case and punctuation of one id."""
     return "".join(c for c in identifier.casefold() if c.isalnum())
+
+
+def id_shape(identifier: str) -> str:
+    """A pattern that the keys of an id's siblings match: BRG-6205 gives brg\\d+."""
+    return re.sub(r"\d+", r"\\d+", id_key(identifier))

@@ -13,6 +13,7 @@ Matter = Literal["body", "contents", "references"]
 Status = Literal["indexed", "failed", "blocked", "duplicate"]
 CellRole = Literal["header", "band", "label", "data"]
 SpanKind = Literal["prose", "heading", "caption", "labels", "header", "row"]
+TermPlace = Literal["title", "field", "front", "body"]
 PageBasis = Literal["physical", "stored", "estimated"]
 
 
@@ -129,6 +130,15 @@ class SourcePage(Record):
     page: int | None
     text: str
     ocr: bool = False
+
+
+class Term(Record):
+    """A search term of a version, and how prominent it is: what tells which report a question describes."""
+
+    version: str
+    term: str
+    chunks: int
+    place: TermPlace
 
 
 class Entry(Record):

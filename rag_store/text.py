@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections import Counter
 from functools import lru_cache
 
 import snowballstemmer
@@ -69,24 +68,3 @@ def stems(text: str) -> list[str]:
 def search_terms(text: str) -> list[str]:
     """Stems, and each id also as one term: BRG-6205 gives brg, 6205 and brg6205, so that it outranks BRG-6206."""
     return stems(text) + [id_key(found) for found in find_ids(text)]
-
-
-def unmatched_words(wanted: list[str], held: list[str]) -> list[str]:
-    """The wanted words that `held` lacks, each held word serving once.
-
-    Words may be joined or parted differently on the two sides: "lubri-" "cant" and "lubricant", 10⁶ and 106,
-    a number that ends a sentence and its footnote mark.
-    """
-    lacking, spare = _without_joins(Counter(wanted) - Counter(held), Counter(held) - Counter(wanted))
-    return list(_without_joins(spare, lacking)[1].elements())
-
-
-def _without_joins(parts: Counter[str], wholes: Counter[str]) -> tuple[Counter[str], Counter[str]]:
-    """Cancels each whole that is two of the parts put together."""
-    free, left = parts.copy(), wholes.copy()
-    for whole in wholes.elements():
-        halves = (Counter([whole[:cut].rstrip("."), whole[cut:]]) for cut in range(1, min(len(whole), 40)))
-        if pair := next((pair for pair in halves if all(free[part] >= n for part, n in pair.items())), None):
-            free.subtract(pair)
-            left[whole] -= 1
-    return +free, +left

@@ -69,7 +69,9 @@ def _pint_unit(text: str) -> Any:
 @lru_cache(maxsize=2_000)
 def _linear_map(unit: str) -> tuple[float, float, str]:
     zero, one = (_registry().Quantity(value, unit).to_base_units() for value in (0.0, 1.0))
-    return one.magnitude - zero.magnitude, zero.magnitude, f"{one.units:~P}" or "1"
+    # In one order, so that N·m and lbf·in give the same text.
+    base = _registry().formatter.format_unit(one.units, "~P", sort_func=lambda items, _: sorted(items))
+    return one.magnitude - zero.magnitude, zero.magnitude, base or "1"
 
 
 def to_base(number: float, unit: str) -> tuple[float, str]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rag_store.files import PARTIAL, write_file
 from rag_store.parquet import R, read_records, write_records
-from rag_store.records import Cell, Chunk, Entry, Figure, Profile, Record, SourcePage, Table
+from rag_store.records import Cell, Chunk, Entry, Figure, Profile, Record, SourcePage, Table, Term
 from rag_store.workspace import Workspace
 
 PARTS: dict[type[Record], str] = {
@@ -15,6 +15,7 @@ PARTS: dict[type[Record], str] = {
     Cell: "cells",
     Figure: "figures",
     Chunk: "chunks",
+    Term: "terms",
     Entry: "vectors",
 }
 

@@ -19,7 +19,9 @@ NOTICE = "Invented sample report"
 
 BODY = ParagraphStyle("body", fontName="Times-Roman", fontSize=12, leading=18, spaceAfter=10)
 CAPTION = ParagraphStyle("caption", fontName="Helvetica-Oblique", fontSize=10, spaceBefore=6, spaceAfter=10)
-HEADING = ParagraphStyle("heading", fontName="Helvetica-Bold", fontSize=15, spaceBefore=18, spaceAfter=16, keepWithNext=True)
+HEADING = ParagraphStyle(
+    "heading", fontName="Helvetica-Bold", fontSize=15, spaceBefore=18, spaceAfter=16, keepWithNext=True
+)
 TITLE = ParagraphStyle("title", fontName="Helvetica-Bold", fontSize=24, leading=30, spaceAfter=40)
 
 
@@ -50,7 +52,10 @@ def flowables(block: str) -> list[Flowable]:
     if block.startswith("|"):
         return [Table(rows, style=style, hAlign="LEFT"), Spacer(0, 30)]
     style += [("FONTNAME", (0, 0), (-1, 0), "Helvetica-Bold"), ("BACKGROUND", (0, 0), (-1, 0), colors.whitesmoke)]
-    return [KeepTogether([Paragraph(escape(lines[0]), CAPTION), Table(rows, style=style, hAlign="LEFT")]), Spacer(0, 16)]
+    return [
+        KeepTogether([Paragraph(escape(lines[0]), CAPTION), Table(rows, style=style, hAlign="LEFT")]),
+        Spacer(0, 16),
+    ]
 
 
 def write_pdf(blocks: list[str], path: Path) -> None:

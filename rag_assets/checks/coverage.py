@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from rag_assets.checks.wording import page_list
 from rag_assets.reading.blocks import ParsedDocument
 from rag_store.records import Check, Chunk
-from rag_store.text import unmatched_words, words
+from rag_store.text import words
 
 MIN_WORD_SHARE = 0.98
 
@@ -39,3 +39,24 @@ def coverage(parsed: ParsedDocument, chunks: list[Chunk]) -> Check:
     if short:
         detail += f"; missing{f' from {page_list(pages)}' if pages else ''}: {', '.join(examples[:6])}"
     return Check(name="coverage", passed=not short, detail=detail, pages=pages, value=round(share, 4))
+
+
+def unmatched_words(wanted: list[str], held: list[str]) -> list[str]:
+    """The wanted words that `held` lacks, each held word serving once.
+
+    Words may be joined or parted differently on the two sides: "lubri-" "cant" and "lubricant", 10⁶ and 106,
+    a number that ends a sentence and its footnote mark.
+    """
+    lacking, spare = _without_joins(Counter(wanted) - Counter(held), Counter(held) - Counter(wanted))
+    return list(_without_joins(spare, lacking)[1].elements())
+
+
+def _without_joins(parts: Counter[str], wholes: Counter[str]) -> tuple[Counter[str], Counter[str]]:
+    """Cancels each whole that is two of the parts put together."""
+    free, left = parts.copy(), wholes.copy()
+    for whole in wholes.elements():
+        halves = (Counter([whole[:cut].rstrip("."), whole[cut:]]) for cut in range(1, min(len(whole), 40)))
+        if pair := next((pair for pair in halves if all(free[part] >= n for part, n in pair.items())), None):
+            free.subtract(pair)
+            left[whole] -= 1
+    return +free, +left

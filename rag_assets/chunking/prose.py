@@ -13,6 +13,7 @@ from rag_store.records import SpanKind
 from rag_store.text import sentence_bounds
 
 ENOUGH_TOKENS = 250
+LONGEST = 2 * ENOUGH_TOKENS  # anything shorter would split into two that are too small
 TOO_FEW_TO_STAND_ALONE = 110
 MID_PARAGRAPH_COST = 50
 MID_SENTENCE_COST = 300
@@ -56,7 +57,7 @@ def _belong_together(run: list[Piece], section: list[Piece]) -> bool:
         return False
     smaller = min(size(run), size(section))
     if smaller < TOO_FEW_TO_STAND_ALONE:
-        return size(run) < ENOUGH_TOKENS or size(run) + size(section) <= TARGET_TOKENS
+        return size(run) < ENOUGH_TOKENS or size(run) + size(section) <= LONGEST
     return run[-1].place.section_type == section[-1].place.section_type and smaller < ENOUGH_TOKENS
 
 
@@ -67,15 +68,13 @@ def _split(run: list[Piece]) -> Iterator[list[Piece]]:
     while start < len(run):
         stop, pages = start + 1, {run[start].page}
         while (
-            stop < len(run)
-            and ends[stop + 1] - ends[start] <= TARGET_TOKENS
-            and len(pages | {run[stop].page}) <= MAX_PAGES
+            stop < len(run) and ends[stop + 1] - ends[start] <= LONGEST and len(pages | {run[stop].page}) <= MAX_PAGES
         ):
             pages.add(run[stop].page)
             stop += 1
         if stop < len(run):
             left = ends[-1] - ends[start]
-            aim = ends[start] + left / ceil(left / (TARGET_TOKENS - 20))
+            aim = ends[start] + left / ceil(left / TARGET_TOKENS)
             stop = min(
                 (abs(ends[cut] - aim) + _cost(run[cut - 1], run[cut]), cut) for cut in range(start + 1, stop + 1)
             )[1]

@@ -27,7 +27,7 @@ class DocumentResource(dg.ConfigurableResource["DocumentResource"]):
     sha256: str | None = None
     version: str | None = None
     strict: bool = False
-    skip_pages: list[int] = []  # noqa: RUF012 (a pydantic field, which is copied)
+    skip_pages: list[int] = []
 
     def source_path(self) -> Path | None:
         return Path(os.fsdecode(unquote_to_bytes(self.source))) if self.source else None

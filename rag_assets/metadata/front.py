@@ -1,5 +1,7 @@
 """The lines in which a report introduces itself."""
 
+from itertools import pairwise
+
 from rag_assets.reading.blocks import Block, ParsedDocument
 from rag_store.text import sentences
 
@@ -12,7 +14,7 @@ def block_lines(block: Block) -> list[str]:
     if not block.grid:
         return sentences(block.text)
     rows = block.grid.rows()
-    across = [f"{a.text} | {b.text}" for row in rows for a, b in zip(row, row[1:], strict=False)]
+    across = [f"{a.text} | {b.text}" for row in rows for a, b in pairwise(row)]
     down = [f"{a.text} | {b.text}" for a in rows[0] for b in rows[1] if a.col == b.col] if len(rows) == 2 else []
     return across + down + [cell.text for row in rows for cell in row]
 
@@ -44,4 +46,4 @@ def front_fields(parsed: ParsedDocument) -> list[str]:
     ]
     # A label and its value may be set as two lines.
     short = [block.text for block in blocks if block.text and len(block.text.split()) <= 4]
-    return lines + parsed.margins + [f"{a} {b}" for a, b in zip(short, short[1:], strict=False)]
+    return lines + parsed.margins + [f"{a} {b}" for a, b in pairwise(short)]

@@ -81,7 +81,9 @@ def _header_end(rows: list[list[GridCell]], start: int, width: int) -> int:
         is_group = any(cell.col_span > 1 and cell.row == end - 1 for cell in above) and len(row) > 1
         is_unlabelled = bool(row) and row[0].col > 0 and len(row) > 1
         is_title = len(above) == 1 and width > 2
-        if not (reaches_down or (is_group or is_unlabelled or is_title) and not (_is_record(row) and row[0].col == 0)):
+        if not (
+            reaches_down or ((is_group or is_unlabelled or is_title) and not (_is_record(row) and row[0].col == 0))
+        ):
             break
         if not reaches_down and not is_group and _is_record(row):
             break
@@ -134,7 +136,9 @@ def meanings(grid: Grid) -> dict[tuple[int, int], Meaning]:
 
 
 def _self_labelled_meanings(grid: Grid, header: range, labels: list[str]) -> dict[tuple[int, int], Meaning]:
-    names = {(cell.row, cell.col): (own_label(cell.text) or (None,))[0] for cell in grid.cells if cell.row not in header}
+    names = {
+        (cell.row, cell.col): (own_label(cell.text) or (None,))[0] for cell in grid.cells if cell.row not in header
+    }
     records = list(dict.fromkeys(names.values()))
     return {(cell.row, cell.col): Meaning("header") for cell in grid.cells} | {
         place: Meaning("data", records.index(name), name, labels[place[1]] or None) for place, name in names.items()

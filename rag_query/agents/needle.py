@@ -1,25 +1,93 @@
 """The Needle agent: one fact, in the report's own words."""
 
+import re
+from dataclasses import dataclass
+
+from rag_query.agents.evidence import Sentence, best_sentences
 from rag_query.analysis import Query
+from rag_query.analysis.expectation import Expectation, expectation_of
 from rag_query.answers import Answer
-from rag_query.citations import cite, sentence_around
+from rag_query.citations import cite
 from rag_query.retrieval import Scored
 from rag_query.toolkit import Toolkit
+from rag_store.models.reader import Reading
+from rag_store.text import stems, words
 
-PASSAGES_READ = 5
-MIN_MARGIN = 0.0
+SENTENCES_READ = 10
+MIN_CONFIDENCE = 0.0
 NOT_FOUND = Answer(agent="needle", status="not_found", answer="The reports do not say.")
 
 
+@dataclass(frozen=True)
+class Candidate:
+    sentence: Sentence
+    start: int
+    end: int
+    margin: float
+
+    @property
+    def value(self) -> str:
+        return re.sub(r" ?\[[\w,]{1,7}\]", "", self.sentence.passage.text[self.start : self.end]).strip(" ,;|")
+
+    @property
+    def confidence(self) -> float:
+        sentence = self.sentence
+        return self.margin + 0.5 * sentence.relevance + 6 * sentence.coverage + sentence.standing
+
+
 def answer_needle(query: Query, found: list[Scored], kit: Toolkit) -> Answer:
-    read = [one for one in found if one.passage.section_type != "Table"][:PASSAGES_READ]
-    readings = kit.reader.read(query.focus, [one.passage.text for one in read])
-    for reading in sorted(readings, key=lambda reading: -(reading.margin + read[reading.passage].score)):
-        passage = read[reading.passage].passage
-        if reading.margin > MIN_MARGIN and (citations := cite(kit.catalog, passage, reading.start, reading.end)):
-            first, last = sentence_around(passage.text, reading.start, reading.end)
-            value = passage.text[reading.start : reading.end].strip()
+    for candidate in candidates_for(query, found, kit):
+        if candidate.confidence < MIN_CONFIDENCE:
+            break
+        if citations := cite(kit.catalog, candidate.sentence.passage, candidate.start, candidate.end):
             return Answer(
-                agent="needle", status="answered", answer=passage.text[first:last], value=value, citations=citations
+                agent="needle",
+                status="answered",
+                answer=candidate.sentence.text,
+                value=candidate.value,
+                citations=citations,
             )
     return NOT_FOUND
+
+
+def candidates_for(query: Query, found: list[Scored], kit: Toolkit) -> list[Candidate]:
+    wanted = expectation_of(query.focus)
+    sentences = best_sentences(query, wanted, found, kit)[:SENTENCES_READ]
+    texts = [_lead_in(sentence, query) + sentence.text for sentence in sentences]
+    candidates = []
+    for reading in kit.reader.read(query.focus, texts):
+        sentence = sentences[reading.passage]
+        offset = len(texts[reading.passage]) - len(sentence.text)
+        for start, end, margin in _spans(reading, texts[reading.passage], offset, wanted):
+            candidate = Candidate(sentence, sentence.start + start - offset, sentence.start + end - offset, margin)
+            if not _repeats_the_question(candidate.value, query):
+                candidates.append(candidate)
+    return sorted(candidates, key=lambda candidate: -candidate.confidence)
+
+
+def _lead_in(sentence: Sentence, query: Query) -> str:
+    """What "it" or "the part" in the sentence refers to."""
+    return (f"{sentence.locator}: " if query.exact_ids else "") + sentence.before
+
+
+def _spans(reading: Reading, text: str, offset: int, wanted: Expectation) -> list[tuple[int, int, float]]:
+    """The reader's own choice, or where a kind of thing is asked for, each thing of that kind with the reader's view of it."""
+    own = reading.best(offset)
+    if wanted.kind == "anything":
+        return [(own[0], own[1] + text.startswith(("°C", "°F"), own[1] - 1), own[2])] if own else []
+    spans = []
+    for start, end in ((offset + start, offset + end) for start, end in wanted.spans(text[offset:])):
+        if own and own[0] <= start < own[1]:
+            # The reader knows where a compound such as "one year and five months" or "50 hidden states" ends.
+            is_compound = re.fullmatch(
+                r" and \w+ [a-z]+" if wanted.dimensions else r" [a-z]+(?: [a-z]+)?", text[end : own[1]]
+            )
+            spans.append((start, own[1] if is_compound else end, own[2] - (start - own[0]) / 100))
+        elif (margin := reading.margin_around(start, end)) is not None:
+            spans.append((start, end, margin))
+    return spans
+
+
+def _repeats_the_question(value: str, query: Query) -> bool:
+    offers_a_choice = " or " in query.question
+    return not words(value) or (set(stems(value)) <= set(stems(query.question)) and not offers_a_choice)

@@ -7,7 +7,7 @@ from typing import Any
 
 from rag_store.catalog.connection import attach, cursor_of
 from rag_store.errors import FaultbookError, UsageError
-from rag_store.records import Cell, Check, Document, Passage, PlacedFigure, PlacedTable, Root
+from rag_store.records import Cell, Check, Document, Passage, PlacedFigure, PlacedTable, Root, Term
 from rag_store.workspace import Workspace
 
 _OF_VERSIONS = "version IN (SELECT unnest(?::VARCHAR[]))"
@@ -94,6 +94,14 @@ class Catalog:
         for row in self.rows(f"SELECT * FROM cells WHERE {_OF_VERSIONS} ORDER BY row, col", [list(versions)]):
             cells[row["table_id"]].append(Cell(**row))
         return [PlacedTable(**row, cells=cells[row["table_id"]]) for row in self._of_versions("tables", versions)]
+
+    def terms(self, terms: Collection[str]) -> list[Term]:
+        query = "SELECT * FROM terms WHERE term IN (SELECT unnest(?::VARCHAR[]))"
+        return [Term(**row) for row in self.rows(query, [list(terms)])]
+
+    def terms_like(self, pattern: str) -> list[str]:
+        rows = self.rows("SELECT DISTINCT term FROM terms WHERE regexp_full_match(term, ?) LIMIT 5000", [pattern])
+        return [row["term"].upper() for row in rows]
 
     def page_text(self, version: str, page: int | None) -> str:
         rows = self.rows("SELECT text FROM pages WHERE version = ? AND page IS NOT DISTINCT FROM ?", [version, page])

@@ -8,7 +8,7 @@ from rag_store.catalog.connection import attach
 from rag_store.errors import FaultbookError
 from rag_store.files import replacing
 from rag_store.parquet import read_all, to_arrow
-from rag_store.records import Cell, Chunk, Document, Figure, Record, Root, SourcePage, Table
+from rag_store.records import Cell, Chunk, Document, Figure, Record, Root, SourcePage, Table, Term
 from rag_store.versions import PARTS, VersionFiles
 from rag_store.workspace import FORMAT_VERSION, Workspace
 
@@ -19,6 +19,7 @@ _FROM_DOCUMENT: dict[type[Record], str] = {
     Cell: _PLACE,
     Figure: _PLACE,
     SourcePage: _PLACE,
+    Term: _PLACE,
 }
 
 
@@ -41,8 +42,8 @@ def write_catalog(workspace: Workspace, documents: Sequence[Document], roots: Se
             for kind in _FROM_DOCUMENT:
                 _copy_part(connection, kind, versions)
             connection.execute("CHECKPOINT faultbook")
-    except duckdb.Error as error:
-        raise FaultbookError(f"Cannot write {workspace.catalog}, so the previous one stands: {error}") from error
+    except (duckdb.Error, OSError) as error:
+        raise FaultbookError(f"Cannot write {workspace.catalog}, so the previous one stands: {error!r}") from error
 
 
 def _copy_part(connection: duckdb.DuckDBPyConnection, kind: type[Record], versions: Sequence[VersionFiles]) -> None:

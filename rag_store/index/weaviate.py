@@ -49,7 +49,11 @@ class WeaviateIndex:
         self.server.call(self._create)
         for start in range(0, len(entries), BATCH):
             objects = [
-                DataObject(entry.model_dump(exclude={"vector"}, exclude_none=True), generate_uuid5(entry.entry_id), {"default": entry.vector})
+                DataObject(
+                    entry.model_dump(exclude={"vector"}, exclude_none=True),
+                    generate_uuid5(entry.entry_id),
+                    {"default": entry.vector},
+                )
                 for entry in entries[start : start + BATCH]
             ]
             self.server.call(partial(self._insert, objects))
@@ -72,7 +76,9 @@ class WeaviateIndex:
 
     def counts(self) -> dict[str, int]:
         def grouped(collection: Any) -> dict[str, int]:
-            groups = collection.aggregate.over_all(group_by=GroupByAggregate(prop="version", limit=ALL_GROUPS), total_count=True)
+            groups = collection.aggregate.over_all(
+                group_by=GroupByAggregate(prop="version", limit=ALL_GROUPS), total_count=True
+            )
             return {group.grouped_by.value: group.total_count for group in groups.groups}
 
         return self._if_present(grouped, {})
@@ -98,7 +104,9 @@ class WeaviateIndex:
     def keyword(self, terms: Sequence[str], where: Filter, limit: int) -> list[Hit]:
         return self._search("bm25", where, limit, query=" ".join(terms), query_properties=["terms"]) if terms else []
 
-    def fused(self, vector: Sequence[float], terms: Sequence[str], where: Filter, limit: int, alpha: float) -> list[Hit]:
+    def fused(
+        self, vector: Sequence[float], terms: Sequence[str], where: Filter, limit: int, alpha: float
+    ) -> list[Hit]:
         if not terms:
             return self.dense(vector, where, limit)
         blend = {"alpha": alpha, "fusion_type": HybridFusion.RELATIVE_SCORE, "query_properties": ["terms"]}
@@ -136,7 +144,9 @@ class WeaviateIndex:
     def _if_present(self, action: Callable[[Any], T], otherwise: T) -> T:
         """Reading never creates the collection, so a key that may only read is enough for it."""
         name = self.collection
-        return self.server.call(lambda client: action(client.collections.use(name)) if client.collections.exists(name) else otherwise)
+        return self.server.call(
+            lambda client: action(client.collections.use(name)) if client.collections.exists(name) else otherwise
+        )
 
     def _create(self, client: WeaviateClient) -> None:
         if client.collections.exists(self.collection):

@@ -29,7 +29,11 @@ def endpoints(url: AnyHttpUrl, grpc_url: AnyHttpUrl | None) -> tuple[tuple[str, 
         return (host, port, secure), _parts(grpc_url)
     if host.endswith(_CLOUD_DOMAINS):
         cluster, domain = host.split(".", 1)
-        return (host, 443, True), (f"{cluster}.grpc.{domain}" if host.endswith(".network") else f"grpc-{host}", 443, True)
+        return (host, 443, True), (
+            f"{cluster}.grpc.{domain}" if host.endswith(".network") else f"grpc-{host}",
+            443,
+            True,
+        )
     return (host, port, secure), (host, DEFAULT_GRPC_PORT, secure)
 
 

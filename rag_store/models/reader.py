@@ -1,5 +1,6 @@
 """The extractive reader: marks the words of a passage that answer a question."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -12,16 +13,32 @@ from rag_store.models.windows import shorten, windows
 from rag_store.settings import Settings, usable_cores
 
 MAX_ANSWER_TOKENS = 30
+SLACK = 3
 
 
 @dataclass(frozen=True)
 class Reading:
-    """`margin` is how far the span's logit stands above that of "this passage holds no answer"."""
+    """The model's view of one window of a passage. A margin is how far a span stands above "no answer here"."""
 
     passage: int
-    start: int
-    end: int
-    margin: float
+    offsets: list[tuple[int, int]]
+    margins: Array  # by first and last token
+
+    def best(self, low: int = 0, high: int = sys.maxsize) -> tuple[int, int, float] | None:
+        """(start, end, margin) of the best span that begins between two characters."""
+        firsts = [place for place, (start, _) in enumerate(self.offsets) if low <= start < high]
+        if not firsts:
+            return None
+        margins = self.margins[firsts]
+        first, last = np.unravel_index(np.argmax(margins), margins.shape)
+        return self.offsets[firsts[first]][0], self.offsets[last][1], float(margins[first, last])
+
+    def margin_around(self, start: int, end: int) -> float | None:
+        """Of the best span that holds the start of these characters and little more than them."""
+        inside = [place for place, (low, high) in enumerate(self.offsets) if low < end and high > start]
+        if not inside:
+            return None
+        return float(self.margins[max(0, inside[0] - SLACK) : inside[0] + 1, inside[0] : inside[-1] + SLACK + 1].max())
 
 
 class Reader:
@@ -29,7 +46,7 @@ class Reader:
         self.model = load_model("reader", settings.reader, settings)
 
     def read(self, question: str, passages: Sequence[str]) -> list[Reading]:
-        """The best span of each window of each passage."""
+        """A reading for each window of each passage."""
         tokenizer = self.model.tokenizer
         question = shorten(question, tokenizer, self.model.max_tokens // 3)
         room = self.model.max_tokens - self.model.count(question) - SPARE_TOKENS
@@ -40,18 +57,16 @@ class Reader:
             if text[start:end].strip()
         ]
         outputs = self.model.run([encoding for _, _, encoding in pieces], usable_cores())
-        readings = []
-        for (number, offset, encoding), logits in zip(pieces, outputs, strict=True):
-            start, end, margin = _best_span(encoding, logits)
-            readings.append(Reading(number, offset + start, offset + end, margin))
-        return readings
+        return [_reading(*piece, logits) for piece, logits in zip(pieces, outputs, strict=True)]
 
 
-def _best_span(encoding: Encoding, logits: Array) -> tuple[int, int, float]:
+def _reading(passage: int, offset: int, encoding: Encoding, logits: Array) -> Reading:
     inside = np.flatnonzero([sequence == 1 for sequence in encoding.sequence_ids])
-    scores = logits[0][inside, None] + logits[1][None, inside]
+    margins = logits[0][inside, None] + logits[1][None, inside] - logits[0][0] - logits[1][0]
     length = inside[None, :] - inside[:, None]
-    scores[(length < 0) | (length >= MAX_ANSWER_TOKENS)] = -np.inf
-    first, last = np.unravel_index(np.argmax(scores), scores.shape)
-    margin = float(scores[first, last] - logits[0][0] - logits[1][0])
-    return encoding.offsets[inside[first]][0], encoding.offsets[inside[last]][1], margin
+    margins[(length < 0) | (length >= MAX_ANSWER_TOKENS)] = -np.inf
+    # A character such as ° may take several tokens, and a span must not end inside it or inside a word.
+    word_ids, offsets = encoding.word_ids, encoding.offsets
+    margins[[word_ids[i] == word_ids[i - 1] for i in inside], :] = -np.inf
+    margins[:, [word_ids[i] == word_ids[i + 1] for i in inside]] = -np.inf
+    return Reading(passage, [(offset + offsets[i][0], offset + offsets[i][1]) for i in inside], margins)

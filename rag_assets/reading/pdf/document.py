@@ -121,9 +121,7 @@ def _page_columns(page: Page, source: Any, style: Style) -> list[list[Block]]:
         for table in tables
     ]
     parts = _parts([*phrases, *insets])
-    captions = [
-        p.box for part in parts for p in part if isinstance(p, Paragraph) and _is_figure_caption(p.text())
-    ]
+    captions = [p.box for part in parts for p in part if isinstance(p, Paragraph) and _is_figure_caption(p.text())]
     if boxes := figure_boxes(page, captions, phrases, [table.box for table in tables]):
         for box in boxes:
             labels = [p for p in phrases if box.holds(p.box) and not any(caption.holds(p.box) for caption in captions)]

@@ -77,7 +77,7 @@ def _with_labels(box: Box, labels: list[Box], captions: list[Box]) -> Box:
             and label.height < 14 + 200 * (label.height > label.width)
             and label.width < 0.6 * box.width
             and not any(caption.holds(label) for caption in captions)
-            and (box.x0 < label.x_mid < box.x1 and label.y_mid > box.y0 or box.y0 < label.y_mid < box.y1)
+            and ((box.x0 < label.x_mid < box.x1 and label.y_mid > box.y0) or box.y0 < label.y_mid < box.y1)
         ]
         box = enclosing([box, *near])
     return box

@@ -27,10 +27,9 @@ def remove_furniture(pages: list[Page], body_size: float) -> dict[int, list[str]
                     places[key].append((page.number, _inset(phrase, page)))
 
     def repeats(phrase: Phrase, page: Page) -> bool:
-        if phrase.size > 1.15 * body_size and len(pages) > 2:
-            needed = 0.6 * len(pages)  # a heading may well stand at the top of a few pages
-        else:
-            needed = 2 if len(pages) <= 6 else 3
+        needed = 2.0 if len(pages) <= 6 else 3.0
+        if phrase.size > 1.15 * body_size:
+            needed = max(needed, 0.6 * len(pages))  # a heading may well stand at the top of a few pages
         inset = _inset(phrase, page)
         return not caption_kind(phrase.text) and any(
             len({number for number, other in places[key] if abs(other - inset) < 6}) >= needed
@@ -43,7 +42,7 @@ def remove_furniture(pages: list[Page], body_size: float) -> dict[int, list[str]
         for edge in _edges(page, rows[page.number]):
             for depth, (row, inner) in enumerate(pairwise([*edge, []])):
                 running = [p for p in row if repeats(p, page) or (depth == 0 and _is_page_number(p, row, inner))]
-                if not running or _is_table_row(row, rows[page.number]) and not all(repeats(p, page) for p in inner):
+                if not running or (_is_table_row(row, rows[page.number]) and not all(repeats(p, page) for p in inner)):
                     break
                 if len(running) < len(row) and (depth or len(row) > 3):
                     break

@@ -141,7 +141,11 @@ def _kind(paragraph: Paragraph, text: str, page: Page, style: Style) -> BlockKin
     is_numbered = number and (all(line.italic for line in lines) or ("." in number[1] and len(text.split()) <= 10))
     is_short_on_a_scan = page.ocr and len(text.split()) <= 5 and ":" not in text  # OCR tells nothing of bold type
     is_capitals = text.isupper() and len(lines) == 1 and sum(c.isalpha() for c in text) > 0.7 * len(text) > 4
-    return "heading" if is_bold or is_capitals or ((is_numbered or is_short_on_a_scan) and text[-1] != ":") else "paragraph"
+    return (
+        "heading"
+        if is_bold or is_capitals or ((is_numbered or is_short_on_a_scan) and text[-1] != ":")
+        else "paragraph"
+    )
 
 
 def rank_headings(blocks: list[Block]) -> None:

@@ -1,5 +1,6 @@
 """The words of a page's text layer."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
@@ -37,10 +38,9 @@ def is_garbage(text: str) -> bool:
     unmapped = sum(c == "\ufffd" or unicodedata.category(c) in ("Co", "Cc", "Cn") for c in marks)
     if unmapped > 0.3 * len(marks):
         return True
-    tokens = [token for token in text.split() if len(token) > 3 and sum(c.isalpha() for c in token) > len(token) / 2]
-    latin = [token.casefold() for token in tokens if token.isascii()]
-    unspeakable = sum(not set(token) & set("aeiouy") for token in latin)
-    return len(latin) >= 20 and unspeakable > 0.3 * len(latin)
+    # Languages in the Latin alphabet have about 40% of vowels; with the letters shifted, under 25%.
+    letters = "".join(re.findall(r"\b[a-z]{3,}\b", text))
+    return len(letters) >= 200 and sum(c in "aeiouy" for c in letters) < 0.25 * len(letters)
 
 
 def words_of(lines: list[Line]) -> list[Word]:

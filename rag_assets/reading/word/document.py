@@ -14,7 +14,7 @@ from rag_assets.reading.blocks import Block, ParsedDocument, SourceText, estimat
 from rag_assets.reading.captions import attach_captions
 from rag_assets.reading.characters import from_symbol_font, one_line, tidy
 from rag_assets.reading.word.body import Body
-from rag_assets.reading.word.runs import NAMESPACES, children, content_of, value
+from rag_assets.reading.word.runs import NAMESPACES, children, content_of, name_of, symbol_of, value
 from rag_store.errors import UnreadableFile
 from rag_store.records import PageBasis
 from rag_store.settings import Settings
@@ -22,7 +22,7 @@ from rag_store.settings import Settings
 _VISIBLE = "not(ancestor::w:del or ancestor::w:moveFrom or ancestor::mc:Fallback or ancestor::w:tr[w:trPr/w:del])"
 _SHOWN = "not(../w:rPr/w:vanish[not(@w:val='0' or @w:val='false')])"
 _TEXT = etree.XPath(
-    f"(.//w:p | .//w:t | .//m:t | .//w:r/w:tab | .//w:br)[{_VISIBLE} and {_SHOWN}]", namespaces=NAMESPACES
+    f"(.//w:p | .//w:t | .//m:t | .//w:sym | .//w:r/w:tab | .//w:br)[{_VISIBLE} and {_SHOWN}]", namespaces=NAMESPACES
 )
 _BREAKS = [
     etree.XPath(path, namespaces=NAMESPACES)
@@ -77,7 +77,10 @@ def _open(path: Path, max_unpacked_mb: float) -> tuple[Any, int]:
 
 def _plain_text(root: Any) -> str:
     """Every visible character, found without the paragraph logic that it is meant to check."""
-    raw = "".join((element.text or "") if element.tag.endswith("}t") else " " for element in _TEXT(root))
+    raw = "".join(
+        (element.text or "") if name_of(element) == "t" else symbol_of(element) if name_of(element) == "sym" else " "
+        for element in _TEXT(root)
+    )
     return tidy("".join(from_symbol_font(character, "") for character in raw))
 
 

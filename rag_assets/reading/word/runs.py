@@ -73,8 +73,7 @@ def _pieces(run: Any, content: Content) -> Iterator[str]:
         if name == "t":
             yield "".join(from_symbol_font(character, font) for character in element.text or "")
         elif name == "sym":
-            code = int(value(element, ".", "char") or "20", 16)
-            yield from_symbol_font(chr(code | 0xF000) if code < 0x100 else chr(code), value(element, ".", "font") or "")
+            yield symbol_of(element)
         elif name == "txbxContent":
             content.text_boxes.append(element)
         elif name in ("blip", "imagedata"):
@@ -85,3 +84,8 @@ def _pieces(run: Any, content: Content) -> Iterator[str]:
             yield f" [{content.notes[-1][1]}]"
         else:
             yield _CHARACTERS[name]
+
+
+def symbol_of(element: Any) -> str:
+    code = int(value(element, ".", "char") or "20", 16)
+    return from_symbol_font(chr(code | 0xF000) if code < 0x100 else chr(code), value(element, ".", "font") or "")

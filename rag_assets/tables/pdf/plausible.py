@@ -46,10 +46,11 @@ def _is_contents(rows: list[list[GridCell]], found: FoundTable) -> bool:
     entries = [row for row in rows if len(row) > 1]
     numbers = [int(row[-1].text) for row in entries if re.fullmatch(r"\d{1,3}", row[-1].text)]
     worded = sum(len(row) <= 3 and len(row[-2].text.split()) > 1 for row in entries)
+    has_leaders = sum("...." in word.text or word.text == "." for word in found.words) >= len(entries)
     has_header = not re.fullmatch(r"(?i)\d{1,3}|[ivx]+|page(?: no\.?)?", entries[0][-1].text)
     return (
         not has_header
         and len(numbers) > 0.8 * len(entries) > 2
         and numbers == sorted(numbers)
-        and worded > len(entries) / 2
+        and (has_leaders or worded > len(entries) / 2)
     )

@@ -113,5 +113,7 @@ def between_titles(words: list[Word]) -> list[list[Word]]:
     if not titles:
         return [words]
     tops, bottoms = [float("-inf"), *(title.y1 for title in titles)], [*(title.y0 for title in titles), float("inf")]
-    parts = [[word for word in words if top < word.box.y_mid < bottom] for top, bottom in zip(tops, bottoms, strict=True)]
+    parts = [
+        [word for word in words if top < word.box.y_mid < bottom] for top, bottom in zip(tops, bottoms, strict=True)
+    ]
     return [part for part in parts if part]

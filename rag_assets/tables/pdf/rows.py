@@ -83,10 +83,8 @@ def _covered(rules: list[Box], extents: list[Box]) -> set[int]:
 def _holds_records(band: list[PlacedLine]) -> bool:
     """Whether the space between two rules holds several rows, and not one row of wrapped cells."""
     measured = [{column for column, text in line.texts().items() if column and is_measurement(text)} for line in band]
-    if any(
-        a.is_record and b.is_record and x & y
-        for (a, x), (b, y) in pairwise((l, m) for l, m in zip(band, measured, strict=True) if l.is_record)
-    ):
+    records = [columns for line, columns in zip(band, measured, strict=True) if line.is_record]
+    if any(first & second for first, second in pairwise(records)):
         return True
     full = [
         line
@@ -155,7 +153,7 @@ def _continues(row: Row, line: PlacedLine, row_gap: float | None) -> bool:
     if (
         row_gap is not None
         and gap < row_gap - 0.2 * line.size
-        and not (line.is_record and any(l.is_record for l in row.lines))
+        and not (line.is_record and any(one.is_record for one in row.lines))
     ):
         return True
     if 0 not in texts:

@@ -60,7 +60,7 @@ def place(lines: list[Line], edges: list[float]) -> list[PlacedLine]:
 def widen_group_headers(line: PlacedLine, below: PlacedLine, extents: list[Box], underlines: Sequence[Box]) -> None:
     """A header over a group of columns is narrower than the group. `extents` is the text of each column."""
     heads = [item for item in line.items if item.first > 0]
-    if not heads or any(is_measurement(item.phrase.text) for item in heads) and len(heads) > len(extents) / 2:
+    if not heads or (any(is_measurement(item.phrase.text) for item in heads) and len(heads) > len(extents) / 2):
         return
     for item in heads:
         for rule in underlines:
@@ -68,7 +68,9 @@ def widen_group_headers(line: PlacedLine, below: PlacedLine, extents: list[Box],
             alone = sum(rule.x0 <= other.phrase.box.x_mid <= rule.x1 for other in line.items) == 1
             if alone and rule.x0 <= item.phrase.box.x_mid <= rule.x1 and under and under[0] > 0:
                 item.first, item.last = min(item.first, under[0]), max(item.last, under[-1])
-    if _share_equally(heads, 1, below, extents) or (len(line.items) > 1 and _share_equally(line.items, 0, below, extents)):
+    if _share_equally(heads, 1, below, extents) or (
+        len(line.items) > 1 and _share_equally(line.items, 0, below, extents)
+    ):
         return
     for item in (item for item in heads if item.last > item.first):
         taken = {0} | {column for other in line.items if other is not item for column in other.columns}
@@ -83,7 +85,12 @@ def widen_group_headers(line: PlacedLine, below: PlacedLine, extents: list[Box],
 def _share_equally(heads: list[Placed], start: int, below: PlacedLine, extents: list[Box]) -> bool:
     """Gives each head as many of the columns from `start` on, if each stands in the middle of its share."""
     share, left_over = divmod(len(extents) - start, len(heads))
-    if share < 2 or left_over or len(below.items) <= len(heads) or (len(heads) == 1 and heads[0].first == heads[0].last):
+    if (
+        share < 2
+        or left_over
+        or len(below.items) <= len(heads)
+        or (len(heads) == 1 and heads[0].first == heads[0].last)
+    ):
         return False
     groups = [(start + i * share, start + (i + 1) * share - 1) for i in range(len(heads))]
     if not all(_is_centred(item, *group, extents) for item, group in zip(heads, groups, strict=True)):

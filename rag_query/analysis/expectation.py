@@ -1,0 +1,127 @@
+"""What kind of thing a question asks for, and where a text has things of that kind."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from rag_store.dates import find_dates
+from rag_store.units import parse_unit, to_base
+
+Kind = Literal["anything", "number", "quantity", "money", "year", "time"]
+
+_LENGTH, _TIME, _MASS, _FORCE, _RATE = "m", "s", "kg", "N", "Hz rpm"
+# A unit or two of each dimension that may answer; an empty string is any quantity.
+_ADJECTIVES = {
+    "deep|thick|wide|tall|thin": _LENGTH,
+    "far|long": f"{_LENGTH} {_TIME} cycles revolutions",
+    "old": _TIME,
+    "heavy": f"{_MASS} {_FORCE}",
+    "fast|quickly": f"m/s {_RATE}",
+    "hot|cold|warm": "°C",
+    "tight": "Nm",
+    "big|large|small|high|low": "",
+}
+_NOUNS = {
+    "gap|depth|diameter|thickness|clearance|backlash|distance|width|height|radius|float|runout|offset|roughness": _LENGTH,
+    "weight|mass": f"{_MASS} {_FORCE}",
+    "load|force": f"{_FORCE} {_MASS} % W Nm",
+    "speed|velocity": f"m/s {_RATE}",
+    "frequency": _RATE,
+    "temperature": "°C",
+    "pressure|stress|strength": f"Pa {_FORCE}",
+    "torque|energy": "Nm",
+    "voltage": "V",
+    "power": "W",
+    "hardness": "HV HRC HRB HB",
+    "viscosity": "cSt cP",
+    "duration|life": f"{_TIME} cycles revolutions {_LENGTH}",
+    "rate|limit|volume|capacity|reading|angle|percentage": "",
+}
+_NUMBER_WORD = (
+    r"(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(?:thir|four|fif|six|seven|eigh|nine)teen"
+    r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty(?:-\w+)?|twice)"
+)
+_DIGITS = r"[-−]?\d+(?:[.,/]\d+)*(?: ?[×x] ?10\^-?\d+)?"
+_NUMBER = re.compile(rf"(?i)(?<![\w.^/\[-])(?:{_DIGITS}|{_NUMBER_WORD}\b)(?:(?: ?[-–] ?| to ){_DIGITS})?")
+_UNIT_WORDS = re.compile(r"[ -]?(° ?[CF]|[^\W\d][\w/·]*|%|°)(?:[ -](per \w+|\w+))?")
+_MONEY = re.compile(
+    r"(?:[$€£]|\b(?:USD|EUR|GBP) ?)\d[\d,.]*\d?(?: ?(?:[kKmM]\b|million|billion))?|\d[\d,.]* (?:million )?(?:dollars|euros|pounds sterling)"
+)
+_CLOCK = re.compile(r"\b\d{1,2}:\d\d(?::\d\d)?(?: ?[AP]M)?")
+_YEAR = re.compile(r"(?:\b[A-Z][a-z]{2,8} )?\b(?:19|20)\d\d\b")
+_HEAD = re.compile(
+    r"(?i)\b(?:what|which)(?: (?:is|was|are|were) (?:the|its))?(?: (?:kind|type|sort) of)? (.+?)"
+    r"(?=[,?]|$| (?:is|was|are|were|did|do|does|has|had|have|of|in|for|on|at|to|when|that|where|after|before|between|\w+ed(?= (?:the|on|in|at|for|by)\b))\b)"
+)
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """`head` is the noun phrase asked for; `dimensions` are SI base units, any of which may answer."""
+
+    kind: Kind
+    head: str = ""
+    dimensions: frozenset[str] = frozenset()
+
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        if self.kind == "money":
+            return [match.span() for match in _MONEY.finditer(text)]
+        if self.kind == "year":
+            return [(match.end() - 4, match.end()) for match in _YEAR.finditer(text)]
+        amounts = list(amounts_in(text))
+        if self.kind == "time":
+            times = [(mention.start, mention.end) for mention in find_dates(text)]
+            times += [match.span() for pattern in (_CLOCK, _YEAR) for match in pattern.finditer(text)]
+            return times + [(start, end) for start, end, base in amounts if base in ("s", "cycles")]
+        if self.kind == "number":
+            return [(start, end) for start, end, _ in amounts]
+        return [
+            (start, end) for start, end, base in amounts if base and (not self.dimensions or base in self.dimensions)
+        ]
+
+
+def amounts_in(text: str) -> Iterator[tuple[int, int, str | None]]:
+    """(start, end, SI base unit) of each number or range, with its unit if it has one."""
+    for number in _NUMBER.finditer(text):
+        end, unit = number.end(), None
+        if following := _UNIT_WORDS.match(text, end):
+            if following[2] and (
+                unit := parse_unit(
+                    f"{following[1]} {following[2]}".replace(" per ", "/")
+                    if following[2].startswith("per ")
+                    else f"{following[1]} {following[2]}"
+                )
+            ):
+                end = following.end()
+            elif (following[1] != "in" or not following[2]) and (unit := parse_unit(following[1])):
+                end = following.end(1)
+        if unit or not text[end : end + 1].isalpha():
+            yield number.start(), end, to_base(1, unit)[1] if unit else None
+
+
+def expectation_of(question: str) -> Expectation:
+    asked = question.lower()
+    head = match[1] if (match := _HEAD.search(asked)) else ""
+    if re.search(r"\b(?:cost|price)\b", head) or re.search(r"\b(?:how much|what)\b.*\b(?:cost|paid|spent)\b", asked):
+        return Expectation("money", "cost")
+    if counted := re.search(r"\bhow (?:many|much)\b ?(?!(?:of|did|was|were|is|are|do|does)\b)(\w+)?", asked):
+        unit = parse_unit(counted[1] or "")
+        return _quantity(counted[1], unit) if unit else Expectation("number", counted[1] or "")
+    if re.search(r"\bhow (?:many|much)\b", asked):
+        return Expectation("number")
+    for adjectives, units in _ADJECTIVES.items():
+        if re.search(rf"\bhow (?:{adjectives})\b", asked):
+            return _quantity("", units)
+    if head.endswith("year"):
+        return Expectation("year")
+    if re.match(r"(?:.*, )?when (?:did|was|were|is|will|does)\b", asked) or re.search(r"\b(?:date|day|time)$", head):
+        return Expectation("time")
+    for nouns, units in _NOUNS.items():
+        if re.search(rf"\b(?:{nouns})s?(?: (?:measured|recorded|found))?$", head):
+            return _quantity(head, units)
+    return Expectation("anything", head)
+
+
+def _quantity(head: str, units: str) -> Expectation:
+    return Expectation("quantity", head, frozenset(to_base(1, parse_unit(unit) or unit)[1] for unit in units.split()))

@@ -1,0 +1,65 @@
+"""A question, analysed against the catalog."""
+
+from dataclasses import dataclass
+
+from rag_query.analysis.described import Described, find_described
+from rag_query.analysis.focus import describing_spans, without_spans
+from rag_query.analysis.named import find_named, with_their_cases
+from rag_query.scope import Filters, filtered
+from rag_store.catalog.reader import Catalog
+from rag_store.errors import UsageError
+from rag_store.identifiers import id_key
+from rag_store.records import Document
+from rag_store.text import stems, words
+
+MAX_QUESTION_CHARACTERS = 2000
+
+
+@dataclass(frozen=True)
+class Query:
+    """Only `allowed` documents are searched. The `likely` ones rank first, and if `firm` they alone may answer."""
+
+    question: str
+    focus: str
+    allowed: list[Document]
+    likely: list[Document]
+    firm: bool
+    sections: tuple[str, ...]
+    exact_ids: list[str]
+    describing_terms: frozenset[str]
+    refusal: str | None
+
+    @property
+    def exact_terms(self) -> list[str]:
+        return [*map(id_key, self.exact_ids), *(word for word in words(self.focus) if "." in word)]
+
+    @property
+    def answering(self) -> list[Document]:
+        return self.likely if self.firm else self.allowed
+
+
+def analyse(question: str, filters: Filters, catalog: Catalog) -> Query:
+    question = " ".join(question.encode(errors="replace").decode().split())
+    if not words(question):
+        raise UsageError("The question is empty.")
+    if len(question) > MAX_QUESTION_CHARACTERS:
+        raise UsageError(f"The question has {len(question):,} characters; the limit is {MAX_QUESTION_CHARACTERS:,}.")
+    allowed = filtered(filters, catalog.documents)
+    named = find_named(question, allowed, catalog)
+    if named.documents:
+        allowed = list({document.doc_id: document for document in named.documents}.values())
+    rest = without_spans(question, named.spans)
+    described = find_described(rest, allowed, catalog) if len(named.spans) < 2 else Described()
+    spans = describing_spans(rest, described) if described.firm else []
+    naming = [question[start:end] for start, end in named.spans] + [rest[start:end] for start, end in spans]
+    return Query(
+        question=question,
+        focus=without_spans(rest, spans),
+        allowed=allowed,
+        likely=with_their_cases(described.documents, allowed) or allowed,
+        firm=described.firm,
+        sections=(filters.section,) if filters.section else (),
+        exact_ids=named.exact_ids,
+        describing_terms=frozenset(stems(" ".join(naming))),
+        refusal=named.refusal,
+    )

@@ -1,0 +1,74 @@
+import os
+import shutil
+
+import pytest
+from helpers import faultbook
+from hypothesis import settings
+
+from rag_query import Library
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+# A developer's own workspace and server must never be what a test writes to.
+for name in [name for name in os.environ if name.startswith("FAULTBOOK_")]:
+    if not name.startswith(("FAULTBOOK_TEST_", "FAULTBOOK_CACHE_DIR")):
+        del os.environ[name]
+
+
+@pytest.fixture(scope="session")
+def demo_run(tmp_path_factory):
+    home = tmp_path_factory.mktemp("demo") / "workspace [1]"
+    result = faultbook("demo", "--home", home, home=home)
+    assert result.returncode == 0, result.stderr
+    return home, result
+
+
+@pytest.fixture(scope="session")
+def demo_home(demo_run):
+    """The three sample reports, ingested. Not to be changed."""
+    return demo_run[0]
+
+
+@pytest.fixture(scope="session")
+def demo(demo_home):
+    with Library(demo_home) as library:
+        yield library
+
+
+@pytest.fixture
+def demo_copy(demo_home, tmp_path):
+    return shutil.copytree(demo_home, tmp_path / "copy")
+
+
+@pytest.fixture
+def home(tmp_path):
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "reports").mkdir()
+    return tmp_path / "reports"
+
+
+@pytest.fixture
+def weaviate_settings():
+    if not os.environ.get("FAULTBOOK_TEST_WEAVIATE_URL"):
+        pytest.skip("FAULTBOOK_TEST_WEAVIATE_URL is not set, so no Weaviate server was tested")
+    names = ("weaviate_url", "weaviate_grpc_url", "weaviate_api_key")
+    return {name: value for name in names if (value := os.environ.get(f"FAULTBOOK_TEST_{name.upper()}"))}
+
+
+@pytest.fixture
+def weaviate_homes(weaviate_settings):
+    """Workspaces listed here have their collections deleted afterwards."""
+    from rag_store.index import open_index
+    from rag_store.workspace import Workspace
+
+    homes = []
+    yield homes
+    for used in homes:
+        index = open_index(Workspace.open(used, **weaviate_settings))
+        index.server.call(lambda client, name=index.collection: client.collections.delete(name))
+        index.close()

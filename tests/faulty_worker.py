@@ -1,0 +1,24 @@
+"""A real worker, but for a reader that crashes or hangs on a page that says so."""
+
+import os
+import signal
+import sys
+import time
+from pathlib import Path
+
+from rag_assets.ingest import worker
+from rag_assets.reading import plain
+from rag_assets.reading.pdf import document
+
+
+def obey(text):
+    if "crash here" in text:
+        os.kill(os.getpid(), signal.SIGKILL)
+    if "hang here" in text:
+        time.sleep(600)
+
+
+read_page, read_text = document.read_page, plain.read_text
+document.read_page = lambda source: obey(source.get_text()) or read_page(source)
+plain.read_text = lambda text: obey(text) or read_text(text)
+worker.main(Path(sys.argv[1]))

@@ -1,0 +1,79 @@
+"""Running the product from tests."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from rag_assets import stages
+from rag_assets.reading.blocks import ReadOptions
+from rag_assets.versioning import file_sha256
+from rag_query import Library
+from rag_store.records import Cell, Chunk, Figure, Table
+from rag_store.versions import VersionFiles
+from rag_store.workspace import Workspace
+
+PROJECT = Path(__file__).parent.parent
+PROGRAM = str(Path(sys.executable).with_name("faultbook"))
+
+
+def faultbook(*arguments, home, **settings):
+    environment = os.environ | {
+        f"FAULTBOOK_{name.upper()}": str(value) for name, value in {"home": home, **settings}.items()
+    }
+    return subprocess.run([PROGRAM, *map(str, arguments)], env=environment, capture_output=True, text=True, timeout=600)
+
+
+def json_lines(result):
+    return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+def changes(report):
+    return {result.file: result.change for result in report.files}
+
+
+def contents(home):
+    """All that is live, without what tells one run from another."""
+    with Library(home) as library:
+        return (
+            [document.model_dump(exclude={"run_id", "stamp"}) for document in library.documents()],
+            library.chunks(),
+            library.tables(),
+        )
+
+
+@dataclass
+class Reading:
+    files: VersionFiles
+    checks: dict
+
+    def __post_init__(self):
+        self.chunks, self.tables = self.files.read(Chunk), self.files.read(Table)
+        self.cells, self.figures = self.files.read(Cell), self.files.read(Figure)
+        self.profile = self.files.read_profile()
+        self.prose = "\n".join(chunk.text for chunk in self.chunks if chunk.section_type not in ("Table", "Figure"))
+
+    def rows(self, number=0):
+        table = self.tables[number]
+        cells = [cell for cell in self.cells if cell.table_id == table.table_id]
+        return [[cell.text for cell in cells if cell.row == row] for row in range(table.row_count)]
+
+    def cell(self, text):
+        [found] = [cell for cell in self.cells if cell.text == text]
+        return found
+
+
+def read(path, skip_pages=(), **settings):
+    """The real stages up to chunks, without Dagster or an index."""
+    files = VersionFiles(Workspace.open(tempfile.mkdtemp(prefix=".home", dir=path.parent), **settings), "v1")
+    done = [
+        stages.store_source(files, path, file_sha256(path)),
+        stages.parse(files, ReadOptions(files.workspace.settings, skip_pages), strict=False),
+        stages.extract_tables(files),
+        stages.extract_figures(files, lambda: None),
+        stages.cut_chunks(files),
+    ]
+    return Reading(files, {check.name: check for stage in done for check in stage.checks})

@@ -1,0 +1,53 @@
+import pytest
+from helpers import read
+
+NOTE = """Overheated idler bearing
+
+Case: KX-3001
+Date of failure: 14 March 2021
+
+Findings
+
+The housing reached 112 °C, and the fitter’s largest flake was 240 µm long. It lay
+in the sump of the réducteur.
+"""
+
+
+def read_bytes(tmp_path, data, name="a.txt"):
+    (tmp_path / name).write_bytes(data)
+    return read(tmp_path / name)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", "\n\n", "  \n"])
+def test_a_note_reads_the_same_however_it_was_saved(tmp_path, encoding, line_end):
+    reading = read_bytes(tmp_path, NOTE.replace("\n", line_end).encode(encoding))
+    assert reading.prose.split("\n") == [
+        "Overheated idler bearing",
+        "Case: KX-3001",
+        "Date of failure: 14 March 2021",
+        "Findings",
+        "The housing reached 112 °C, and the fitter’s largest flake was 240 µm long. It lay in the sump of the réducteur.",
+    ]
+    assert (reading.chunks[0].locator, str(reading.profile.stated.incident_date)) == ("Findings", "2021-03-14")
+
+
+def test_text_without_headings_is_located_by_line(tmp_path):
+    [chunk] = read_bytes(tmp_path, b"The belt slipped.\n\nThe drum was worn.\n").chunks
+    assert [span.locator for span in chunk.spans] == ["line 1", "line 3"]
+
+
+def test_tab_separated_lines_are_a_table(tmp_path):
+    assert read_bytes(tmp_path, b"Roll\tGap (mm)\nTop\t1.5\nBack\t2.5\n").rows() == [
+        ["Roll", "Gap (mm)"],
+        ["Top", "1.5"],
+        ["Back", "2.5"],
+    ]
+
+
+def test_markdown_loses_its_markup_and_nothing_else(tmp_path):
+    text = "# Pump\n\n## Findings\n\nThe **seal** [leaked](notes.html).\n\n1. Drain it.\n2. Renew it.\n"
+    reading = read_bytes(tmp_path, text.encode(), "a.MD")
+    assert reading.prose == "Pump\nFindings\nThe seal leaked.\nDrain it.\nRenew it."
+    assert reading.chunks[0].heading_path == ["Pump", "Findings"]
+    assert reading.checks["coverage"].value == 1

@@ -1,0 +1,112 @@
+import csv
+
+import pytest
+from helpers import read
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rag_store.quantities import AmbiguousNumber, Quantity, parse_quantity, quantities_in
+
+
+@pytest.mark.parametrize(
+    ("text", "quantity"),
+    [
+        *((f"{minus}465", Quantity(-465)) for minus in "-−–—‐"),
+        ("0.0500", Quantity(0.05)),
+        ("1,231,486.34", Quantity(1231486.34)),
+        ("1.231.486,34", Quantity(1231486.34)),
+        ("12 400", Quantity(12400)),
+        ("12'400", Quantity(12400)),
+        ("9,85 g", Quantity(9.85, "g")),
+        ("0,125", Quantity(0.125)),
+        ("2.5 × 10^6 cycles", Quantity(2.5e6, "cycles")),
+        ("2.5 x 10⁻³", Quantity(0.0025)),
+        ("1.2E-3", Quantity(0.0012)),
+        ("7–8 mm", Quantity(None, "mm", None, 7, 8)),
+        ("-20 to -5 °C", Quantity(None, "°C", None, -20, -5)),
+        ("> 5", Quantity(5, None, ">")),
+        ("≤0.8 μm", Quantity(0.8, "µm", "<=")),
+        ("60 ± 2 HRC", Quantity(60, "HRC", None, 58, 62)),
+        ("54 Nm", Quantity(54, "N·m")),
+        ("97 Hrs", Quantity(97, "h")),
+        ("45 [1]", Quantity(45)),
+    ],
+)
+def test_spellings(text, quantity):
+    assert parse_quantity(text) == quantity
+
+
+@pytest.mark.parametrize(
+    "text", ["", "2024-03-19", "14/02/2024", "1:11", "11-4", "3.1.2", "6205-2RS", "4 bolts", "5 at", "1e999"]
+)
+def test_what_is_not_one_quantity(text):
+    assert parse_quantity(text) is None
+
+
+def test_a_lone_comma_before_three_digits_is_never_guessed():
+    with pytest.raises(AmbiguousNumber):
+        parse_quantity("1,234")
+    assert [parse_quantity("1,234", mark).number for mark in ".,"] == [1234, 1.234]
+
+
+@given(st.decimals(-(10**9), 10**9, places=2), st.sampled_from([",.", ".,", " ,", " ."]))
+def test_any_number_reads_back_in_any_convention(number, marks):
+    assert parse_quantity(f"{number:,.2f}".translate(str.maketrans(",.", marks))).number == float(number)
+
+
+@given(st.text("0123456789.,-−–±<>e^x× %m°C()", max_size=12))
+def test_no_text_breaks_the_parser(text):
+    assert isinstance(parse_quantity(text, "."), Quantity | None)
+
+
+def test_amounts_in_prose_need_a_real_unit():
+    found = quantities_in("In the 1990s, 12 in the sump weighed 3.5 kg at 80 °C.", ".")
+    assert found == [("3.5 kg", 3.5, "kg"), ("80 °C", 80, "°C")]
+
+
+def read_rows(tmp_path, *rows, before=""):
+    lines = [f"| {' | '.join(row)} |" for row in rows]
+    lines.insert(1, "|-" * len(rows[0]) + "|")
+    (tmp_path / "a.md").write_text(f"{before}\n\n" + "\n".join(lines), encoding="utf-8")
+    return read(tmp_path / "a.md")
+
+
+def test_units_come_from_the_cell_the_header_or_the_row_label(tmp_path):
+    reading = read_rows(
+        tmp_path, ["Item", "First", "Force (kN)"], ["Gap (mm)", "0.0500", "13.6"], ["Code", "007", "9750 N"]
+    )
+    assert [(cell.text, cell.number, cell.unit, cell.base_number) for cell in reading.cells if cell.role == "data"] == [
+        ("0.0500", 0.05, "mm", 0.00005),
+        ("13.6", 13.6, "kN", 13600),
+        ("007", 7, None, None),
+        ("9750 N", 9750, "N", 9750),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("neighbour", "before", "number"),
+    [
+        ("9,85", "", 7.125),
+        ("9.85", "", 7125),
+        ("9", "The gap was 0,4 mm.", 7.125),
+        ("9", "The gap was 0.4 mm.", 7125),
+        ("9", "", None),
+    ],
+)
+def test_the_column_or_the_document_settles_a_comma(tmp_path, neighbour, before, number):
+    reading = read_rows(tmp_path, ["Wheel", "Loss"], ["A", neighbour], ["B", "7,125"], before=before)
+    assert reading.cell("7,125").number == number
+    assert (
+        ("7,125" in reading.checks["table_quality"].detail)
+        == (not reading.checks["table_quality"].passed)
+        == (number is None)
+    )
+
+
+def test_formulas_stay_text_in_a_csv_and_negative_numbers_stay_numbers(tmp_path):
+    texts = ["=1+2", "@SUM(A1)", "+cmd", "-2+3", "−465", "-1.5e3"]
+    reading = read_rows(
+        tmp_path, ["Name", "Entry"], *([f"Row {name}", text] for name, text in zip("ABCDEF", texts, strict=True))
+    )
+    rows = list(csv.reader((reading.files.workspace.home / reading.tables[0].csv).read_text("utf-8-sig").splitlines()))
+    assert [row[1] for row in rows[1:]] == ["'=1+2", "'@SUM(A1)", "'+cmd", "'-2+3", "-465", "-1.5e3"]
