@@ -36,6 +36,10 @@ def version_id(sha256: str, suffix: str, recipe_id: str) -> str:
     return _digest(sha256, suffix.lower(), recipe_id)
 
 
+def version_without(version: str, page: int) -> str:
+    return _digest(version, f"without page {page}")
+
+
 def file_sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -17,6 +17,7 @@ class Citation(Record):
     row: int | None = None
     col: int | None = None
     figure_id: str | None = None
+    chunk_id: str | None = None
 
 
 class Context(Record):

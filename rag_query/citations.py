@@ -43,6 +43,7 @@ def cite(catalog: Catalog, passage: Passage, start: int, end: int) -> list[Citat
                 table_id=passage.table_id,
                 row=span.row,
                 figure_id=passage.figure_id,
+                chunk_id=passage.chunk_id,
             )
         )
     return citations

@@ -5,10 +5,10 @@ from pathlib import Path
 from threading import Lock
 from typing import Any
 
-from rag_query.agents.needle import NOT_FOUND, answer_needle
 from rag_query.analysis import analyse
-from rag_query.answers import Answer, Context
-from rag_query.retrieval import CONTEXTS, retrieve
+from rag_query.answers import Agent, Answer, Context
+from rag_query.retrieval import CONTEXTS, evidence_first, retrieve
+from rag_query.router import not_found, route
 from rag_query.scope import Filters, named_documents
 from rag_query.toolkit import Toolkit
 from rag_store.catalog.reader import Catalog, EmptyWorkspace
@@ -38,15 +38,13 @@ class Library:
             self._index.close()
         self._index = self._kit = None
 
-    def ask(self, question: str, filters: Filters | None = None) -> Answer:
+    def ask(self, question: str, filters: Filters | None = None, *, agent: Agent | None = None) -> Answer:
+        """`agent` overrides the router."""
         started, kit = time.perf_counter(), self._answering_kit()
         query = analyse(question, filters or Filters(), kit.catalog)
-        if query.refusal:
-            found, answer = [], NOT_FOUND.model_copy(update={"answer": query.refusal})
-        else:
-            found = retrieve(query, kit)
-            answer = answer_needle(query, found, kit)
-        contexts = [Context.of(one.passage, one.score) for one in found[:CONTEXTS]]
+        found = [] if query.refusal else retrieve(query, kit)
+        answer = not_found(agent or "needle", query.refusal) if query.refusal else route(query, found, kit, agent)
+        contexts = [Context.of(one.passage, one.score) for one in evidence_first(answer, found, query, kit)[:CONTEXTS]]
         seconds = round(time.perf_counter() - started, 3)
         return answer.model_copy(update={"question": question, "contexts": contexts, "seconds": seconds})
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from rag_query.analysis import Query
+from rag_query.answers import Answer
 from rag_query.toolkit import Toolkit
 from rag_store.identifiers import find_ids, id_key
 from rag_store.index import Filter, Hit
@@ -33,7 +34,11 @@ def retrieve(query: Query, kit: Toolkit) -> list[Scored]:
         hits += _search(query.question, elsewhere, query, kit, FROM_ELSEWHERE if query.firm else PER_SEARCH // 2)
     # Among many siblings, BM25 over the whole question can miss the one passage that has the id.
     hits += kit.index.keyword(query.exact_terms, _filter(query.allowed, query), 3)
-    passages = kit.catalog.passages(list(dict.fromkeys(hit.chunk_id for hit in hits)))
+    return _scored(query, list(dict.fromkeys(hit.chunk_id for hit in hits)), kit)
+
+
+def _scored(query: Query, chunk_ids: list[str], kit: Toolkit) -> list[Scored]:
+    passages = kit.catalog.passages(chunk_ids)
     texts = [(passage.context(kit.catalog.live[passage.version].title), passage.text) for passage in passages]
     scored = [
         Scored(passage, relevance, relevance + _adjustment(query, passage))
@@ -64,3 +69,13 @@ def _adjustment(query: Query, passage: Passage) -> float:
         - NOT_EVIDENCE_PENALTY * (passage.matter != "body")
         - UNLIKELY_PENALTY[query.firm] * is_unlikely
     )
+
+
+def evidence_first(answer: Answer, found: list[Scored], query: Query, kit: Toolkit) -> list[Scored]:
+    """The passages that the answer cites, then the rest. An agent reads beyond what was retrieved."""
+    cited = list(dict.fromkeys(citation.chunk_id for citation in answer.citations if citation.chunk_id))
+    by_id = {one.passage.chunk_id: one for one in found}
+    by_id |= {
+        one.passage.chunk_id: one for one in _scored(query, [one for one in cited[:CONTEXTS] if one not in by_id], kit)
+    }
+    return [by_id[chunk_id] for chunk_id in dict.fromkeys([*cited[:CONTEXTS], *by_id])]

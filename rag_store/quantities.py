@@ -25,7 +25,7 @@ _QUANTITY = re.compile(
     rf"(?:\s*(?P<first_unit>[^\d\s±+-]{{1,6}}?)??\s*(?P<joint>-|to|\.\.\.|…|±|\+/-)\s*(?P<other>{_NUMBER}))?"
     r"\s*(?P<unit>[^\d\s].*)?"
 )
-_IN_PROSE = re.compile(rf"(?<![\w.,/^-])(-?{_DIGITS}{_POWER}?)\s?((?:° ?)?[^\W\d][\w/·^]*|%|°)")
+_IN_PROSE = re.compile(rf"(?<![\w.,/^])(?<![^\W\d]-)((?:(?<!-)-)?{_DIGITS}{_POWER}?)\s?((?:° ?)?[^\W\d][\w/·^]*|%|°)")
 _NOTE_MARKS = re.compile(r"(?:\s*(?:\[\w{1,3}\]|[*†‡]+))+$")
 _COMPARATORS = {"≤": "<=", "≥": ">=", "≈": "~", "approx": "~", "approx.": "~", "ca.": "~"}
 _CURRENCIES = {"$": "$", "€": "€", "£": "£"}
@@ -58,6 +58,8 @@ def parse_quantity(text: str, mark: DecimalMark | None = None) -> Quantity | Non
     other = _to_decimal(match["other"], mark) if match["other"] else Decimal(0)
     if number is None or other is None:
         return None
+    if match["joint"] in ("±", "+/-") and unit == "%" and not match["first_unit"]:
+        return Quantity(float(number))  # 50 ± 5% may be 50 percent give or take 5, or 50 of something give or take 2.5
     if match["joint"] in ("±", "+/-"):
         return Quantity(float(number), unit, None, float(number - other), float(number + other))
     if match["joint"]:
@@ -72,8 +74,8 @@ def quantities_in(text: str, mark: DecimalMark | None) -> list[tuple[str, float,
     """Each number with a unit in running text, as (source text, number, unit)."""
     found = []
     for match in _IN_PROSE.finditer(_plain(text)):
-        # "12 in the sump", "figure 3 A" and "the 1990s" are not inches, amperes and seconds.
-        if match[2] in ("in", "second", "d") or re.fullmatch(r"(?:19|20)\d0s|\d+A", match[0]):
+        # "12 in the sump", "figure 3 A" and "the 1990s" are not inches, amperes and seconds, nor is the steel 316L litres.
+        if match[2] in ("in", "second", "d") or re.fullmatch(r"(?:19|20)\d0s|\d+A|\d{3}L", match[0]):
             continue
         try:
             if (unit := parse_unit(match[2])) and (number := _to_decimal(match[1], mark)) is not None:

@@ -17,7 +17,7 @@ DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 SETTINGS_FILE = "faultbook.toml"
 
 _NUMBER_WORD = r"(?:\s+(?:no\b\.?|nr\b\.?|number|id|ref\b\.?|reference|code)|\s*#)"
-_ID = r"((?=[\w/.-]*\d)[A-Za-z0-9]+(?:[-/_.][A-Za-z0-9]+)*)"
+_ID = r"((?-i:(?!NO |ID )[A-Z]{2,4} (?=\d{3}))?(?=[\w/.-]*\d)[A-Za-z0-9]+(?:[-/_.][A-Za-z0-9]+)*)"
 
 
 class Settings(BaseSettings):
@@ -42,7 +42,7 @@ class Settings(BaseSettings):
         rf"(?i)\b(?:report|job|docket|file|project|order|rma|ncr|ref\b\.?|reference){_NUMBER_WORD}?\s*[:|]?\s*{_ID}",
     ]
     client_id_patterns: list[str] = [
-        rf"(?i)\b(?:client|customer){_NUMBER_WORD}?\s*[:|]?\s*{_ID}",
+        rf"(?i)\b(?:client|customer)(?:\s+(?:no\b\.?|number|id|code))?\s*[:|]?\s*{_ID}",
         r"(?im)(?:^|\|)\s*(?:client|customer)(?: name)?\s*(?::\s*\|?|\|)\s*([^\s|][^\n|]{0,58}?)\s*(?:\||$)",
     ]
     date_order: Literal["day-first", "month-first"] | None = None

@@ -8,7 +8,7 @@ from typing import Any
 _KNOWN = frozenset(
     """meter inch foot mile nautical_mile thou yard gram pound metric_ton ounce second minute hour day week month year
     newton force_pound force_kilogram pascal bar pound_force_per_square_inch kip_per_square_inch inch_Hg hertz
-    revolutions_per_minute revolutions_per_second degree_Celsius degree_Fahrenheit kelvin liter gallon watt horsepower
+    revolutions_per_minute revolutions_per_second degree_Celsius delta_degree_Celsius degree_Fahrenheit kelvin liter gallon watt horsepower
     joule volt ampere ohm degree radian percent ppm knot mile_per_hour kilometer_per_hour stokes poise micron
     foot_pound watt_hour HV HRC HRB HB dB cycles revolutions""".split()  # noqa: SIM905
 )
@@ -23,11 +23,29 @@ _SPELLINGS = {
     "ft-lb": "ft*lbf", "lb-ft": "ft*lbf", "in-lb": "inch*lbf", "inch pounds": "inch*lbf", "inch-pounds": "inch*lbf",
     "foot-pounds": "ft*lbf", "revs": "revolutions", "rev": "revolutions", "cycle": "cycles", "kph": "km/h",
 }  # fmt: skip
-_CASED_SPELLINGS = {"Nm": "N*m", "kNm": "kN*m", "N m": "N*m", "N-m": "N*m", "N.m": "N*m", "NM": "nautical_mile"}
-_SHAPE = re.compile(r"[^\W\d]+(?:\^?-?[123])?(?:[/·*][^\W\d]+(?:\^?-?[123])?){0,2}|%")
+_CASED_SPELLINGS = {"Nm": "N*m", "kNm": "kN*m", "N m": "N*m", "N-m": "N*m", "N.m": "N*m", "NM": "N*m"}
+_MISCASED = {
+    "Nm": "N*m",
+    "KN": "kN",
+    "Kn": "kN",
+    "KW": "kW",
+    "Kw": "kW",
+    "KV": "kV",
+    "Mpa": "MPa",
+    "MPA": "MPa",
+    "KPa": "kPa",
+    "Kg": "kg",
+    "KG": "kg",
+    "KHz": "kHz",
+    "HZ": "Hz",
+    "°C": "delta_degC",
+}
+_SHAPE = re.compile(r"°?[^\W\d]+(?:\^?-?[123])?(?:[/·*][^\W\d]+(?:\^?-?[123])?){0,2}|%")
 _POWERS = str.maketrans({"²": "2", "³": "3", "⁻": "-", "¹": "1", "μ": "µ", "℃": "°C"})
 # English words and lone letters that Pint would take for a prefix and a unit.
-_NOT_UNITS = frozenset(["am", "as", "Ms", "mt", "ct", "nt", "ht", "hm", "hs", "cs", "mK", "nd", "cd", "md", "P", "St"])
+_NOT_UNITS = frozenset(
+    ["Mg", "am", "as", "Ms", "mt", "ct", "nt", "ht", "hm", "hs", "cs", "mK", "nd", "cd", "md", "P", "St"]
+)
 
 
 @cache
@@ -55,7 +73,8 @@ def _pint_unit(text: str) -> Any:
     if spelled is None and (text in _NOT_UNITS or not _SHAPE.fullmatch(text)):
         return None
     registry = _registry()
-    expression = spelled or re.sub(r"\^?(-?\d)", r"**\1", text)
+    mended = re.sub(r"°?[^\W\d]+", lambda name: _MISCASED.get(name[0], name[0]), text)
+    expression = spelled or re.sub(r"\^?(-?\d)", r"**\1", mended)
     for candidate in (expression, expression.lower()) if len(text) > 3 else (expression,):
         readings = [registry.parse_unit_name(name) for name in re.findall(r"[^\W\d]+", candidate)]
         if all(found and found[0][0] in _PREFIXES and found[0][1] in _KNOWN for found in readings):

@@ -14,10 +14,16 @@ from rag_store.errors import UnreadableFile, UsageError
 from rag_store.text import sentences
 
 _CLAUSE_BREAK = re.compile(
-    r"[;:]|,? \b(?:but|however|although|though|whereas|while|except|which|because|apart from|other than)\b|, and \b(?=the|it|there)"
+    r";|(?<!found):(?<!seen:)|,? \b(?:but|however|although|though|whereas|while|except|which|because|apart from|other than)\b"
+    r"|,(?: and)? (?=(?:the|it|there|this)\b)"
+)
+# "Bearing No. 2", "no doubt" and "could not rule out" deny nothing.
+_NOT_A_DENIAL = re.compile(
+    r"\bno\.? ?\d|\bno (?:doubt|longer)\b|\bnot only\b|caused by"
+    r"|(?:not|n['’]t|failed to) (?:be )?(?:\w+ly )?(?:prevent|avoid|stop|exclude|rule out)\w*"
 )
 _DENIED_BEFORE = re.compile(
-    r"\b(?:no|not(?! only)|never|neither|nor|without|free (?:of|from)|absence of|rul(?:ed?|es|ing) out|excludes?"
+    r"\b(?:no|not|none|never|neither|nor|without|free (?:of|from)|absence of|rul(?:ed?|es|ing) out|excludes?"
     r"|rather than|instead of|prevents?|avoids?|\w+n['’]t)\b(?:\W+\w+){0,12}?\W*$"
 )
 # A verb after the denial begins a new statement: "the seal was not replaced and the bearing seized".
@@ -25,10 +31,12 @@ _NEW_STATEMENT = re.compile(
     r"\b(?:and (?:the|it|this|a|so)|so|led to|leading to|caus(?:ed|ing)|result(?:ed|ing) in|until|before|after|when)\b"
 )
 _DENIED_AFTER = re.compile(
-    r"(?:(?:,| or| and| nor) [\w-]+(?: [\w-]+)?| damage| cracks?| marks?){0,4}"
-    r"(?:\s*[:|]\s*(?:none|no\b|nil|absent|not )"
-    r"| (?:(?:was|were|is|are|has been|have been|can be|could be|had been) (?:\w+ly |also |therefore )?(?:absent|ruled out|excluded|discounted)"
-    r"|(?:was|were|is|are|could|has|have) not (?:be |been )?(?:found|seen|observed|present|evident|detected|noted|visible|identified|apparent|the cause|a factor|involved)"
+    r"(?:(?:,| or| and| nor) [\w-]+(?: [\w-]+)?| damage| cracks?| marks?| (?:of|on|in|at) (?:the )?[\w-]+(?: [\w-]+)?){0,4}"
+    r"(?:\s*[:|–-]\s*(?:none|no\b|nil|absent|not )|,? (?:and|but) none\b"
+    r"| (?:(?:was|were|is|are|has been|have been|can be|could be|had been) (?:\w+ly |also |therefore )?"
+    r"(?:absent|ruled out|excluded|discounted)"
+    r"|(?:was|were|is|are|could|has|have) not (?:be |been )?"
+    r"(?:found|seen|observed|present|evident|detected|noted|visible|identified|apparent|involved|(?:an?|the) (?:\w+ )?(?:cause|factor))"
     r"|did not (?:occur|contribute|play)|played no))"
 )
 
@@ -97,6 +105,6 @@ def _any_of(terms: list[str]) -> re.Pattern[str]:
 
 def _is_denied(sentence: str, match: re.Match[str]) -> bool:
     clause = _CLAUSE_BREAK.split(sentence[: match.start()])[-1]
-    denial = _DENIED_BEFORE.search(clause)
-    is_still_denied = denial and not _NEW_STATEMENT.search(re.sub(r"caused by", "", denial[0]))
+    denial = _DENIED_BEFORE.search(_NOT_A_DENIAL.sub("", clause))
+    is_still_denied = denial and not _NEW_STATEMENT.search(denial[0])
     return bool(is_still_denied or _DENIED_AFTER.match(sentence, match.end()))

@@ -66,3 +66,13 @@ def test_rows_that_cannot_be_used_are_named():
 def test_a_sheet_without_a_header_is_refused():
     with pytest.raises(UnreadableFile, match="no header row"):
         read_sheet("a.pdf,KX-1\n", FILES, None)
+
+
+def test_the_incident_date_column_beats_a_plain_date_column():
+    sheet = read_sheet("file,Date of accident,Date\nb.docx,2021-04-05,2021-09-09\n", FILES, None)
+    assert sheet.fields["pumps/b.docx"].incident_date == date(2021, 4, 5)
+
+
+def test_an_unclosed_quote_is_refused():
+    with pytest.raises(UnreadableFile, match="not closed"):
+        read_sheet(CLEAN.replace("Müller", '"Müller'), FILES, None)

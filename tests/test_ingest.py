@@ -141,3 +141,14 @@ def test_a_partition_and_the_catalog_can_be_materialised_from_dagster(demo, demo
         assert defs.resolve_job_def("ingest_document").execute_in_process(instance=instance, partition_key=key).success
         assert defs.resolve_job_def("commit_catalog").execute_in_process(instance=instance).success
     assert contents(demo_copy) == before
+
+
+def test_flags_follow_the_bytes(folder, home):
+    first, second = (write_note(folder / f"{name}.txt", f"KX-100{n}", "It broke.") for n, name in enumerate("ab"))
+    ingest([first], home, case="JOB-1")
+    ingest([second], home, case="JOB-2")
+    shutil.copy(first, folder / "copy.txt")
+    second.replace(first)
+    ingest([folder], home)
+    with Library(home) as library:
+        assert {one.file: one.case_id for one in library.documents()} == {"a.txt": "JOB-2", "copy.txt": "JOB-1"}

@@ -88,6 +88,14 @@ def test_an_ambiguous_date_is_named_until_something_settles_it(tmp_path):
         ("Micro-pitting covered the dedendum.", ["micropitting"]),
         ("Crew fatigue played a part.", []),
         ("Scuffing: none", []),
+        ("Bearing No. 2 showed severe pitting.", ["pitting"]),
+        ("With no oil, the gear suffered scuffing.", ["scuffing"]),
+        ("The coating did not prevent corrosion.", ["corrosion"]),
+        ("We could not rule out fatigue.", ["fatigue fracture"]),
+        ("None of the teeth showed pitting.", []),
+        ("Pitting of the gear teeth was not observed.", []),
+        ("The teeth were checked for pitting and none was found.", []),
+        ("Corrosion was not a contributing factor.", []),
     ],
 )
 def test_failure_modes_respect_negation(text, modes):
@@ -132,3 +140,32 @@ def test_one_id_is_one_case_unless_clients_or_dates_differ():
     ]
     keys = [one.case_key for one in with_cases([document(str(n), stated=stated) for n, stated in enumerate(fields)])]
     assert keys == ["A-1", "A-1", "B-1 (North)", "B-1 (South)", "B-1", "C-1 (2020-01-02)", "C-1 (2021-01-02)"]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Failure Analysis Report, 12 June 2023", "The bearing seized on 3 March 2023."],
+        ["The bearing, installed on 5 January 2020, seized on 3 March 2023."],
+        ["The failed bearing was received at the laboratory on 9 March 2023.", "It had seized on 3 March 2023."],
+    ],
+)
+def test_the_words_next_to_a_date_say_what_it_is(tmp_path, lines):
+    assert read_lines(tmp_path, *lines).profile.stated.incident_date == date(2023, 3, 3)
+
+
+@pytest.mark.parametrize(
+    ("lines", "case", "client"),
+    [
+        (["Gear case 6205-2RS bearing failure", "Report No: KX-1001"], "KX-1001", None),
+        (["Case No: KX 1001", "Client: Acme Ltd Date: 4 May 2021"], "KX 1001", "Acme Ltd"),
+        (
+            ["Case ID: KX-12; related case: KX-9", "Customer Ref: PO-8812", "Customer: Acme Steel"],
+            "KX-12",
+            "Acme Steel",
+        ),
+    ],
+)
+def test_fields_as_people_write_them(tmp_path, lines, case, client):
+    stated = read_lines(tmp_path, *lines).profile.stated
+    assert (stated.case_id, stated.client_id) == (case, client)

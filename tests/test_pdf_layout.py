@@ -91,7 +91,7 @@ def test_headings_give_the_path_and_the_section_type(tmp_path):
     parts = [
         part
         for title in ("1 Summary", "2 Examination", "2.1 The shaft", "3 Conclusions")
-        for part in (heading(title), *[FILLER] * 7)
+        for part in (heading(title), *[FILLER] * 8)
     ]
     chunks = read(write_pdf(tmp_path / "a.pdf", *parts)).chunks
     assert [(chunk.heading_path, chunk.section_type) for chunk in chunks] == [

@@ -37,12 +37,17 @@ def test_text_without_headings_is_located_by_line(tmp_path):
     assert [span.locator for span in chunk.spans] == ["line 1", "line 3"]
 
 
-def test_tab_separated_lines_are_a_table(tmp_path):
-    assert read_bytes(tmp_path, b"Roll\tGap (mm)\nTop\t1.5\nBack\t2.5\n").rows() == [
-        ["Roll", "Gap (mm)"],
-        ["Top", "1.5"],
-        ["Back", "2.5"],
-    ]
+@pytest.mark.parametrize("separator", ["\t", "    ", " | "])
+def test_lines_in_columns_are_a_table(tmp_path, separator):
+    rows = [["Roll", "Gap (mm)"], ["Top", "1.5"], ["Back roll", "2.5"]]
+    assert read_bytes(tmp_path, "\n".join(map(separator.join, rows)).encode()).rows() == rows
+
+
+def test_empty_cells_keep_their_places_and_a_list_is_no_table(tmp_path):
+    reading = read_bytes(
+        tmp_path, b"\tNew\tWorn\nTop\t1.5\t\nBack\t\t2.5\nActions\n1.\tDrain it.\n2.\tOpen it.\n3.\tClean it.\n"
+    )
+    assert (len(reading.tables), reading.rows()) == (1, [["", "New", "Worn"], ["Top", "1.5", ""], ["Back", "", "2.5"]])
 
 
 def test_markdown_loses_its_markup_and_nothing_else(tmp_path):

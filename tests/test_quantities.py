@@ -5,6 +5,7 @@ from helpers import read
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rag_assets.tables.numbers import unit_of_label
 from rag_store.quantities import AmbiguousNumber, Quantity, parse_quantity, quantities_in
 
 
@@ -110,3 +111,28 @@ def test_formulas_stay_text_in_a_csv_and_negative_numbers_stay_numbers(tmp_path)
     )
     rows = list(csv.reader((reading.files.workspace.home / reading.tables[0].csv).read_text("utf-8-sig").splitlines()))
     assert [row[1] for row in rows[1:]] == ["'=1+2", "'@SUM(A1)", "'+cmd", "'-2+3", "-465", "-1.5e3"]
+
+
+@pytest.mark.parametrize(
+    ("label", "unit"),
+    [
+        ("Load [KN]", "kN"),
+        ("Load, kN", "kN"),
+        ("Stiffness (Nm/deg)", "N·m/deg"),
+        ("Current (A)", "A"),
+        ("Viscosity at 40 °C (cSt)", "cSt"),
+        *(
+            (label, None)
+            for label in ["Viscosity at 40 °C", "Magnesium (Mg)", "Planet (A)", "Vibration (g)", "Sample size (N)"]
+        ),
+    ],
+)
+def test_what_counts_as_a_labels_unit(label, unit):
+    assert unit_of_label(label) == unit
+
+
+def test_a_row_of_units_belongs_to_the_header(tmp_path):
+    reading = read_rows(
+        tmp_path, ["Run", "Load", "Oil"], ["-", "kN", "°C"], ["A", "12", "61"], ["B", "", ""], ["C", "14", "66"]
+    )
+    assert [(cell.unit, cell.band) for cell in map(reading.cell, ("14", "66"))] == [("kN", None), ("°C", None)]

@@ -36,10 +36,11 @@ def test_the_grpc_endpoint_follows_from_the_url(url, grpc_url, grpc):
 
 
 def test_a_server_that_is_down_is_named(demo_home):
-    with socket.socket() as reserved:  # bound and not listening, so that it refuses
-        reserved.bind(("127.0.0.1", 0))
-        url = f"http://127.0.0.1:{reserved.getsockname()[1]}"
-        result = faultbook("ask", QUESTION, home=demo_home, weaviate_url=url, weaviate_grpc_url=url)
+    with socket.socket() as http, socket.socket() as grpc:
+        for reserved in (http, grpc):
+            reserved.bind(("127.0.0.1", 0))  # bound and not listening, so that it refuses
+        url, grpc_url = (f"http://127.0.0.1:{reserved.getsockname()[1]}" for reserved in (http, grpc))
+        result = faultbook("ask", QUESTION, home=demo_home, weaviate_url=url, weaviate_grpc_url=grpc_url)
     assert result.returncode == 1
     assert f"Weaviate at {url}" in result.stderr
     assert "Traceback" not in result.stderr

@@ -148,3 +148,18 @@ def test_a_doc_without_libreoffice_says_what_to_install(tmp_path, monkeypatch):
     (tmp_path / "a.doc").write_bytes(rb"{\rtf1 The pin sheared.}")
     with pytest.raises(UnreadableFile, match="needs LibreOffice"):
         read(tmp_path / "a.doc")
+
+
+def test_digits_that_only_stand_close_do_not_become_one_number(tmp_path):
+    def math(text):
+        return f"<m:r><m:t>{text}</m:t></m:r>"
+
+    power = f"<m:oMath>{math('2.5×')}<m:sSup><m:e>{math('10')}</m:e><m:sup>{math('6')}</m:sup></m:sSup></m:oMath>"
+    corrected = (
+        run("45", "<w:strike/>") + run("55 HRC at 80") + run("0", '<w:vertAlign w:val="superscript"/>') + run("C.")
+    )
+    document = with_paragraphs(run("It ran ") + power + run(" cycles."), corrected)
+    fill(document.add_table(3, 2), [["Run", "Load (kN)"], ["One", "10\n120"], ["Two", "15"]])
+    reading = saved(document, tmp_path)
+    assert reading.prose == "It ran 2.5×10^6 cycles.\n55 HRC at 80°C."
+    assert reading.cell("10; 120").number is None

@@ -113,7 +113,7 @@ def _work(workspace: Workspace, state: LibraryState, jobs: list[Job], on_progres
                         f"{outcome.error}\n{done - 1} of {len(jobs)} documents were done; ingest again for the rest."
                     )
                     break
-                profile = None if outcome.error else VersionFiles(workspace, task.version).read_profile()
+                profile = VersionFiles(workspace, outcome.version).read_profile() if outcome.version else None
                 state.documents[task.doc_id] = by_id[task.doc_id].after(outcome, profile)
                 on_progress(done, len(jobs))
                 if done < len(jobs) and time.monotonic() - committed_at >= workspace.settings.commit_seconds:

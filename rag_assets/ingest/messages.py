@@ -15,9 +15,10 @@ class Task(Record):
 
 
 class Outcome(Record):
-    """`error` is None if the document's run succeeded."""
+    """Has the `version` that was made, or else an `error`."""
 
     run_id: str | None = None
+    version: str | None = None
     error: str | None = None
     stops_batch: bool = False
     checks: list[Check] = []

@@ -8,7 +8,7 @@ from urllib.parse import quote
 from rag_assets.ingest.messages import Outcome, Task
 from rag_assets.ingest.sources import UNREAD, Source
 from rag_assets.versioning import version_id
-from rag_store.records import Document, Profile
+from rag_store.records import CaseFields, Document, Profile
 
 STILL_ANSWERS = "; its previous version still answers"
 _OF_A_VERSION = {*Profile.model_fields, "version", "entries"}
@@ -27,7 +27,7 @@ class Job:
             update={"run_id": outcome.run_id, "checks": outcome.checks, "duplicate_of": None}
         )
         if profile:
-            made = {**dict(profile), "version": self.task.version, "entries": outcome.entries}
+            made = {**dict(profile), "version": outcome.version, "entries": outcome.entries}
             return document.model_copy(update={**made, "status": "indexed", "reason": None})
         blockers = [f"{check.name}: {check.detail}" for check in outcome.checks if check.blocking and not check.passed]
         if blockers:
@@ -56,16 +56,22 @@ def plan_batch(sources: list[Source], gone: list[Document], recipe: str, *, stri
     }
     earlier = [*gone, *(source.before for source in sources if source.before)]
     finished = {document.version: document for document in earlier if document.status == "indexed"}
+    renamed = {document.sha256: document for document in gone if document.sha256 and document.version}
     claimed = {version: doc_id for doc_id, version in targets.items()}
 
     plan = Plan()
     for source in sources:
         document, before, original = source.document, source.before, originals[_content(source)].document
+        heir_of = (
+            before
+            if before and before.version
+            else renamed.pop(document.sha256, None)
+            if original is document
+            else None
+        )
         # A version answers for one document only.
         fallback = (
-            before
-            if before and before.version and claimed.get(before.version, before.doc_id) == before.doc_id
-            else None
+            heir_of if heir_of and claimed.get(heir_of.version or "", document.doc_id) == document.doc_id else None
         )
         if source.refusal:
             row = _unsuccessful(document, "failed", source.refusal, fallback)
@@ -100,8 +106,9 @@ def _plan_work(
         if run_id and not (strict and any(check.name == "min_pages" and not check.passed for check in holder.checks)):
             return row
     elif fallback:
-        row = fallback.model_copy(update={"flagged": document.flagged, "listed": document.listed})
-    elif source.before:
+        own = {name: getattr(document, name) for name in ("doc_id", "root", "file", "flagged", "listed")}
+        row = fallback.model_copy(update=own)
+    elif source.before or document.flagged != CaseFields():
         row = _without_version(document.model_copy(update={"reason": None}))
     task = Task(
         doc_id=document.doc_id,

@@ -72,10 +72,8 @@ def _moved_root(folder: Path, state: LibraryState, roots: list[Root]) -> Root | 
         return None
     for root in (root for root in roots if not Path(root.path).exists()):
         documents = [document for document in state.documents.values() if document.root == root.name]
-        present = [document for document in documents if (folder / document.file).is_file()]
         with suppress(OSError):
-            if len(present) > len(documents) / 2 and any(
-                file_sha256(folder / one.file) == one.sha256 for one in present
-            ):
+            present = [document for document in documents if (folder / document.file).is_file()]
+            if sum(file_sha256(folder / one.file) == one.sha256 for one in present) > len(documents) / 2:
                 return root
     return None

@@ -51,7 +51,7 @@ class Runs:
             error, stops_batch = _failure(result)
             return Outcome(run_id=result.run_id, checks=checks, error=error, stops_batch=stops_batch)
         entries = next(check.value for check in checks if check.name == "index_complete")
-        return Outcome(run_id=result.run_id, checks=checks, entries=int(entries or 0))
+        return Outcome(run_id=result.run_id, version=task.version, checks=checks, entries=int(entries or 0))
 
     def commit_catalog(self) -> None:
         result = self._execute(CATALOG_JOB.name, {}, {"catalog": {"config": {"staged": True}}}, {})

@@ -60,20 +60,21 @@ def _walk(folder: Path, home: Path, found: Scan) -> None:
         found.unlisted.append(Path(error.filename))
         found.problems.append(f"{printable(Path(error.filename))}: {error.strerror}; nothing in it was removed")
 
-    files = []
+    files, is_empty = [], True
     for parent, folders, names in os.walk(folder, onerror=cannot_list):
         folders[:] = [name for name in folders if not _is_hidden(name) and not _is_workspace(Path(parent, name), home)]
         found.unsupported += [Path(parent, name) for name in folders if Path(parent, name).is_symlink()]
         for path in (Path(parent, name) for name in sorted(names) if not _is_hidden(name)):
+            is_empty = False
             if path.suffix.lower() in SUFFIXES:
                 files.append(path)
             elif path.name.lower() != SHEET_NAME:
                 found.unsupported.append(path)
     found.files += files
-    if files:  # an unmounted share looks like an empty folder
+    if not is_empty:  # an unmounted share looks like an empty folder
         found.listed.append(folder)
     elif folder not in found.unlisted:
-        found.problems.append(f"{printable(folder)} holds no report ({', '.join(SUFFIXES)}); nothing was removed")
+        found.problems.append(f"{printable(folder)} holds no file; nothing was removed")
 
 
 def _is_hidden(name: str) -> bool:

@@ -1,7 +1,8 @@
 """The documents as their files stand now, before any of them is read."""
 
+import os
 import stat
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rag_assets.ingest.roots import doc_id_of, locate, source_of
@@ -32,37 +33,52 @@ def sources_of(
     state: LibraryState, found: Scan, flags: CaseFields, listed: dict[Path, CaseFields], settings: Settings
 ) -> tuple[list[Source], list[Document]]:
     """Every document that the library will have, and those whose files are gone."""
-    places = {path: place for path in found.files if (place := locate(path, state.roots))}
-    seen_ids = {doc_id_of(*place) for place in places.values()}
-    sources, gone = [], []
+    seen = [_seen(path, place, state, listed, settings) for path in found.files if (place := locate(path, state.roots))]
+    seen_ids, seen_bytes = {one.document.doc_id for one in seen}, {one.document.sha256 for one in seen} - {None}
+    unseen, gone = [], []
     for document in (document for doc_id, document in state.documents.items() if doc_id not in seen_ids):
         path = source_of(document, state.roots)
-        if found.would_have_seen(path) and not path.exists():
+        # Outside the folders that were listed, a missing file is gone only if its bytes have turned up in them.
+        if (found.would_have_seen(path) or document.sha256 in seen_bytes) and not os.path.lexists(path):
             gone.append(document)
         else:
-            sources.append(Source(document, path, document, seen=False))
-    renamed = {document.sha256: document.flagged for document in gone if document.sha256}
-    for path, (root, file) in places.items():
-        doc_id = doc_id_of(root, file)
-        before = state.documents.get(doc_id)
-        try:
-            (size, stamp, sha256), refusal = _fingerprint(path, before, settings), None
-        except (UnreadableFile, OSError) as error:
-            size, stamp, sha256 = 0, None, None
-            refusal = f"it cannot be opened: {error.strerror}" if isinstance(error, OSError) else str(error)
-        document = Document(
-            doc_id=doc_id,
-            root=root,
-            file=file,
-            status="failed",
-            reason=refusal or UNREAD,
-            sha256=sha256,
-            stamp=stamp,
-            flagged=overlay(flags, before.flagged if before else renamed.get(sha256 or "", CaseFields())),
-            listed=listed.get(path, before.listed if before else CaseFields()),
-        )
-        sources.append(Source(document, path, before, seen=True, size=size, refusal=refusal))
-    return sources, gone
+            unseen.append(Source(document, path, document, seen=False))
+
+    # Flags follow the bytes through copies and renames, and stay with the path through an edit.
+    of_bytes: dict[str | None, CaseFields] = {}
+    for document in (document for document in state.documents.values() if document.sha256):
+        of_bytes[document.sha256] = overlay(of_bytes.get(document.sha256, CaseFields()), document.flagged)
+
+    def flagged(source: Source) -> Source:
+        sha256, own = source.document.sha256, source.before.flagged if source.before else CaseFields()
+        given = flags if source.seen or sha256 in seen_bytes else CaseFields()
+        fields = overlay(given, of_bytes.get(sha256, own))
+        return replace(source, document=source.document.model_copy(update={"flagged": fields}))
+
+    return [flagged(source) for source in (*unseen, *seen)], gone
+
+
+def _seen(
+    path: Path, place: tuple[str, str], state: LibraryState, listed: dict[Path, CaseFields], settings: Settings
+) -> Source:
+    doc_id = doc_id_of(*place)
+    before = state.documents.get(doc_id)
+    try:
+        (size, stamp, sha256), refusal = _fingerprint(path, before, settings), None
+    except (UnreadableFile, OSError) as error:
+        size, stamp, sha256 = 0, None, None
+        refusal = f"it cannot be opened: {error.strerror}" if isinstance(error, OSError) else str(error)
+    document = Document(
+        doc_id=doc_id,
+        root=place[0],
+        file=place[1],
+        status="failed",
+        reason=refusal or UNREAD,
+        sha256=sha256,
+        stamp=stamp,
+        listed=listed.get(path, before.listed if before else CaseFields()),
+    )
+    return Source(document, path, before, seen=True, size=size, refusal=refusal)
 
 
 def _fingerprint(path: Path, before: Document | None, settings: Settings) -> tuple[int, str, str]:

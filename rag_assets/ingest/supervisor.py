@@ -11,6 +11,7 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 
 from rag_assets.ingest.messages import Outcome, Signal, Task
+from rag_assets.versioning import version_without
 from rag_store.workspace import Workspace
 
 MAX_LOST_PAGES = 3
@@ -110,7 +111,9 @@ class Supervisor:
                 if lost.page in suspects:
                     if lost.page is None or len(task.skip_pages) == MAX_LOST_PAGES:
                         return Outcome(run_id=task.run_id, error=str(lost))
-                    task = task.model_copy(update={"skip_pages": [*task.skip_pages, lost.page]})
+                    # Under an id of its own, so that the next ingest tries the whole document again.
+                    version = version_without(task.version, lost.page)
+                    task = task.model_copy(update={"skip_pages": [*task.skip_pages, lost.page], "version": version})
                 suspects.add(lost.page)
         return Outcome(error="the batch was stopped")
 

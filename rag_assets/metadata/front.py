@@ -1,5 +1,6 @@
 """The lines in which a report introduces itself."""
 
+import re
 from itertools import pairwise
 
 from rag_assets.reading.blocks import Block, ParsedDocument
@@ -16,6 +17,8 @@ def block_lines(block: Block) -> list[str]:
     rows = block.grid.rows()
     across = [f"{a.text} | {b.text}" for row in rows for a, b in pairwise(row)]
     down = [f"{a.text} | {b.text}" for a in rows[0] for b in rows[1] if a.col == b.col] if len(rows) == 2 else []
+    if len(rows) == 2 and len(rows[0]) > 2 and not any(re.search(r"\d", cell.text) for cell in rows[0]):
+        across = []  # the labels stand side by side, above their values
     return across + down + [cell.text for row in rows for cell in row]
 
 

@@ -12,21 +12,19 @@ _OF_ITSELF = re.compile(
     r"(?i)\b(?:this|the present) (?:accident|incident|case|investigation|report|inquiry|failure|job)\b"
 )
 _OF_ANOTHER = re.compile(r"(?i)\b(?:see|earlier|previous|similar|supersedes|related|prior|another|other|cf)\b")
+_NEXT_FIELD = re.compile(r"(?i)(?:^| )(?:(?:incident|failure|case|report|job|order) )?[\w.]+:.*")
 _CASE_LIKE = re.compile(r"(?![A-Z]+(?:19|20)\d\d$)[A-Z]{2,5}-?\d{2,}[\w/-]*")  # but not a conference's ABC2019
 _STANDARD = re.compile(r"(?:ISO|EN|DIN|ASTM|BS|IEC|API|SAE|AGMA|ISSN|ISBN|DOI|QF|REV)[-\d]")
 
 
 def case_ids(parsed: ParsedDocument, patterns: list[str]) -> list[str]:
     """The report's own id first, then every other that it carries."""
-    fields = [line for line in front_fields(parsed) if not _OF_ANOTHER.search(line)]
-    found = [*_matches(patterns, fields)]
-    found += [
-        one
-        for margin in parsed.margins
-        for one in find_ids(margin)
-        if _CASE_LIKE.fullmatch(one) and not _STANDARD.match(one)
-    ]
-    found += [line for line in fields if _CASE_LIKE.fullmatch(line) and not _STANDARD.match(line)]
+    fields = [_OF_ANOTHER.split(line)[0] for line in front_fields(parsed)]
+    # "Report No: 12/345" is surely an id; "Gear case 6205-2RS failure" only reads like one.
+    found = [*_matches(patterns, fields, labelled=True), *_matches(patterns, fields)]
+    margins = [re.sub(r"(?i)\b(?:form|template|procedure)(?: no\.?)?:? \S+", "", margin) for margin in parsed.margins]
+    bare = [*(one for margin in margins for one in find_ids(margin)), *fields]
+    found += [one for one in bare if _CASE_LIKE.fullmatch(one) and not _STANDARD.match(one)]
     about_itself = [
         line
         for block in parsed.blocks
@@ -52,15 +50,17 @@ def client_id(parsed: ParsedDocument, patterns: list[str]) -> str | None:
         for line in front_fields(parsed)
         for match in re.finditer(pattern, line)
     )
-    return next((name.strip(" .") for name in names if name and not name.endswith(":")), None)
+    # The next field may follow on the same line: "Client: Acme Ltd Date: 4 May".
+    return next(filter(None, (_NEXT_FIELD.sub("", name).strip(" .,;") for name in names if name)), None)
 
 
-def _matches(patterns: list[str], lines: list[str]) -> Iterator[str]:
+def _matches(patterns: list[str], lines: list[str], *, labelled: bool = False) -> Iterator[str]:
     for pattern in patterns:
         for line in lines:
             line = re.sub(rf"(?<=\w)[{DASHES}](?=\w)", "-", line)
             for match in re.finditer(pattern, line):
-                if (one := match[match.re.groups]) and _is_case_number(one):
+                is_field = not line[: match.start()].strip() or re.search(r"(?i)[:|#]|\b(?:no|number)\b", match[0])
+                if (one := match[match.re.groups]) and _is_case_number(one) and (is_field or not labelled):
                     yield one
 
 

@@ -16,7 +16,9 @@ _LABEL = re.compile(
 )
 _PAPERWORK = re.compile(
     r"(?i)\b(?:issued?|publi\w+|adopted|approved|received|revised|accepted|printed|released?|signed|dated|accessed"
-    r"|report(?:ed)?|examined|inspected|updated|version|online)\b(?: (?:date|on|for \w+))?[\s:|]*$|^date(?: of \w+)?[\s:|]*$"
+    r"|report(?:ed)?|examined|inspected|updated|version|online)\b(?: (?:date|on|for \w+))?[\s:|,–-]*$|^date(?: of \w+)?[\s:|]*$"
+    r"|\b(?:received|installed|fitted|commissioned|delivered|overhauled|manufactured|examined|inspected|tested|sent)"
+    r"(?: (?!and\b|but\b|when\b)\w+){0,5} on $"
 )
 _HAPPENING = re.compile(
     r"(?i)\b(?:fail(?:ed|ure)|accident|incident|occurr\w+|broke|broken|fractured|seized|tripped|derail\w+|burst|crashed"

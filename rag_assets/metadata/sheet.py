@@ -16,11 +16,13 @@ from rag_store.records import CaseFields
 
 SHEET_NAME = "cases.csv"
 SPREADSHEET_EPOCH = date(1899, 12, 30)
+_EVENT = "(?:incident|failure|accident|event)"
+# Where two headers fit one column, the earlier pattern wins.
 _COLUMNS = {
-    "file": r"file(?:name|path)?|path|document",
-    "case": r"case(?:id|no|nr|number|ref)?",
-    "client": r"(?:client|customer)(?:id|name|no|number)?",
-    "date": r"(?:incident|failure)?date(?:of(?:incident|failure))?",
+    "file": [r"(?:file)?path", r"file(?:name)?", "document", "report"],
+    "case": [r"case(?:id|no|nr|number|ref|reference|code)?"],
+    "client": [r"(?:client|customer)(?:id|no|number|code)", r"(?:client|customer)(?:name)?"],
+    "date": [rf"{_EVENT}date|dateof(?:the)?{_EVENT}", "date"],
 }
 _BLANKS = frozenset(["", "-", "–", "—", "n/a", "#n/a", "na", "null", "none", "nan"])
 
@@ -75,15 +77,16 @@ def _rows(text: str) -> list[tuple[int, dict[str, str]]]:
 
 def _columns(cells: list[str]) -> dict[int, str]:
     names = [re.sub(r"\(.*\)|[^a-z]", "", cell.casefold()) for cell in cells]
-    return {
-        place: column
-        for place, name in enumerate(names)
-        for column, spelt in _COLUMNS.items()
-        if re.fullmatch(spelt, name)
+    fitting = {
+        column: [place for spelling in spellings for place, name in enumerate(names) if re.fullmatch(spelling, name)]
+        for column, spellings in _COLUMNS.items()
     }
+    return {places[0]: column for column, places in fitting.items() if places}
 
 
 def _filled(cells: list[str], columns: dict[int, str]) -> dict[str, str]:
+    if any("\n" in cell.strip() and re.search(r"\.(?:pdf|docx?|txt|md)\b", cell, re.IGNORECASE) for cell in cells):
+        raise csv.Error("a quotation mark is not closed, so several rows read as one cell")
     texts = {columns[place]: one_line(cell) for place, cell in enumerate(cells) if place in columns}
     return {column: text for column, text in texts.items() if text.casefold() not in _BLANKS}
 

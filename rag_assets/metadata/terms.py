@@ -16,4 +16,6 @@ def terms_of(parsed: ParsedDocument, chunks: list[Chunk], version: str) -> list[
     place_of |= dict.fromkeys(search_terms("\n".join(front)), "front")
     place_of |= dict.fromkeys(search_terms("\n".join(front_fields(parsed))), "field")
     place_of |= dict.fromkeys(search_terms(parsed.title or ""), "title")
-    return [Term(version=version, term=term, chunks=counts[term], place=place) for term, place in sorted(place_of.items())]
+    return [
+        Term(version=version, term=term, chunks=counts[term], place=place) for term, place in sorted(place_of.items())
+    ]

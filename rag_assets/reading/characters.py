@@ -49,10 +49,10 @@ def with_superscript(before: str, raised: str) -> str:
             return f"{before}^{re.sub('[−–]', '-', mark)}{space}"
         if re.fullmatch(r"[-−–][123]|[23]", mark) and _UNIT_BASE.search(before):
             return before + mark.translate(_RAISED) + space
-    if mark in ("o", "O", "◦", "∘") and before.rstrip()[-1].isdigit():
+    if mark in ("o", "O", "0", "◦", "∘") and before.rstrip()[-1].isdigit():
         return f"{before}°{space}"
-    if re.fullmatch(r"\d{1,3}(?:, ?\d{1,3})*|[a-z](?:,[a-z])*", mark):
-        return f"{before.rstrip()} [{mark.replace(' ', '')}]{space}"
+    if note := re.fullmatch(r"\(?(\d{1,3}(?:[,–-] ?\d{1,3})*|[a-z](?:,[a-z])*)\)?", mark):
+        return f"{before.rstrip()} [{note[1].replace(' ', '')}]{space}"
     return before + raised
 
 

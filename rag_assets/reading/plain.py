@@ -19,23 +19,36 @@ _ITEM = re.compile(r"[-*•]\s|\d{1,3}[.)]\s")
 
 
 def read_text(text: str) -> ParsedDocument:
-    lines = [(number, line.strip()) for number, line in enumerate(text.splitlines(), start=1)]
+    lines = [(number, line) for number, line in enumerate(text.splitlines(), start=1) if line.strip()]
+    lines = [(number, line) for number, line in lines if not _UNDERLINE.fullmatch(line.strip())]
     blocks: list[Block] = []
-    for width, run in groupby((pair for pair in lines if pair[1]), lambda pair: pair[1].count("\t")):
-        rows = list(run)
-        if width and len(rows) > 2:
-            blocks.append(_table([line.split("\t") for _, line in rows], rows[0][0]))
+    for is_tabular, run in groupby(lines, lambda pair: len(_cells(pair[1])) > 1):
+        numbered = list(run)
+        rows = [_cells(line) for _, line in numbered]
+        # Where only spaces part the cells, a row with one missing would put its values under the wrong headers.
+        if (
+            is_tabular
+            and len(rows) > 2
+            and (len(set(map(len, rows))) == 1 or all("\t" in line for _, line in numbered))
+        ):
+            blocks.append(_table(rows, numbered[0][0]))
         else:
-            blocks += _paragraphs([(number, one_line(line)) for number, line in rows if one_line(line)])
+            blocks += _paragraphs([(number, one_line(line)) for number, line in numbered if one_line(line)])
     return _document(blocks, text)
+
+
+def _cells(line: str) -> list[str]:
+    """By tabs, bars or runs of spaces. A numbered or indented sentence is one cell."""
+    cells = line.split("\t") if "\t" in line else re.split(r" *\| *|(?<![.!?]) {2,}", line.strip().strip("|").strip())
+    filled = [cell.strip() for cell in cells if cell.strip()]
+    is_item = len(filled) == 2 and _ITEM.fullmatch(f"{filled[0]} ")
+    return [line] if is_item or (len(filled) < 2 and (not cells[0].strip() or len(line.split()) > 3)) else cells
 
 
 def _paragraphs(lines: list[tuple[int, str]]) -> Iterator[Block]:
     blocks: list[Block] = []
     last_number, last = -1, ""
     for number, line in lines:
-        if _UNDERLINE.fullmatch(line):
-            continue
         is_wrapped = number == last_number + 1 and len(last) >= WRAPPED_LINE and not _FIELD.match(last)
         is_open = bool(last) and last[-1] not in ".!?:" and line[0].islower() and len(last.split()) > 5
         if (is_wrapped or is_open) and not (_ITEM.match(line) or _FIELD.match(line)):

@@ -10,7 +10,12 @@ from rag_store.quantities import AmbiguousNumber, DecimalMark, Quantity, decimal
 from rag_store.units import parse_unit
 
 _UNIT_IN_LABEL = re.compile(r"[(\[]\s*(?:in\s+)?([^()\[\]]{1,20}?)\s*[)\]]|(?:\bin|,| /) ([^\s,()]{1,12})$")
-_COUNT_LABEL = re.compile(r"(?i)number|count|\bno\b|sample size")
+_COUNT_LABEL = r"number|count|\bno\b|sample size|\byear\b|\bqty\b|quantity"
+_NOT_A_UNIT_AFTER = {
+    "N": _COUNT_LABEL,
+    "g": "vibration|accel|envelope|shock|rms|peak",
+    "A": r"^(?!.*(?:current|amp|draw))",
+}
 
 Position = tuple[int, int]
 
@@ -21,9 +26,10 @@ def unit_of_label(label: str | None) -> str | None:
         written = [bracketed or trailing for bracketed, trailing in _UNIT_IN_LABEL.findall(level)][::-1]
         if depth == 0 and " / " in (label or "") and level not in ("Min", "min", "N"):
             written.append(level)
-        written += re.findall(r"\s(%|°[CF]|[kMµm](?:m|N|Pa|Hz)|rpm|ppm|Hz|HV|HRC)$", level)
+        # After a number, a unit belongs to a test condition: "Viscosity at 40 °C".
+        written += re.findall(r"[^\d\s]\s(%|°[CF]|[kMµm](?:m|N|Pa|Hz)|rpm|ppm|Hz|HV|HRC)$", level)
         for text in written:
-            if (unit := parse_unit(text)) and not (text == "N" and _COUNT_LABEL.search(level)):
+            if (unit := parse_unit(text)) and not re.search(_NOT_A_UNIT_AFTER.get(text, "(?!)"), level.lower()):
                 return unit
     return None
 
@@ -57,13 +63,11 @@ def read_numbers(
             if quantity:
                 unit = quantity.unit or unit_of_label(meaning.col_label)
                 if meaning.role == "data":
-                    unit = (
-                        unit
-                        or row_units.get(cell.row)
-                        or unit_of_label(meaning.row_label)
-                        or unit_of_label(meaning.band)
-                        or table_unit
+                    inherited = (
+                        row_units.get(cell.row) or unit_of_label(meaning.row_label) or unit_of_label(meaning.band)
                     )
+                    is_a_count = re.search(_COUNT_LABEL, (meaning.col_label or "").lower())
+                    unit = unit or (None if is_a_count else inherited or table_unit)
                 quantities[cell.row, cell.col] = replace(quantity, unit=unit)
     return quantities, unsettled
 

@@ -102,5 +102,5 @@ def _problems(cells: list[Cell], unsettled: list[GridCell]) -> list[str]:
 
 
 def _holds_several_values(cell: Cell) -> bool:
-    parts = cell.text.split()
+    parts = cell.text.replace(";", "").split()
     return cell.number is None and len(parts) > 1 and all(part.replace(".", "").isdigit() for part in parts)

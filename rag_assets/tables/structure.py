@@ -6,7 +6,9 @@ from itertools import takewhile
 
 from rag_assets.reading.blocks import Grid, GridCell
 from rag_assets.tables.values import is_measurement, is_value
+from rag_store.identifiers import is_id
 from rag_store.records import CellRole
+from rag_store.units import parse_unit
 
 MAX_HEADER_ROWS = 4
 _GENERIC_HEADER = re.compile(r"(?i)values?|results?|data|details?|description|specification|amount|event")
@@ -54,7 +56,11 @@ def is_form(grid: Grid) -> bool:
         return True
     is_mixed = 0 < sum(is_value(value.text) for value in values[1:]) < 0.7 * (len(values) - 1)
     is_headed = rows[0][0].bold or _GENERIC_HEADER.fullmatch(rows[0][1].text)
-    return grid.col_count == 2 and not is_headed and (is_mixed or is_measurement(rows[0][1].text))
+    return (
+        grid.col_count == 2
+        and not is_headed
+        and (is_mixed or is_measurement(rows[0][1].text) or is_id(rows[0][1].text))
+    )
 
 
 def count_header_rows(grid: Grid) -> int:
@@ -80,6 +86,7 @@ def _header_end(rows: list[list[GridCell]], start: int, width: int) -> int:
         reaches_down = any(cell.row + cell.row_span > end for cell in above)
         is_group = any(cell.col_span > 1 and cell.row == end - 1 for cell in above) and len(row) > 1
         is_unlabelled = bool(row) and row[0].col > 0 and len(row) > 1
+        is_unlabelled |= sum(bool(parse_unit(cell.text.strip("()[]"))) for cell in row[1:]) > (len(row) - 1) / 2 > 0
         is_title = len(above) == 1 and width > 2
         if not (
             reaches_down or ((is_group or is_unlabelled or is_title) and not (_is_record(row) and row[0].col == 0))
@@ -117,7 +124,9 @@ def meanings(grid: Grid) -> dict[tuple[int, int], Meaning]:
         if header and r >= header.stop and _repeats_header(row, rows[0]):
             header = range(r, _header_end(rows, r, width))
             labels, band = column_labels(matrix, header), None
+        # A lone label that looks like any other is a row without values, unless the body opens with such a one.
         is_band = r not in header and _is_band(row, rows[r + 1 :], matrix[r])
+        is_band = is_band and (r == header.stop or band is not None or row[0].bold or row[0].col_span > 1)
         if is_band:
             band = row[0].text
         for start in range(0, width, group):

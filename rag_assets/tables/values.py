@@ -1,6 +1,9 @@
 """Telling a table's values from its labels, by their look alone."""
 
 import re
+from collections.abc import Container
+
+from rag_assets.reading.characters import join_lines
 
 _VALUE = re.compile(
     r"[-−–+±<>≤≥~≈(\[$€£ ]*\.?\d[\d.,:/ '^×x%±()\[\]−–+*†‡-]*(?:[^\W\d]{1,3}(?:/[^\W\d]{1,3})?|°[CF]?)?[)*]*(?: \[\w+\])?"
@@ -17,3 +20,15 @@ def is_value(text: str) -> bool:
 def is_measurement(text: str) -> bool:
     """A value that is not a year, since years so often head columns."""
     return bool(_VALUE.fullmatch(text)) and not _YEAR.fullmatch(text)
+
+
+def join_cell_lines(first: str, second: str, vocabulary: Container[str] = ()) -> str:
+    """Two numbers on two lines need more than a space between them, or 10 and 120 would read as 10 120."""
+    if (
+        first[-1:].isdigit()
+        and second[:1].isdigit()
+        and is_measurement(first.rpartition("; ")[2])
+        and is_measurement(second)
+    ):
+        return f"{first}; {second}"
+    return join_lines(first, second, vocabulary)

@@ -1,7 +1,7 @@
 """The Needle agent: one fact, in the report's own words."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rag_query.agents.evidence import Sentence, best_sentences
 from rag_query.analysis import Query
@@ -15,7 +15,6 @@ from rag_store.text import stems, words
 
 SENTENCES_READ = 10
 MIN_CONFIDENCE = 0.0
-NOT_FOUND = Answer(agent="needle", status="not_found", answer="The reports do not say.")
 
 
 @dataclass(frozen=True)
@@ -24,6 +23,7 @@ class Candidate:
     start: int
     end: int
     margin: float
+    fit: float = 0.0  # how well the words suit the noun that was asked for
 
     @property
     def value(self) -> str:
@@ -32,22 +32,20 @@ class Candidate:
     @property
     def confidence(self) -> float:
         sentence = self.sentence
-        return self.margin + 0.5 * sentence.relevance + 6 * sentence.coverage + sentence.standing
+        return self.margin + 0.5 * sentence.relevance + 6 * sentence.coverage + sentence.standing + 4 * self.fit
 
 
-def answer_needle(query: Query, found: list[Scored], kit: Toolkit) -> Answer:
+def answer_needle(query: Query, found: list[Scored], kit: Toolkit) -> tuple[Answer, float] | None:
+    """The answer, and the confidence in it."""
     for candidate in candidates_for(query, found, kit):
         if candidate.confidence < MIN_CONFIDENCE:
             break
         if citations := cite(kit.catalog, candidate.sentence.passage, candidate.start, candidate.end):
+            text, value = candidate.sentence.text, candidate.value
             return Answer(
-                agent="needle",
-                status="answered",
-                answer=candidate.sentence.text,
-                value=candidate.value,
-                citations=citations,
-            )
-    return NOT_FOUND
+                agent="needle", status="answered", answer=text, value=value, citations=citations
+            ), candidate.confidence
+    return None
 
 
 def candidates_for(query: Query, found: list[Scored], kit: Toolkit) -> list[Candidate]:
@@ -61,7 +59,7 @@ def candidates_for(query: Query, found: list[Scored], kit: Toolkit) -> list[Cand
         for start, end, margin in _spans(reading, texts[reading.passage], offset, wanted):
             candidate = Candidate(sentence, sentence.start + start - offset, sentence.start + end - offset, margin)
             if not _repeats_the_question(candidate.value, query):
-                candidates.append(candidate)
+                candidates.append(replace(candidate, fit=_fit(candidate, wanted, query)))
     return sorted(candidates, key=lambda candidate: -candidate.confidence)
 
 
@@ -74,7 +72,9 @@ def _spans(reading: Reading, text: str, offset: int, wanted: Expectation) -> lis
     """The reader's own choice, or where a kind of thing is asked for, each thing of that kind with the reader's view of it."""
     own = reading.best(offset)
     if wanted.kind == "anything":
-        return [(own[0], own[1] + text.startswith(("°C", "°F"), own[1] - 1), own[2])] if own else []
+        spans = [(own[0], own[1] + text.startswith(("°C", "°F"), own[1] - 1), own[2])] if own else []
+        named = [(offset + start, offset + end) for start, end in wanted.designations(text[offset:])]
+        return spans + [(*span, margin) for span in named if (margin := reading.margin_around(*span)) is not None]
     spans = []
     for start, end in ((offset + start, offset + end) for start, end in wanted.spans(text[offset:])):
         if own and own[0] <= start < own[1]:
@@ -86,6 +86,18 @@ def _spans(reading: Reading, text: str, offset: int, wanted: Expectation) -> lis
         elif (margin := reading.margin_around(start, end)) is not None:
             spans.append((start, end, margin))
     return spans
+
+
+def _fit(candidate: Candidate, wanted: Expectation, query: Query) -> float:
+    """From -1 to 1: up for an id where one is asked for or the asked noun close by, down for echoing the question."""
+    text, own = candidate.sentence.passage.text, stems(candidate.value)
+    nearby = stems(
+        text[max(candidate.sentence.start, candidate.start - 30) : min(candidate.sentence.end, candidate.end + 20)]
+    )
+    head = set(stems(wanted.head)[-1:])
+    echo = sum(stem in stems(query.question) and stem not in head for stem in own) / max(1, len(own))
+    is_designation = wanted.wants_designation and any(c.isdigit() for c in candidate.value)
+    return 0.5 * bool(head.intersection(nearby)) + 0.5 * is_designation - echo * (wanted.kind == "anything")
 
 
 def _repeats_the_question(value: str, query: Query) -> bool:

@@ -11,8 +11,8 @@ from rag_store.text import search_terms
 
 MIN_SCORE = 0.9
 FIRM_LEAD = 0.9
-_PLAIN_WEIGHT = {"title": 0.8, "front": 0.3, "body": 0.0}
-_NAME_WEIGHT = {"title": 2.0, "front": 1.8, "body": 1.1}
+_PLAIN_WEIGHT = {"title": 0.8, "field": 0.45, "front": 0.3, "body": 0.0}
+_NAME_WEIGHT = {"title": 2.0, "field": 2.0, "front": 1.5, "body": 1.1}
 WORD = re.compile(r"[^\W_]+(?:[-'’][^\W_]+)*")
 
 
@@ -74,14 +74,14 @@ def find_described(question: str, allowed: list[Document], catalog: Catalog) -> 
             len(chosen) < 4 and any(merits[version].get(name, 0) > 1 for name in names)
         )
         # A question may compare two cases, each with names of its own.
-        explained = {word for one in chosen for word, merit in merits[one].items() if merit > 0.3}
+        explained = {word for one in chosen for word in merits[one]}
         score, other = ranking(explained | (held.keys() - names))[0]
         chosen += [other] if score >= 1.5 else []
     own = [term for holders in held.values() for version, term in holders.items() if version in chosen]
     return Described(
         documents=[by_version[version] for version in chosen],
         firm=firm,
-        names={term.term for term in own if term.term in names and term.place != "body"},
+        names={term.term for term in own if term.term in names and term.place in ("title", "field")},
         title_terms={term.term for term in own if term.place == "title"},
         front_terms={term.term for term in own if term.place != "body"},
     )

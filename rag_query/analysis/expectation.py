@@ -51,7 +51,7 @@ _MONEY = re.compile(
 _CLOCK = re.compile(r"\b\d{1,2}:\d\d(?::\d\d)?(?: ?[AP]M)?")
 _YEAR = re.compile(r"(?:\b[A-Z][a-z]{2,8} )?\b(?:19|20)\d\d\b")
 _HEAD = re.compile(
-    r"(?i)\b(?:what|which)(?: (?:is|was|are|were) (?:the|its))?(?: (?:kind|type|sort) of)? (.+?)"
+    r"(?i)\b(?:what|which)(?: (?:is|was|are|were) (?:the|its))?(?: (?:kind|type|sort) of| of the)? (.+?)"
     r"(?=[,?]|$| (?:is|was|are|were|did|do|does|has|had|have|of|in|for|on|at|to|when|that|where|after|before|between|\w+ed(?= (?:the|on|in|at|for|by)\b))\b)"
 )
 
@@ -63,6 +63,20 @@ class Expectation:
     kind: Kind
     head: str = ""
     dimensions: frozenset[str] = frozenset()
+
+    @property
+    def wants_designation(self) -> bool:
+        return bool(
+            re.search(r"\b(?:model|number|code|standard|grade|registration|serial|id|version|construction)$", self.head)
+        )
+
+    def designations(self, text: str) -> list[tuple[int, int]]:
+        """Asked "which sensor", a text may say "sensor 2"; asked "which batch", "batch KL-77"."""
+        noun = re.escape(self.head.split()[-1].removesuffix("s")) if self.head else "(?!)"
+        pattern = (
+            rf"(?i:\b{noun})(?: number| no\.)?,? \(?(?:(?P<id>[A-Z]+-?\d[\w-]*|[A-Z]-[A-Z]+)|\d{{1,2}}\b(?![.,]\d))"
+        )
+        return [match.span("id") if match["id"] else match.span() for match in re.finditer(pattern, text)]
 
     def spans(self, text: str) -> list[tuple[int, int]]:
         if self.kind == "money":
@@ -117,6 +131,8 @@ def expectation_of(question: str) -> Expectation:
         return Expectation("year")
     if re.match(r"(?:.*, )?when (?:did|was|were|is|will|does)\b", asked) or re.search(r"\b(?:date|day|time)$", head):
         return Expectation("time")
+    if re.match(r"(?:thinn|thick|deep|wid|narrow)est ", head):
+        return _quantity(head, _LENGTH)
     for nouns, units in _NOUNS.items():
         if re.search(rf"\b(?:{nouns})s?(?: (?:measured|recorded|found))?$", head):
             return _quantity(head, units)

@@ -53,14 +53,15 @@ def _trimmed(run: list[re.Match[str]], described: Described) -> Span | None:
 
 
 def without_spans(question: str, spans: list[Span]) -> str:
-    """A span goes with its preposition, or alone where it only qualifies a noun. One that is the subject stays."""
+    """A span goes with the preposition that leads to it. One that is the subject, or qualifies a noun, stays."""
     focus = question
     for start, end in sorted(spans, reverse=True):
-        before, after = focus[:start], focus[end:]
+        before, span, after = focus[:start], focus[start:end], focus[end:]
         lead_in = _LEAD_IN.search(before)
-        if lead_in and (_PHRASE_ENDS.match(after) or re.search(r"\d", focus[start:end])):
+        is_complete = _PHRASE_ENDS.match(after) or span[-1].isdigit() or SOURCE_NOUNS.intersection(stems(span)[-1:])
+        if lead_in and (after[:1] in (",", ":") if lead_in[0].lower() in ("", "the ") else is_complete):
             focus = before[: lead_in.start()].rstrip() + after
-        elif lead_in or focus[start:end].endswith(("'s", "’s")):
-            focus = before + after.lstrip()
-    focus = focus.lstrip(" ,:")
+        elif possessive := re.match(r"\S+['’]s ", span + after):
+            focus = f"{before}the {(span + after)[possessive.end() :]}"
+    focus = focus.lstrip(" ,:.")
     return focus if stems(focus) else question

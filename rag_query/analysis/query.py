@@ -24,6 +24,7 @@ class Query:
     allowed: list[Document]
     likely: list[Document]
     firm: bool
+    named: bool  # by an id, a date or a filter
     sections: tuple[str, ...]
     exact_ids: list[str]
     describing_terms: frozenset[str]
@@ -58,6 +59,7 @@ def analyse(question: str, filters: Filters, catalog: Catalog) -> Query:
         allowed=allowed,
         likely=with_their_cases(described.documents, allowed) or allowed,
         firm=described.firm,
+        named=len(allowed) < len(catalog.live),
         sections=(filters.section,) if filters.section else (),
         exact_ids=named.exact_ids,
         describing_terms=frozenset(stems(" ".join(naming))),

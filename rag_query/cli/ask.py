@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from rag_query.answers import Answer
+from rag_query.answers import Agent, Answer
 from rag_query.cli.options import Case, Client, Doc, From, Home, Json, Section, To, filters_of
 from rag_query.cli.output import place, print_json, say
 from rag_query.library import Library
@@ -27,6 +27,7 @@ def ask(
     first: From = None,
     last: To = None,
     section: Section = None,
+    agent: Annotated[Agent | None, typer.Option(help="Use this agent, whatever the router would choose.")] = None,
     home: Home = None,
     as_json: Json = False,
 ) -> None:
@@ -37,12 +38,12 @@ def ask(
     show = print_json if as_json else print_answer
     with Library(home) as library:
         if batch is None:
-            show(library.ask(" ".join(question or []), filters))
+            show(library.ask(" ".join(question or []), filters, agent=agent))
             return
         failures = 0
         for number, line in _lines(batch):
             try:
-                answer = _ask_line(library, line, filters)
+                answer = _ask_line(library, line, filters, agent)
             except UsageError as error:
                 say(f"{batch}, line {number}: {error}", "red", stderr=True)
                 failures += 1
@@ -62,7 +63,7 @@ def _lines(batch: Path) -> list[tuple[int, str]]:
     return [(number, line) for number, line in enumerate(lines, start=1) if line.strip()]
 
 
-def _ask_line(library: Library, line: str, filters: Filters) -> Answer:
+def _ask_line(library: Library, line: str, filters: Filters, agent: Agent | None) -> Answer:
     try:
         asked = json.loads(line)
     except ValueError as error:
@@ -71,7 +72,7 @@ def _ask_line(library: Library, line: str, filters: Filters) -> Answer:
         raise UsageError('expected an object such as {"id": "q1", "question": "..."}')
     if not isinstance(asked.get("id"), str | int | None):
         raise UsageError("the id must be a string or a whole number")
-    return library.ask(asked["question"], filters).model_copy(update={"id": asked.get("id")})
+    return library.ask(asked["question"], filters, agent=agent).model_copy(update={"id": asked.get("id")})
 
 
 def print_answer(answer: Answer) -> None:
@@ -80,8 +81,12 @@ def print_answer(answer: Answer) -> None:
     if answer.answer not in (answer.value, *(citation.quote for citation in answer.citations)):
         say(answer.answer)
     for number, citation in enumerate(answer.citations, start=1):
-        say(f"[{number}] {place(citation.file, [citation.page], citation.locator)}", "cyan")
-        say(f"    “{citation.quote}”")
+        cell = f", row {citation.row}, column {citation.col}" if citation.col is not None else ""
+        say(f"[{number}] {place(citation.file, [citation.page], citation.locator)}{cell}", "cyan")
+        if answer.agent != "summary" or citation.quote not in answer.answer:
+            say(f"    “{citation.quote}”")
+    if answer.sql:
+        say(answer.sql, "dim")
     if answer.status == "not_found" and answer.contexts:
         closest = answer.contexts[0]
         say(f"The closest passage is in {place(closest.file, closest.pages, closest.locator)}.", "dim")

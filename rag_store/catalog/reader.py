@@ -95,6 +95,12 @@ class Catalog:
             cells[row["table_id"]].append(Cell(**row))
         return [PlacedTable(**row, cells=cells[row["table_id"]]) for row in self._of_versions("tables", versions)]
 
+    def chunk_of_row(self, table_id: str, row: int) -> str | None:
+        rows = self.rows(
+            "SELECT chunk_id FROM chunks WHERE table_id = ? AND ? BETWEEN first_row AND last_row", [table_id, row]
+        )
+        return rows[0]["chunk_id"] if rows else None
+
     def terms(self, terms: Collection[str]) -> list[Term]:
         query = "SELECT * FROM terms WHERE term IN (SELECT unnest(?::VARCHAR[]))"
         return [Term(**row) for row in self.rows(query, [list(terms)])]

@@ -11,7 +11,7 @@ from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_expo
 from weaviate.classes.init import AdditionalConfig, Auth, Timeout
 from weaviate.exceptions import UnexpectedStatusCodeError, WeaviateBaseError, WeaviateConnectionError
 
-from rag_store.errors import IndexUnavailable
+from rag_store.errors import IndexUnavailable, UsageError
 from rag_store.settings import Settings
 
 T = TypeVar("T")
@@ -44,6 +44,10 @@ def _parts(url: AnyHttpUrl) -> tuple[str, int, bool]:
 class Server:
     def __init__(self, url: AnyHttpUrl, settings: Settings) -> None:
         self._http, self._grpc = endpoints(url, settings.weaviate_grpc_url)
+        if self._http[:2] == self._grpc[:2]:
+            raise UsageError(
+                "Weaviate's HTTP and gRPC need different ports or hosts; check FAULTBOOK_WEAVIATE_GRPC_URL."
+            )
         self._key = settings.weaviate_api_key
         self._client: weaviate.WeaviateClient | None = None
         self._guard = Lock()

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 from rag_assets.reading.blocks import Block, Grid, GridCell
 from rag_assets.reading.captions import caption_kind
 from rag_assets.reading.characters import one_line
 from rag_assets.reading.word.runs import NAMESPACES, Content, children, content_of, is_on, name_of, value
+from rag_assets.tables.values import join_cell_lines
 
 TITLE_LEVEL, BOLD_LEVEL = 0, 7
 MAX_COLUMNS = 63  # Word's own limit
@@ -87,11 +89,11 @@ class Body:
                 inside = list(self.blocks(element))
                 texts = [block for block in inside if block.kind in ("heading", "paragraph", "caption")]
                 following += [block for block in inside if block.kind in ("table", "figure", "footnote")]
-                text = " ".join(block.text for block in texts)
+                text = reduce(join_cell_lines, (block.text for block in texts), "")
                 upper = above.get(col)
                 if value(element, "w:tcPr/w:vMerge") in ("", "continue") and upper and upper.row + upper.row_span == r:
                     upper.row_span += 1
-                    upper.text = f"{upper.text} {text}".strip()
+                    upper.text = join_cell_lines(upper.text, text).strip()
                 else:
                     bold = bool(text) and all(content_of(paragraph).bold for paragraph in children(element, "p"))
                     above[col] = GridCell(row=r, col=col, col_span=span, text=text, bold=bold)

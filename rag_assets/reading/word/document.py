@@ -20,9 +20,10 @@ from rag_store.records import PageBasis
 from rag_store.settings import Settings
 
 _VISIBLE = "not(ancestor::w:del or ancestor::w:moveFrom or ancestor::mc:Fallback or ancestor::w:tr[w:trPr/w:del])"
-_SHOWN = "not(../w:rPr/w:vanish[not(@w:val='0' or @w:val='false')])"
+_SHOWN = "not(../w:rPr/*[self::w:vanish or self::w:strike or self::w:dstrike][not(@w:val='0' or @w:val='false')])"
 _TEXT = etree.XPath(
-    f"(.//w:p | .//w:t | .//m:t | .//w:sym | .//w:r/w:tab | .//w:br)[{_VISIBLE} and {_SHOWN}]", namespaces=NAMESPACES
+    f"(.//w:p | .//w:t | .//m:t | .//m:sup | .//m:sub | .//m:den | .//m:num | .//w:sym | .//w:r/w:tab | .//w:br)[{_VISIBLE} and {_SHOWN}]",
+    namespaces=NAMESPACES,
 )
 _BREAKS = [
     etree.XPath(path, namespaces=NAMESPACES)
@@ -41,11 +42,14 @@ def read_docx(path: Path, settings: Settings) -> ParsedDocument:
         images={key: link.target_part.partname[1:] for key, link in related.items() if link.reltype.endswith("/image")},
     )
     blocks = attach_captions(list(body.blocks(document.element.body)))
+    running = [part.element for kind, part in parts if kind in ("header", "footer")]
     margins = [
-        one_line(content_of(paragraph).text)
-        for kind, part in parts
-        if kind in ("header", "footer")
-        for paragraph in part.element.iter(f"{{{NAMESPACES['w']}}}p")
+        one_line(content_of(paragraph).text) for root in running for paragraph in root.iter(f"{{{NAMESPACES['w']}}}p")
+    ]
+    margins += [  # a header laid out as a table has its labels and their values in neighbouring cells
+        " | ".join(one_line(content_of(cell).text) for cell in children(row, "tc"))
+        for root in running
+        for row in children(root, "tr")
     ]
     text = "\n".join(_plain_text(root) for root in (document.element.body, *(root for _, root in note_parts)))
     page_count, basis = _page_count(document.element.body, stored_pages, text)
@@ -77,11 +81,16 @@ def _open(path: Path, max_unpacked_mb: float) -> tuple[Any, int]:
 
 def _plain_text(root: Any) -> str:
     """Every visible character, found without the paragraph logic that it is meant to check."""
-    raw = "".join(
-        (element.text or "") if name_of(element) == "t" else symbol_of(element) if name_of(element) == "sym" else " "
-        for element in _TEXT(root)
+    return tidy(
+        "".join(from_symbol_font(character, "") for element in _TEXT(root) for character in _characters(element))
     )
-    return tidy("".join(from_symbol_font(character, "") for character in raw))
+
+
+def _characters(element: Any) -> str:
+    if name_of(element) != "t":
+        return symbol_of(element) if name_of(element) == "sym" else " "
+    is_degree_sign = element.text == "0" and value(element.getparent(), "w:rPr/w:vertAlign") == "superscript"
+    return "°" if is_degree_sign else element.text or ""
 
 
 def _page_count(body: Any, stored: int, text: str) -> tuple[int, PageBasis]:

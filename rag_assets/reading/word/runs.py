@@ -51,10 +51,10 @@ class Content:
 def content_of(paragraph: Any) -> Content:
     content = Content()
     raised = ""  # Word may split one exponent over several runs
-    for run in children(paragraph, "r"):
-        if is_on(run, "w:rPr/w:vanish"):
+    for run in children(paragraph, "r", "oMath"):
+        if any(is_on(run, f"w:rPr/w:{unseen}") for unseen in ("vanish", "strike", "dstrike")):
             continue
-        text = "".join(_pieces(run, content))
+        text = _equation(run) if name_of(run) == "oMath" else "".join(_pieces(run, content))
         if value(run, "w:rPr/w:vertAlign") == "superscript" and not text.startswith(" ["):
             raised += text
         elif text:
@@ -84,6 +84,18 @@ def _pieces(run: Any, content: Content) -> Iterator[str]:
             yield f" [{content.notes[-1][1]}]"
         else:
             yield _CHARACTERS[name]
+
+
+def _equation(element: Any) -> str:
+    """On one line, with powers and fractions spelt out so that their digits do not run together."""
+    name = name_of(element)
+    if name == "t":
+        return str(element.text or "")
+    text = "".join(_equation(child) for child in element if name_of(child) not in UNSEEN)
+    marks = {"sup": "^", "sub": "_", "den": "/", "num": ""}
+    if text and name in marks:
+        return marks[name] + (text if text.lstrip("-−").isalnum() else f"({text})")
+    return f" {text} " if name == "f" else text
 
 
 def symbol_of(element: Any) -> str:

@@ -7,12 +7,13 @@ from itertools import pairwise
 from typing import Any
 
 from rag_assets.reading.blocks import Grid, GridCell
-from rag_assets.reading.characters import join_lines, one_line
+from rag_assets.reading.characters import one_line
 from rag_assets.reading.pdf.geometry import Box, Page, Phrase, Word, enclosing
 from rag_assets.tables.pdf.columns import SAME_RULE, column_edges, drawn_edges
 from rag_assets.tables.pdf.lines import lines_of, split_at_columns
 from rag_assets.tables.pdf.rows import Row, rows_of
 from rag_assets.tables.pdf.spans import column_extents, place
+from rag_assets.tables.values import join_cell_lines
 
 
 @dataclass(frozen=True)
@@ -133,7 +134,7 @@ def _cells(table: Any, rows: list[Row], page: Page, vocabulary: Container[str]) 
     for r, c, height, width in sorted(set(areas.values())):
         phrases, text = content[r, c, height, width], ""
         for phrase in phrases:
-            text = join_lines(text, phrase.text, vocabulary)
+            text = join_cell_lines(text, phrase.text, vocabulary)
         first, last = table.cells[r][c], table.cells[r + height - 1][c + width - 1]
         cells.append(
             GridCell(

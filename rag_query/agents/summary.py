@@ -1,0 +1,134 @@
+"""The Summary agent: a document, a case or a theme, in the reports' own sentences."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from math import log
+
+from rag_query.analysis import Query
+from rag_query.answers import Answer, Citation
+from rag_query.citations import cite, span_at
+from rag_query.retrieval import Scored
+from rag_query.toolkit import Toolkit
+from rag_store.records import Document, Passage
+from rag_store.text import sentence_bounds, stems
+
+WORD_BUDGET = 270
+MAX_DOCUMENTS = 5
+_ASKING = frozenset(
+    stems(
+        "summarise summarize summary overview give explain describe compare main say tell say done came happened please"
+    )
+)
+_CAUSE = re.compile(
+    r"(?i)\b(?:caus(?:e[sd]?|al)|due to|because|result(?:ed|ing)? (?:of|from|in)|led to|factors?|failed (?:by|in))\b"
+)
+_FINDING = re.compile(r"(?i)\b(?:found|show(?:s|ed)?|revealed|conclu\w+|propos\w+|this (?:paper|study|work)|we )\b")
+_ADVICE = re.compile(r"(?i)\b(?:recommend\w*|should)\b")
+_BOILERPLATE = re.compile(r"(?i)copyright|©|licen[cs]e|@|https?:|liability|blame|sole purpose|keywords")
+_NUMBERING = re.compile(r"(?:[•l]|\(?[a-z]\)|\d+(?:\.\d+)*\.?) +(?=[A-Za-z])")
+
+
+@dataclass(frozen=True)
+class Line:
+    passage: Passage
+    start: int
+    end: int
+    terms: frozenset[str]
+    prior: float
+
+    @property
+    def text(self) -> str:
+        return self.passage.text[self.start : self.end]
+
+
+def answer_summary(query: Query, found: list[Scored], kit: Toolkit) -> Answer | None:
+    documents = scope_of(query, found)
+    paragraphs: list[str] = []
+    citations: list[Citation] = []
+    for document in documents:
+        sentences = []
+        for line in _chosen(query, document, found, kit, WORD_BUDGET // len(documents)):
+            if own := cite(kit.catalog, line.passage, line.start, line.end):
+                sentences.append(f"{line.text}{marks(citations, own)}")
+        if sentences:
+            paragraphs.append((f"{document.file}: " if len(documents) > 1 else "") + " ".join(sentences))
+    return (
+        Answer(agent="summary", status="answered", answer="\n\n".join(paragraphs), citations=citations)
+        if citations
+        else None
+    )
+
+
+def marks(citations: list[Citation], own: list[Citation]) -> str:
+    """Adds a sentence's citations to the list, and gives their numbers to print after it."""
+    citations += own
+    return "".join(f"[{number}]" for number in range(len(citations) - len(own) + 1, len(citations) + 1))
+
+
+def scope_of(query: Query, found: list[Scored]) -> list[Document]:
+    """The documents asked about or, for a theme, those with a passage about it."""
+    if len(query.answering) <= MAX_DOCUMENTS and (query.firm or query.named):
+        return query.answering
+    relevant = [one.passage.doc_id for one in found if one.relevance > -4 and one.score > found[0].score - 5]
+    by_id = {document.doc_id: document for document in query.answering}
+    return [by_id[doc_id] for doc_id in dict.fromkeys(relevant) if doc_id in by_id][:MAX_DOCUMENTS]
+
+
+def _chosen(query: Query, document: Document, found: list[Scored], kit: Toolkit, budget: int) -> list[Line]:
+    """Greedily, the sentence that adds the most not yet said; then in the report's order, advice last."""
+    passages = [
+        one
+        for one in kit.catalog.chunks([document.version or ""])
+        if one.matter == "body" and not one.table_id and not one.figure_id
+    ]
+    passages = [one for one in passages if not query.sections or one.section_type in query.sections]
+    asked = set(stems(query.focus)) - _ASKING - query.describing_terms
+    ranked = [one for one in found if one.passage.version == document.version and not one.passage.figure_id]
+    # Where the question has a subject of its own, the passages about it count for as much as the report's own summary.
+    standing = {one.passage.chunk_id: 1 / (1 + rank) for rank, one in enumerate(ranked)} if asked else {}
+    lines = [
+        line
+        for passage in passages
+        for line in _lines(passage, passage is passages[0], standing.get(passage.chunk_id, 0), asked)
+    ]
+    gist = Counter(term for passage in passages for term in set(stems(" ".join([passage.summary, *passage.keywords]))))
+    gist.update(term for line in lines if line.prior > 1 for term in line.terms)
+    weights = {term: 0.5 + log(1 + gist[term]) for line in lines for term in line.terms}
+    chosen: list[Line] = []
+    said: set[str] = set()
+    while fitting := [
+        line for line in lines if len(line.text.split()) <= budget and len(line.terms - said) > len(line.terms) / 3
+    ]:
+        best = max(
+            fitting,
+            key=lambda line: (
+                line.prior * sum(weights[term] for term in line.terms - said) / len(line.text.split()) ** 0.75
+            ),
+        )
+        chosen.append(best)
+        said |= best.terms
+        budget -= len(best.text.split())
+        if budget < 15:
+            break
+    return sorted(chosen, key=lambda line: (bool(_ADVICE.search(line.text)), line.passage.ordinal, line.start))
+
+
+def _lines(passage: Passage, is_opening: bool, standing: float, asked: set[str]) -> list[Line]:
+    lines = []
+    for start, end in sentence_bounds(passage.text):
+        start += numbering.end() - start if (numbering := _NUMBERING.match(passage.text, start)) else 0
+        text, span = passage.text[start:end], span_at(passage, min(start, end - 1))
+        is_readable = sum(c.isalpha() for c in text) > 0.6 * len(text) and not text.endswith((":", "?"))
+        if span.kind != "prose" or len(text.split()) < 6 or not is_readable or _BOILERPLATE.search(text):
+            continue
+        terms = frozenset(stems(text))
+        is_digest = passage.section_type in ("Summary", "Conclusion") or is_opening
+        prior = (0.35 + 0.65 * is_digest + 0.9 * standing) * (
+            1 + 0.4 * bool(_CAUSE.search(text)) + 0.15 * bool(_FINDING.search(text))
+        )
+        prior *= (1 + len(terms & asked) / max(2, len(asked))) * (
+            0.6 if _ADVICE.search(f"{span.locator} {text}") and "recommend" not in asked else 1
+        )
+        lines.append(Line(passage, start, end, terms, prior))
+    return lines

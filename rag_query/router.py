@@ -1,0 +1,63 @@
+"""Choosing the agent, by the question and by what each finds."""
+
+import re
+
+from rag_query.agents.figure import ASKS_FOR_AN_ANCHOR, answer_anchor
+from rag_query.agents.needle import answer_needle
+from rag_query.agents.summary import answer_summary
+from rag_query.agents.table import answer_table
+from rag_query.agents.timeline import answer_timeline
+from rag_query.analysis import Query
+from rag_query.answers import Agent, Answer
+from rag_query.retrieval import Scored
+from rag_query.toolkit import Toolkit
+
+SURE_TABLE_FIT = 0.8
+SURE_NEEDLE = 9.0
+_SUMMARY = re.compile(
+    r"(?i)^(?:please |can you |could you )?(?:summari[sz]e|sum up|explain|describe|compare|outline|tell me about|give (?:me )?an? (?:short |brief )?(?:overview|summary|account))"
+    r"|\bwhat happened\b|\bwhat (?:part|role) did\b|\bwhat (?:are|were) the (?:main|key|recommendations|conclusions|findings|lessons|failure modes)"
+    r"|\bwhat (?:was|were) (?:recommended|concluded)\b|\b(?:summary|overview) of\b[^?]*$"
+)
+_TIMELINE = re.compile(
+    r"(?i)\b(?:timeline|chronology|sequence of events) (?:of|for|in)\b|\bin (?:date|chronological) order\b|^timeline\b"
+)
+_CAUSE = re.compile(r"(?i)(?:^|, )why\b|\bwhat caused\b|\bwhat (?:was|were) the (?:\w+ )?causes?\b")
+_OF_THE_WHOLE_EVENT = re.compile(r"(?i)\b(?:fail\w*|accident|incident|crash\w*|derail\w*|fire|causes?)\b")
+
+
+def wants_summary(query: Query) -> bool:
+    return bool(_SUMMARY.search(query.question) or _TIMELINE.search(query.question))
+
+
+def route(query: Query, found: list[Scored], kit: Toolkit, agent: Agent | None) -> Answer:
+    """An agent that finds nothing passes the question on, unless the user chose it."""
+    if agent == "summary" or (agent is None and wants_summary(query)):
+        summarise = answer_timeline if _TIMELINE.search(query.question) else answer_summary
+        return summarise(query, found, kit) or not_found("summary")
+    if agent != "table" and ASKS_FOR_AN_ANCHOR.search(query.focus):
+        return answer_anchor(query, found, kit) or not_found("needle")
+    table, fit = (answer_table(query, found, kit) if agent != "needle" else None) or (None, 0.0)
+    if agent == "table" or (table and fit >= SURE_TABLE_FIT):
+        return table or not_found("table")
+    needle, confidence = answer_needle(query, found, kit) or (None, 0.0)
+    if table and (not needle or confidence < SURE_NEEDLE * fit / SURE_TABLE_FIT):
+        return table
+    if agent is None and _CAUSE.search(query.question) and _OF_THE_WHOLE_EVENT.search(query.question) and query.firm:
+        return _explained(needle, answer_summary(query, found, kit)) or not_found("needle")
+    return needle or not_found("needle")
+
+
+def _explained(needle: Answer | None, summary: Answer | None) -> Answer | None:
+    """A failure's cause is a chain: the short value leads, and the summary gives the rest."""
+    if not needle or not summary:
+        return needle or summary
+    shift = len(needle.citations)
+    text = re.sub(r"(?<=\S)\[(\d+)\]", lambda mark: f"[{int(mark[1]) + shift}]", summary.answer)
+    return summary.model_copy(
+        update={"value": needle.value, "answer": text, "citations": needle.citations + summary.citations}
+    )
+
+
+def not_found(agent: Agent, reason: str = "The reports do not say.") -> Answer:
+    return Answer(agent=agent, status="not_found", answer=reason)
