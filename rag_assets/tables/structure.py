@@ -56,11 +56,11 @@ def is_form(grid: Grid) -> bool:
         return True
     is_mixed = 0 < sum(is_value(value.text) for value in values[1:]) < 0.7 * (len(values) - 1)
     is_headed = rows[0][0].bold or _GENERIC_HEADER.fullmatch(rows[0][1].text)
-    return (
-        grid.col_count == 2
-        and not is_headed
-        and (is_mixed or is_measurement(rows[0][1].text) or is_id(rows[0][1].text))
-    )
+    return grid.col_count == 2 and not is_headed and (is_mixed or not _could_head_a_column(rows[0][1].text))
+
+
+def _could_head_a_column(text: str) -> bool:
+    return not (is_measurement(text) or is_id(text) or text[0].islower() or (len(text.split()) > 3 and "(" not in text))
 
 
 def count_header_rows(grid: Grid) -> int:
@@ -75,7 +75,9 @@ def count_header_rows(grid: Grid) -> int:
 
 
 def _is_record(row: list[GridCell]) -> bool:
-    return any(is_measurement(cell.text) for cell in row if cell.col)
+    return any(is_measurement(cell.text) for cell in row if cell.col) or (
+        len(row) > 1 and all(own_label(cell.text) for cell in row)
+    )
 
 
 def _header_end(rows: list[list[GridCell]], start: int, width: int) -> int:

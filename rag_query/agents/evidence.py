@@ -16,7 +16,7 @@ from rag_store.text import sentence_bounds, stems
 RERANKED = 36
 WHOLE_DOCUMENTS = 3  # up to this many are searched sentence by sentence, beyond the retrieved passages
 NEIGHBOUR_CREDIT = 0.5
-MIN_ROW_WORDS = 20  # a shorter table row is values, which mean nothing without their headers
+MIN_ROW_WORDS = 10  # a shorter table row is values, which mean nothing without their headers
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def best_sentences(query: Query, wanted: Expectation, found: list[Scored], kit: 
         replace(one, standing=standing.get(one.passage.chunk_id, 0.0)) for one in _with_coverage(sentences, query)
     ]
     sentences.sort(key=lambda one: -(one.coverage + 0.35 * one.standing))
-    fitting = (one for one in sentences if wanted.kind == "anything" or wanted.spans(one.text))
+    fitting = (one for one in sentences if wanted.is_open or wanted.spans(one.text))
     shortlist = [one for one, _ in zip(fitting, range(RERANKED), strict=False)]
     scores = kit.reranker.score(
         query.focus, [(one.locator if query.exact_ids else "", one.before + one.text) for one in shortlist]

@@ -71,7 +71,7 @@ def _lead_in(sentence: Sentence, query: Query) -> str:
 def _spans(reading: Reading, text: str, offset: int, wanted: Expectation) -> list[tuple[int, int, float]]:
     """The reader's own choice, or where a kind of thing is asked for, each thing of that kind with the reader's view of it."""
     own = reading.best(offset)
-    if wanted.kind == "anything":
+    if wanted.is_open:
         spans = [(own[0], own[1] + text.startswith(("°C", "°F"), own[1] - 1), own[2])] if own else []
         named = [(offset + start, offset + end) for start, end in wanted.designations(text[offset:])]
         return spans + [(*span, margin) for span in named if (margin := reading.margin_around(*span)) is not None]
@@ -97,7 +97,7 @@ def _fit(candidate: Candidate, wanted: Expectation, query: Query) -> float:
     head = set(stems(wanted.head)[-1:])
     echo = sum(stem in stems(query.question) and stem not in head for stem in own) / max(1, len(own))
     is_designation = wanted.wants_designation and any(c.isdigit() for c in candidate.value)
-    return 0.5 * bool(head.intersection(nearby)) + 0.5 * is_designation - echo * (wanted.kind == "anything")
+    return 0.5 * bool(head.intersection(nearby)) + 0.5 * is_designation - echo * (wanted.is_open)
 
 
 def _repeats_the_question(value: str, query: Query) -> bool:

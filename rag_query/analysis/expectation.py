@@ -8,7 +8,7 @@ from typing import Literal
 from rag_store.dates import find_dates
 from rag_store.units import parse_unit, to_base
 
-Kind = Literal["anything", "number", "quantity", "money", "year", "time"]
+Kind = Literal["anything", "name", "number", "quantity", "money", "year", "time"]
 
 _LENGTH, _TIME, _MASS, _FORCE, _RATE = "m", "s", "kg", "N", "Hz rpm"
 # A unit or two of each dimension that may answer; an empty string is any quantity.
@@ -63,6 +63,11 @@ class Expectation:
     kind: Kind
     head: str = ""
     dimensions: frozenset[str] = frozenset()
+
+    @property
+    def is_open(self) -> bool:
+        """Whether no pattern can find the possible answers, so that the reader alone must."""
+        return self.kind in ("anything", "name")
 
     @property
     def wants_designation(self) -> bool:
@@ -127,6 +132,8 @@ def expectation_of(question: str) -> Expectation:
     for adjectives, units in _ADJECTIVES.items():
         if re.search(rf"\bhow (?:{adjectives})\b", asked):
             return _quantity("", units)
+    if re.match(r"(?:.*, )?who\b", asked):
+        return Expectation("name")
     if head.endswith("year"):
         return Expectation("year")
     if re.match(r"(?:.*, )?when (?:did|was|were|is|will|does)\b", asked) or re.search(r"\b(?:date|day|time)$", head):

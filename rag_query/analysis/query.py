@@ -28,6 +28,7 @@ class Query:
     sections: tuple[str, ...]
     exact_ids: list[str]
     describing_terms: frozenset[str]
+    background: dict[str, float]  # for words of the likely documents' title pages, how much they still say, 0 to 1
     refusal: str | None
 
     @property
@@ -53,6 +54,10 @@ def analyse(question: str, filters: Filters, catalog: Catalog) -> Query:
     described = find_described(rest, allowed, catalog) if len(named.spans) < 2 else Described()
     spans = describing_spans(rest, described) if described.firm else []
     naming = [question[start:end] for start, end in named.spans] + [rest[start:end] for start, end in spans]
+    describing = set(stems(" ".join(naming)))
+    background = (
+        dict.fromkeys(described.front_terms, 0.6) | dict.fromkeys(described.title_terms, 0.25) if described.firm else {}
+    )
     return Query(
         question=question,
         focus=without_spans(rest, spans),
@@ -62,6 +67,7 @@ def analyse(question: str, filters: Filters, catalog: Catalog) -> Query:
         named=len(allowed) < len(catalog.live),
         sections=(filters.section,) if filters.section else (),
         exact_ids=named.exact_ids,
-        describing_terms=frozenset(stems(" ".join(naming))),
+        describing_terms=frozenset(describing),
+        background=background | dict.fromkeys(describing | described.names, 0.1),
         refusal=named.refusal,
     )

@@ -28,14 +28,15 @@ def lines_of(words: Sequence[Word], v_rules: Sequence[Box] = ()) -> list[Line]:
 
 def split_at_columns(lines: list[Line]) -> list[Line]:
     """Cells set so close that they read as one phrase part again where a word begins exactly as other cells do."""
-    starts = [phrase.box.x0 for line in lines for phrase in line[1:]]
+    fullest = max(map(len, lines), default=0)
+    starts = [phrase.box.x0 for line in lines if len(line) > fullest / 2 for phrase in line[1:]]
 
     def begins_a_column(word: Word) -> bool:
         return sum(abs(word.box.x0 - x) < 0.3 for x in starts) >= 2
 
     def parts(phrase: Phrase, line: Line) -> list[Phrase]:
         words = phrase.words
-        if words[0].turned or (len(line) == 1 and not begins_a_column(words[0])):
+        if words[0].turned or not (begins_a_column(words[0]) or (len(line) > 1 and phrase is line[0])):
             return [phrase]
         cuts = [place for place in range(1, len(words)) if begins_a_column(words[place])]
         return [Phrase(words[start:end]) for start, end in pairwise([0, *cuts, len(words)])]

@@ -6,13 +6,14 @@ from rag_query.agents.table.planner import Plan, plan_for
 from rag_query.agents.table.request import requests_of
 from rag_query.agents.table.wording import word_result
 from rag_query.analysis import Query
+from rag_query.analysis.expectation import expectation_of
 from rag_query.answers import Answer, Citation
 from rag_query.citations import is_on_page
 from rag_query.retrieval import Scored
 from rag_query.toolkit import Toolkit
 from rag_store.records import Cell, PlacedTable
 
-MIN_FIT = 0.5
+MIN_FIT = 0.6
 EQUAL_FIT = 0.02
 WHOLE_DOCUMENTS = 4  # up to this many have all their tables tried, beyond the retrieved ones
 MAX_CITED = 12
@@ -53,10 +54,10 @@ def plans_for(query: Query, found: list[Scored], kit: Toolkit) -> list[Plan]:
         tables = kit.catalog.tables(versions)
     else:
         tables = [table for table in kit.catalog.tables(set(retrieved.values())) if table.table_id in retrieved]
-    plans = []
+    plans, wanted = [], expectation_of(query.focus)
     for request in requests_of(query.focus):
-        matcher = Matcher(request.subject, query.describing_terms)
-        plans += [plan for table in tables if (plan := plan_for(request, table, matcher))]
+        matcher = Matcher(request.subject, query.background)
+        plans += [plan for table in tables if (plan := plan_for(request, wanted, table, matcher))]
     return sorted(plans, key=lambda plan: -plan.fit)
 
 

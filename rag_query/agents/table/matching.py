@@ -2,20 +2,21 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 
 from rag_store.records import Cell, PlacedTable
 from rag_store.text import STOPWORDS, stem, stems, words
 
-CAPTION_WEIGHT = 0.6
+CAPTION_WEIGHT = 0.8
 UNMATCHED_COST = 0.12
+MAX_KEY_WORDS = 25  # a longer cell is prose, which shares some word with any question
 # Words with which people point at a table's entry, and which name none.
 FILLER = frozenset(
     stems(
         "listed list given give gave recorded record reported report shown show stated found measured reach reached "
         "get got produce produced achieve achieved obtain value table according exactly actually really hold held "
-        "carry carried come came use used fitted case entry row study figure much going exact all"
+        "carry carried come came use used fitted case entry row study figure much going exact all score accident incident failure"
     )
 )
 _KEPT_STOPWORDS = frozenset(["before", "after"])
@@ -26,7 +27,7 @@ _SAME = {
     "thinnest": "thickness", "thickest": "thickness", "hottest": "temperature", "coldest": "temperature",
     "hot": "temperature", "fast": "speed", "fastest": "speed", "heaviest": "load", "heavy": "load",
     "hardest": "hardness", "softest": "hardness", "old": "age", "when": "date", "publish": "publication",
-    "published": "publication", "two": "2", "three": "3", "four": "4",
+    "published": "publication", "two": "2", "hired": "hire", "three": "3",
 }  # fmt: skip
 
 
@@ -53,24 +54,16 @@ class Match:
 
 
 class Matcher:
-    def __init__(self, subject: str, ignored: frozenset[str]) -> None:
+    def __init__(self, subject: str, background: Mapping[str, float]) -> None:
+        """`background` has what it costs to leave out a word that only describes the document; others cost 1."""
         self.tokens = tokens(subject)
-        self.weights = [0.0 if token in FILLER else 0.15 if token in ignored else 1.0 for token in self.tokens]
+        self._background = background
         self._seen: dict[str, tuple[frozenset[int], float]] = {}
-
-    @cached_property
-    def _first_place(self) -> dict[str, int]:
-        return {token: place for place, token in reversed(list(enumerate(self.tokens)))}
 
     def weight(self, places: frozenset[int]) -> float:
         """A word counts once, however often it was said."""
-        return sum(
-            max(self.weights[place], 0.05) for place in {self._first_place[self.tokens[place]] for place in places}
-        )
-
-    @property
-    def total(self) -> float:
-        return sum(self.weights[place] for place in set(self._first_place.values())) or 1.0
+        said = {self.tokens[place] for place in places}
+        return sum(0.05 if token in FILLER else max(0.5, self._background.get(token, 1.0)) for token in said)
 
     def label(self, text: str | None) -> tuple[frozenset[int], float]:
         """The places that the label accounts for, and the share of it that the question does not say."""
@@ -93,11 +86,14 @@ class Matcher:
                 found.add(token)
         # Initials: the question may say "SVM" for "support vector machine".
         initials = "".join(token[0] for token in tokens(main))
-        if len(initials) > 1 and initials in self.tokens:
+        if len(initials) > 2 and initials in self.tokens:
             return frozenset([self.tokens.index(initials)]), 0.0
         needed = set(tokens(main))
         rest = len(needed - found) / max(1, len(needed))
-        return frozenset(places), rest + 2 * ("without" in needed - found)
+        # "Wheel 3" is not nearly "wheel 4", and "without" turns a label round.
+        return frozenset(places), rest + 2 * any(
+            token == "without" or token.isdigit() for token in needed - found if found
+        )
 
     def _places_of(self, token: str, before: str | None, after: list[str], label: str) -> set[int]:
         same = {place for place, asked in enumerate(self.tokens) if asked == token}
@@ -109,7 +105,14 @@ class Matcher:
                 if (place and self.tokens[place - 1] == before)
                 or (after and self.tokens[place + 1 : place + 2] == after)
             }
-            return beside if (before or after) and len(token) < 3 else same
+            is_short = (before or after) and len(token) < 3
+            # "FA 4" is "flight attendant 4".
+            spelt_out = {
+                place
+                for place in same
+                if before and "".join(one[0] for one in self.tokens[max(0, place - len(before)) : place]) == before
+            }
+            return beside | spelt_out if is_short else same
         if same or len(token) < 2:
             return same
         if token.upper() in label and len(token) <= 4:  # "FP" for "false positives"
@@ -142,21 +145,27 @@ class Matcher:
             if places or (by_column and (cell.col_label or " ")[0].isdigit()):
                 by_row |= self.label(corner)[0]
         for other in record if table.kind == "grid" else []:
-            if other is not cell and other.role == "data" and (places := self._as_key(other)):
+            is_key = other is not cell and other.role == "data" and len(other.text.split()) <= MAX_KEY_WORDS
+            if is_key and (places := self._as_key(other)):
                 by_row |= places | self.label(other.col_label)[0]
         return Match(cell, by_column, by_row, self._as_key(cell), unmatched)
 
     def _as_key(self, cell: Cell) -> frozenset[int]:
         """A number is a key only if the question also names its column."""
         places, rest = self.label(cell.text[:200])
-        return frozenset() if cell.number is not None and (rest or not self.label(cell.col_label)[0]) else places
+        if cell.number is not None:
+            return frozenset() if rest or not self.label(cell.col_label)[0] else places
+        return places
 
     def score(self, match: Match) -> float:
         return self.weight(match.explained) - UNMATCHED_COST * match.unmatched
 
+    def by_caption(self, table: PlacedTable) -> frozenset[int]:
+        return self.label(f"{table.caption or ''} {table.locator}".replace(" / ", " "))[0]
+
     def fit(self, explained: frozenset[int], table: PlacedTable) -> float:
         """The share of the question that the labels and, for less, the caption account for."""
-        by_caption = self.label(f"{table.caption or ''} {table.locator}".replace(" / ", " "))[0]
-        return (
-            self.weight(explained) + CAPTION_WEIGHT * (self.weight(explained | by_caption) - self.weight(explained))
-        ) / self.total
+        own, with_caption = self.weight(explained), self.weight(explained | self.by_caption(table))
+        said = {self.tokens[place] for place in explained | self.by_caption(table)}
+        missing = sum(self._background.get(token, 1.0) for token in set(self.tokens) - said - FILLER)
+        return (own + CAPTION_WEIGHT * (with_caption - own)) / (with_caption + missing or 1.0)

@@ -1,12 +1,14 @@
 """From a request and a table to a plan: which cells, and what to do with them."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import combinations
 
-from rag_query.agents.table.matching import Match, Matcher, tokens
+from rag_query.agents.table.matching import FILLER, MAX_KEY_WORDS, Match, Matcher, tokens
 from rag_query.agents.table.request import Request
+from rag_query.analysis.expectation import Expectation
 from rag_store.records import Cell, PlacedTable
 
 TIE = 0.02
@@ -23,21 +25,45 @@ class Plan:
     fit: float
 
 
-def plan_for(request: Request, table: PlacedTable, matcher: Matcher) -> Plan | None:
+def plan_for(request: Request, wanted: Expectation, table: PlacedTable, matcher: Matcher) -> Plan | None:
     matches = matcher.matches(table)
     planners = {"lookup": _lookup, "count": _count, "difference": _pair, "ratio": _pair}
     chosen = planners.get(request.operation, _series)(request, matches, matcher) if matches else []
     if not chosen:
         return None
     explained = frozenset().union(*(match.explained for match in chosen))
-    if request.operation != "lookup":
-        # The noun that is counted or asked for names the rows, and is accounted for by any label that has it.
-        explained |= frozenset().union(*(match.by_column for match in matches if match.cell.role == "label"))
-        explained |= frozenset().union(*(match.by_own_text for match in chosen))
-        nouns = tokens(f"{request.which or ''} {request.counted}")[-1:]
-        explained |= {place for place, token in enumerate(matcher.tokens) if token in nouns or token in _ROW_NOUNS}
+    if table.kind == "form":
+        explained |= chosen[0].by_own_text  # "What grade of oil?" is answered by "Grade 2"
+    asked = matcher.label(request.counted or request.which or wanted.head)[0]
+    asked = frozenset(place for place in asked if matcher.tokens[place] not in FILLER)
+    is_named = request.operation == "count" or (request.which is not None and request.operation != "lookup")
+    if is_named:
+        # What is counted or picked must be what the rows are: by their header, their labels or the caption.
+        of_rows = matcher.by_caption(table).union(
+            *(m.by_column | m.by_own_text for m in matches if m.cell.role == "label")
+        )
+        of_rows |= explained | {place for place, token in enumerate(matcher.tokens) if token in _ROW_NOUNS}
+        if request.operation == "count" and not asked & of_rows and not request.condition:
+            return None
+        explained |= asked | frozenset().union(*(match.by_own_text for match in chosen if match.cell.role == "data"))
+    elif not all(_is_of_the_kind(match.cell, wanted) for match in chosen):
+        return None
+    elif wanted.kind == "quantity" and all(match.cell.unit for match in chosen):
+        explained |= asked  # "how many hours" is answered by a cell in hours
+    elif asked and not asked & (explained | matcher.by_caption(table)):
+        return None
     fit = matcher.fit(explained, table) - 0.06 * min(match.unmatched for match in chosen)
     return Plan(request, table, [match.cell for match in chosen], fit)
+
+
+def _is_of_the_kind(cell: Cell, wanted: Expectation) -> bool:
+    if wanted.kind == "name":
+        return not any(c.isdigit() for c in cell.text) and len(cell.text.split()) <= MAX_KEY_WORDS
+    if wanted.kind == "anything":
+        return len(cell.text.split()) <= MAX_KEY_WORDS
+    if cell.number is None:
+        return any(c.isdigit() for c in cell.text) and len(cell.text.split()) <= 8
+    return not (wanted.dimensions and cell.base_unit) or cell.base_unit in wanted.dimensions
 
 
 def _best(matches: list[Match], score: Callable[[Match], float]) -> list[Match]:
@@ -47,23 +73,29 @@ def _best(matches: list[Match], score: Callable[[Match], float]) -> list[Match]:
 
 def _lookup(request: Request, matches: list[Match], matcher: Matcher) -> list[Match]:
     """The cell that the question leads to and does not itself quote."""
-    unsaid = [
-        match
-        for match in matches
-        if matcher.weight(match.by_own_text - match.explained) < 1 or len(match.cell.text.split()) > 3
-    ]
-    unsaid = [
-        match for match in unsaid if match.by_row and not (match.cell.role == "label" and not match.cell.col_label)
-    ]
-    best = _best(unsaid, matcher.score)
-    if len(best) > 1 and len({match.cell.record for match in best}) == 1 and not best[0].by_column:
-        best = [match for match in best if match.cell.role == "data"]
+    unsaid = [match for match in matches if match.by_row and not _is_quoted(match, matcher)]
+    unsaid = [match for match in unsaid if match.cell.role == "data" or match.by_column or not match.by_own_text]
+    best = _best([match for match in unsaid if match.cell.role == "data" or match.cell.col_label], matcher.score)
+    # Where a row was found by what one cell says, the question is about that cell unless it names another column.
+    if (
+        best
+        and not best[0].by_column
+        and not matcher.label(best[0].cell.row_label)[0]
+        and len(best[0].cell.text) < 4
+        and best[0].cell.text.isdigit()
+    ):
+        return []
     if not best or matcher.weight(best[0].explained) < 1:
         return []
     # Several cells are several look-ups only if the question names each; else it has not said which.
     if len({match.explained for match in best}) == len(best) <= 4:
         return best
     return best[:1] if len({match.cell.text for match in best}) == 1 else []
+
+
+def _is_quoted(match: Match, matcher: Matcher) -> bool:
+    own = matcher.weight(match.by_own_text - match.explained)
+    return (match.cell.role == "label" and own > 0) or own >= max(1, len(tokens(match.cell.text)) / 2)
 
 
 def _series(request: Request, matches: list[Match], matcher: Matcher) -> list[Match]:
@@ -101,26 +133,25 @@ def _count(request: Request, matches: list[Match], matcher: Matcher) -> list[Mat
     """One cell for each record that counts. A condition is left to the SQL."""
     if request.condition:
         return _series(request, matches, matcher)
-    records = len({match.cell.record for match in matches})
-    noun = matcher.label(request.counted)[0]
-    keyed = [match for match in matches if match.by_own_text - noun]
-    best = _best(keyed, lambda match: matcher.weight(match.by_own_text | match.by_column))
-    if best and len({match.cell.record for match in best}) < records:
-        # "How many samples are in recording 7" asks for a cell of one row, and not for the number of rows.
-        return [] if len(best) == 1 else list({match.cell.record: match for match in best}.values())
     data = [match for match in matches if match.cell.role == "data"]
-    if any(
-        noun
-        and noun <= match.explained
-        and match.cell.number is not None
-        and len(tokens(request.counted)) > 0
-        and not set(tokens(request.counted)) & _ROW_NOUNS
-        and match.cell.unit is None
-        for match in data
-    ):
+    noun = frozenset() if set(tokens(request.counted)) & _ROW_NOUNS else matcher.label(request.counted)[0]
+    # "How many false alarms" asks for a cell, where a column or a row of numbers goes by that name.
+    is_a_label = noun and any(noun <= match.explained and match.cell.number is not None for match in data)
+    if is_a_label or not any(match.cell.col_label for match in data):
         return []
-    best = _best(data, lambda match: matcher.weight(match.explained))
-    return list({match.cell.record: match for match in reversed(best)}.values())[::-1]
+    # Of the words that cells hold, the one that picks the fewest rows is the criterion; the others describe the table.
+    holders: dict[int, list[Match]] = defaultdict(list)
+    for match in matches:
+        for place in match.by_own_text - matcher.label(request.counted)[0]:
+            holders[place].append(match)
+    criteria = [found for place, found in holders.items() if matcher.weight(frozenset([place])) >= 1]
+    best = (
+        _best(min(criteria, key=len), lambda match: matcher.weight(match.by_column))
+        if criteria
+        else _best(data, lambda match: matcher.weight(match.explained))
+    )
+    by_record = {match.cell.record: match for match in reversed(best)}
+    return [] if criteria and len(by_record) == 1 else list(by_record.values())[::-1]
 
 
 def _pair(_: Request, matches: list[Match], matcher: Matcher) -> list[Match]:

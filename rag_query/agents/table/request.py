@@ -20,7 +20,7 @@ _CUES: list[tuple[Operation, str]] = [
         r"|\bhow much did\b(?=.*\b(?:rise|drop|fall|grow|increase|decrease|change)\b)",
     ),
     ("mean", r"\b(?:average|mean)\b"),
-    ("sum", r"\b(?:total|sum|combined|altogether|together|add up)\b"),
+    ("sum", r"\b(?:total|sum|combined|altogether|together|add up|adding)\b"),
     ("max", rf"(?<!at )\b(?:{_HIGHEST})\b"),
     ("min", rf"(?<!at )\b(?:{_LOWEST})\b"),
 ]
@@ -31,7 +31,11 @@ _COMPARATORS = {
     r"(?:less|fewer|lower|smaller|shorter|worse) than|below|under|<": "<",
 }
 _WHICH = re.compile(
-    r"\bwhich(?: of(?: the)?)? (\w[\w-]*(?: (?!(?:is|was|are|were|did|do|does|has|had|have|of|in|on|at|for|gave|\w+ed)\b)\w[\w-]*){0,2})|\b(who|where|when)\b(?= (?:is|was|were|did|had|has)\b)"
+    r"(?:^|[,:.] |^\w+ )which(?: of(?: the)?)? (\w[\w-]*(?: (?!(?:is|was|are|were|did|do|does|has|had|have|of|in|on|at|for|gave|\w+ed)\b)\w[\w-]*){0,2})|(?:^|, )(who|where|when)\b(?= (?:is|was|were|did|had|has)\b)"
+)
+# No plan does these yet, and a look-up in their place would give a wrong cell.
+_UNSUPPORTED = re.compile(
+    r"\b(?:followed|preceded|next after|most recently|median|passed between|per ?cent(?:age)? (?:of the|change))\b"
 )
 # These say what to do with the values, and name nothing in the table.
 _VERBS = r"\b(?:rise|rose|drop(?:ped)?|fall|fell|gr[oe]w|increased?|decreased?|changed?|compared?|first)\b"
@@ -58,7 +62,10 @@ class Request:
 def requests_of(question: str) -> list[Request]:
     """The readings to try, the plain look-up last: "maximum weight" may be an operation or a row's own label."""
     asked = question.lower()
-    which = next((match[1] or match[2] for match in _WHICH.finditer(asked)), None)
+    which = next(
+        (match[1] or match[2] for match in _WHICH.finditer(asked) if not (match[2] and "," in asked[match.end() :])),
+        None,
+    )
     condition, subject = _condition(question)
     operation, cue = next(
         ((name, match[0]) for name, cues in _CUES if (match := re.search(cues, subject.lower()))), (None, "")
@@ -74,12 +81,11 @@ def requests_of(question: str) -> list[Request]:
     )
     if cue.startswith("how m"):
         rest = re.sub(rf"(?i)\b{cue.split()[-1]}\b", " ", rest)
+    if _UNSUPPORTED.search(asked):
+        return []
     lookup = Request("lookup", question, which=which, counted=counted[1] if counted else "")
     if operation in ("difference", "ratio"):
-        return [
-            Request(operation, rest, cue),
-            *([lookup] if cue in ("difference", "ratio of") or cue.startswith("by how") else []),
-        ]
+        return [Request(operation, rest, cue), *([lookup] if cue == "ratio of" else [])]
     if counted and operation != "sum" and (condition or operation not in ("max", "min", "mean") or "latest" in cue):
         return [Request("count", subject, "", None, counted[1], condition), *([] if condition else [lookup])]
     if operation:

@@ -58,7 +58,11 @@ def _name(cell: Cell, plan: Plan) -> str:
     """What tells this value from the others in its series: another cell of its record, its row or its column."""
     asked = set(tokens(plan.request.which or ""))
     record = [other for other in plan.table.cells if other.record == cell.record and other is not cell and other.text]
-    named = [other for other in record if asked & set(tokens(other.col_label or "")) and other not in plan.cells]
+    named = [
+        other
+        for other in record
+        if asked & set(tokens((other.col_label or "").split(" / ")[-1])) and other not in plan.cells
+    ]
     if len({other.record for other in plan.cells}) == 1:
         levels = [(other.col_label or "").split(" / ") for other in plan.cells]
         return " ".join(
