@@ -1,5 +1,6 @@
 """The user's explicit filters, resolved to documents."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 from difflib import get_close_matches
@@ -25,7 +26,7 @@ class Filters:
 def named_documents(name: str, documents: list[Document]) -> list[Document]:
     """By doc_id, else by path, else by file name with or without its extension. A duplicate leads to its original."""
     wanted = name.casefold().replace("\\", "/")
-    spellings = [
+    spellings: list[Callable[[Document], str]] = [
         lambda one: one.doc_id,
         lambda one: one.file,
         lambda one: f"{one.root}/{one.file}",

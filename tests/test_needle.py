@@ -64,3 +64,9 @@ def test_a_quote_that_its_page_does_not_bear_out_is_not_cited(demo):
             == []
         )
     assert is_on_page("the lubricant at 10^6", "the lubri-\ncant at 106")
+
+
+def test_which_figure(demo):
+    answer = demo.ask("Which figure shows the flute depth around the raceway?")
+    assert (answer.value, answer.citations[0].file) == ("Figure 2", "bearing-fluting-BF-2211.pdf")
+    assert answer.citations[0].figure_id

@@ -26,8 +26,15 @@ def test_columns_are_read_in_order_however_they_were_drawn(tmp_path):
         for row, pair in enumerate(zip(LEFT, RIGHT, strict=True)):
             for x, line in zip((60, 310), pair, strict=True):
                 draw_lines(canvas, x, 120 + 13 * row, [line])
+        draw_lines(canvas, 60, 200, ["Actions"], 14)
+        draw_lines(canvas, 60, 220, [FILLER[:76]])
     reading = read(tmp_path / "a.pdf")
-    assert reading.prose.split("\n") == ["Strip report on the number two sea water pump", " ".join(LEFT + RIGHT)]
+    assert reading.prose.split("\n") == [
+        "Strip report on the number two sea water pump",
+        " ".join(LEFT + RIGHT),
+        "Actions",
+        FILLER[:76].strip(),
+    ]
     assert reading.tables == []
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from tokenizers import Tokenizer
 
-from rag_assets.chunking.drafts import Draft
+from rag_assets.chunking.drafts import Draft, Piece
 from rag_assets.chunking.extracts import keywords, summary, word_weights
 from rag_assets.chunking.insets import figure_drafts, table_drafts
 from rag_assets.chunking.prose import prose_drafts, prose_pieces
@@ -79,7 +79,7 @@ def _drafts(
     figure_at = dict(zip(figure_positions(parsed), figures, strict=True))
     remaining_tables = iter(tables)
     placed: list[tuple[int, Draft]] = []
-    pieces = []
+    pieces: list[Piece] = []
     for position, (block, place) in enumerate(zip(parsed.blocks, places(parsed.blocks), strict=True)):
         if block.grid:
             table = next(remaining_tables)

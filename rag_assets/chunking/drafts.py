@@ -58,7 +58,7 @@ class Draft:
 
 def counted(piece: Piece, tokenizer: Tokenizer, limit: int = TARGET_TOKENS) -> list[Piece]:
     """The piece with its tokens counted, in several parts if it is over the limit."""
-    parts = []
+    parts: list[Piece] = []
     for start, end in windows(piece.text, tokenizer, limit):
         if text := piece.text[start:end].strip():
             lead = piece.lead if not parts else " " if piece.text[start - 1].isspace() else ""

@@ -41,7 +41,7 @@ def summary(text: str, candidates: str, weights: dict[str, float]) -> str:
     def merit(sentence: str) -> float:
         extract, whole = _opening(sentence, aim), len(sentence.split())
         weight = sum(weights.get(word, 0) for word in set(words(extract))) / sqrt(max(aim, len(extract.split())))
-        return weight * (1.3 if _FINDING.search(extract) else 1) * (len(extract.split()) / whole) ** 0.25
+        return weight * (1.3 if _FINDING.search(extract) else 1) * sqrt(sqrt(len(extract.split()) / whole))
 
     return _opening(max(sentences(candidates) or sentences(text), key=merit), aim)
 

@@ -3,6 +3,8 @@
 import logging
 import os
 import sys
+from collections.abc import Callable
+from typing import cast
 
 import typer
 
@@ -20,7 +22,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (demo, ingest, *COMMANDS, doctor):
+for command in cast(list[Callable[..., None]], [demo, ingest, *COMMANDS, doctor]):
     app.command()(command)
 
 

@@ -65,7 +65,7 @@ def plan_batch(sources: list[Source], gone: list[Document], recipe: str, *, stri
         heir_of = (
             before
             if before and before.version
-            else renamed.pop(document.sha256, None)
+            else renamed.pop(document.sha256 or "", None)
             if original is document
             else None
         )
@@ -73,6 +73,7 @@ def plan_batch(sources: list[Source], gone: list[Document], recipe: str, *, stri
         fallback = (
             heir_of if heir_of and claimed.get(heir_of.version or "", document.doc_id) == document.doc_id else None
         )
+        row: Document | None
         if source.refusal:
             row = _unsuccessful(document, "failed", source.refusal, fallback)
         elif document.sha256 and original is not document:

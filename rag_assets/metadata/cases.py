@@ -33,7 +33,7 @@ def _case_keys(documents: list[Document]) -> dict[str, str]:
     for document in documents:
         if document.case_id:
             by_id[id_key(document.case_id)].append(document)
-    keys = {}
+    keys: dict[str, str] = {}
     for group in by_id.values():
         cases: list[tuple[CaseFields, list[Document]]] = []
         for document in sorted(group, key=lambda one: (not one.client_id, not one.incident_date, one.file)):

@@ -14,7 +14,7 @@ from rag_store.models.reader import Reading
 from rag_store.text import stems, words
 
 SENTENCES_READ = 10
-MIN_CONFIDENCE = 0.0
+MIN_CONFIDENCE = 1.0
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,9 @@ class Candidate:
 
     @property
     def confidence(self) -> float:
+        """In the reader's logits. The weights are round figures from a wide plateau in accuracy."""
         sentence = self.sentence
-        return self.margin + 0.5 * sentence.relevance + 6 * sentence.coverage + sentence.standing + 4 * self.fit
+        return self.margin + 0.5 * sentence.relevance + 6 * sentence.coverage + sentence.standing + 7 * self.fit
 
 
 def answer_needle(query: Query, found: list[Scored], kit: Toolkit) -> tuple[Answer, float] | None:

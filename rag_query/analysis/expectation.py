@@ -32,6 +32,7 @@ _NOUNS = {
     "pressure|stress|strength": f"Pa {_FORCE}",
     "torque|energy": "Nm",
     "voltage": "V",
+    "current": "A",
     "power": "W",
     "hardness": "HV HRC HRB HB",
     "viscosity": "cSt cP",
@@ -95,8 +96,12 @@ class Expectation:
             return times + [(start, end) for start, end, base in amounts if base in ("s", "cycles")]
         if self.kind == "number":
             return [(start, end) for start, end, _ in amounts]
+        # Next to its own noun, a number may go without a unit: "the hardness was 45".
+        is_named = bool(self.head) and self.head.split()[-1] in text.lower() and len(amounts) == 1
         return [
-            (start, end) for start, end, base in amounts if base and (not self.dimensions or base in self.dimensions)
+            (start, end)
+            for start, end, base in amounts
+            if (base in self.dimensions or not self.dimensions if base else is_named and not self.head.endswith("s"))
         ]
 
 
@@ -122,16 +127,20 @@ def amounts_in(text: str) -> Iterator[tuple[int, int, str | None]]:
 def expectation_of(question: str) -> Expectation:
     asked = question.lower()
     head = match[1] if (match := _HEAD.search(asked)) else ""
-    if re.search(r"\b(?:cost|price)\b", head) or re.search(r"\b(?:how much|what)\b.*\b(?:cost|paid|spent)\b", asked):
+    if re.search(r"\b(?:cost|price|dollar)\b", head) or re.search(
+        r"\b(?:how much|what)\b.*\b(?:cost|paid|pay|spen[dt])\b", asked
+    ):
         return Expectation("money", "cost")
+    if re.search(r"\b(?:how much|what)\b.*\bweigh\b", asked):
+        return _quantity("", _NOUNS["weight|mass"])
     if counted := re.search(r"\bhow (?:many|much)\b ?(?!(?:of|did|was|were|is|are|do|does)\b)(\w+)?", asked):
-        unit = parse_unit(counted[1] or "")
+        unit = parse_unit(counted[1] or "") or ("much" in counted[0] and _units_of_noun(counted[1] or ""))
         return _quantity(counted[1], unit) if unit else Expectation("number", counted[1] or "")
     if re.search(r"\bhow (?:many|much)\b", asked):
         return Expectation("number")
-    for adjectives, units in _ADJECTIVES.items():
+    for adjectives, fitting in _ADJECTIVES.items():
         if re.search(rf"\bhow (?:{adjectives})\b", asked):
-            return _quantity("", units)
+            return _quantity("", fitting)
     if re.match(r"(?:.*, )?who\b", asked):
         return Expectation("name")
     if head.endswith("year"):
@@ -140,10 +149,12 @@ def expectation_of(question: str) -> Expectation:
         return Expectation("time")
     if re.match(r"(?:thinn|thick|deep|wid|narrow)est ", head):
         return _quantity(head, _LENGTH)
-    for nouns, units in _NOUNS.items():
-        if re.search(rf"\b(?:{nouns})s?(?: (?:measured|recorded|found))?$", head):
-            return _quantity(head, units)
-    return Expectation("anything", head)
+    units = _units_of_noun(re.sub(r" (?:rating|value|level|setting|measured|recorded|found)$", "", head))
+    return Expectation("anything", head) if units is None else _quantity(head, units)
+
+
+def _units_of_noun(phrase: str) -> str | None:
+    return next((units for nouns, units in _NOUNS.items() if re.search(rf"\b(?:{nouns})s?$", phrase)), None)
 
 
 def _quantity(head: str, units: str) -> Expectation:

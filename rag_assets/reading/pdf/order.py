@@ -8,6 +8,7 @@ from rag_assets.reading.blocks import Block
 from rag_assets.reading.pdf.geometry import Box, Phrase
 
 MIN_GUTTER = 7.0
+LINE_GAP = 7.0  # points; more than this is not the next line of a paragraph
 MIN_COLUMN_LINES = 3
 MAX_TRIED_GUTTERS = 12
 
@@ -59,24 +60,32 @@ def _cut_at(strips: list[list[Item]], x: float) -> list[tuple[list[Item], list[I
     def is_clear(strip: list[Item]) -> bool:
         return not any(item.box.x0 < x and item.box.x1 > x - MIN_GUTTER + 1.5 for item in strip)
 
+    runs = [(clear, list(run)) for clear, run in groupby(strips, is_clear)]
     parts: list[tuple[list[Item], list[Item]]] = []
-    for clear, run in groupby(strips, is_clear):
-        stretch = list(run)
-        lead: list[Item] = []
-        # The short last line of a full-width paragraph belongs with that paragraph.
-        if clear and parts and len(stretch[0]) == 1 and stretch[0][0].box.y0 - parts[-1][0][-1].box.y1 < 5:
-            lead = stretch.pop(0)
-        items = [item for strip in stretch for item in strip]
+
+    def across(stretch: list[list[Item]]) -> None:
+        if not parts or parts[-1][1]:
+            parts.append(([], []))
+        parts[-1][0].extend(item for strip in stretch for item in strip)
+
+    for place, (clear, stretch) in enumerate(runs):
+        # A paragraph's short last line above the columns, and a heading below them, belong to the full-width text.
+        start = int(place > 0 and len(stretch[0]) == 1 and _gap(runs[place - 1][1][-1], stretch[0]) < LINE_GAP)
+        is_heading = place + 1 < len(runs) and len(stretch) > 1 and len(stretch[-1]) == 1
+        end = len(stretch) - (is_heading and _gap(stretch[-2], stretch[-1]) > LINE_GAP and stretch[-1][0].box.x0 < x)
+        items = [item for strip in stretch[start:end] for item in strip]
         left, right = [item for item in items if item.box.x0 < x], [item for item in items if item.box.x0 >= x]
-        if lead:
-            parts[-1][0].extend(lead)
         if clear and _is_column(left) and _is_column(right):
+            across(stretch[:start])
             parts.append((left, right))
-        elif parts and not parts[-1][1]:
-            parts[-1][0].extend(items)
+            across(stretch[end:])
         else:
-            parts.append((items, []))
+            across(stretch)
     return parts
+
+
+def _gap(above: list[Item], below: list[Item]) -> float:
+    return below[0].box.y0 - max(item.box.y1 for item in above)
 
 
 def _weight(item: Item) -> int:

@@ -34,7 +34,7 @@ def rows_of(
     """`gridded` says that the table has vertical rules, so that a missing piece of rule means a merged cell."""
     every = set(range(len(extents)))
     between = [[rule for rule in rules if a.box.y_mid < rule.y0 <= b.box.y_mid] for a, b in pairwise(lines)]
-    ruled = [set()] + [_covered(found, extents) for found in between]
+    ruled: list[set[int]] = [set()] + [_covered(found, extents) for found in between]
     starts = [0, *(i for i in range(1, len(lines)) if ruled[i])]
     bands = [lines[start:end] for start, end in pairwise([*starts, len(lines)])]
     header = 0 if gridded and len(bands) > 2 and not _holds_records(bands[0]) else _header_lines(lines, ruled, every)

@@ -19,7 +19,7 @@ def compile_plan(plan: Plan) -> str | None:
     source += f" AND {_selection(cells, plan)}"
     if condition := plan.request.condition:
         bound = condition.bound
-        if bound.unit and cells[0].unit:
+        if bound.unit:
             number, base_unit = to_base(bound.number or 0, bound.unit)
             if base_unit != cells[0].base_unit:
                 return None

@@ -95,7 +95,7 @@ def _lookup(request: Request, matches: list[Match], matcher: Matcher) -> list[Ma
 
 def _is_quoted(match: Match, matcher: Matcher) -> bool:
     own = matcher.weight(match.by_own_text - match.explained)
-    return (match.cell.role == "label" and own > 0) or own >= max(1, len(tokens(match.cell.text)) / 2)
+    return own > 0 if match.cell.role == "label" else own > len(tokens(match.cell.text)) / 2
 
 
 def _series(request: Request, matches: list[Match], matcher: Matcher) -> list[Match]:
@@ -132,7 +132,8 @@ def _series(request: Request, matches: list[Match], matcher: Matcher) -> list[Ma
 def _count(request: Request, matches: list[Match], matcher: Matcher) -> list[Match]:
     """One cell for each record that counts. A condition is left to the SQL."""
     if request.condition:
-        return _series(request, matches, matcher)
+        series = _series(request, matches, matcher)
+        return series if len({match.cell.record for match in series}) in (1, len(series)) else []
     data = [match for match in matches if match.cell.role == "data"]
     noun = frozenset() if set(tokens(request.counted)) & _ROW_NOUNS else matcher.label(request.counted)[0]
     # "How many false alarms" asks for a cell, where a column or a row of numbers goes by that name.
