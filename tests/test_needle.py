@@ -70,3 +70,9 @@ def test_which_figure(demo):
     answer = demo.ask("Which figure shows the flute depth around the raceway?")
     assert (answer.value, answer.citations[0].file) == ("Figure 2", "bearing-fluting-BF-2211.pdf")
     assert answer.citations[0].figure_id
+
+
+def test_a_why_question_gets_the_cause(demo):
+    answer = demo.ask("Why did the fan motor bearing fail?")
+    assert answer.agent == "summary"
+    assert "electrical erosion" in answer.answer

@@ -1,5 +1,6 @@
 """The sentences most likely to hold an answer."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, replace
 from math import log
@@ -11,7 +12,7 @@ from rag_query.retrieval import Scored
 from rag_query.toolkit import Toolkit
 from rag_store.identifiers import find_ids, id_key, id_shape
 from rag_store.records import Passage
-from rag_store.text import sentence_bounds, stems
+from rag_store.text import sentence_bounds, stems, words
 
 RERANKED = 36
 WHOLE_DOCUMENTS = 3  # up to this many are searched sentence by sentence, beyond the retrieved passages
@@ -47,7 +48,12 @@ def best_sentences(query: Query, wanted: Expectation, found: list[Scored], kit: 
     ranked = [one.passage for one in found if one.passage.version in versions]
     standing = {passage.chunk_id: 1 / (1 + rank / 2) for rank, passage in enumerate(ranked)}
     passages = kit.catalog.chunks(versions) if len(versions) <= WHOLE_DOCUMENTS and not query.sections else ranked
-    sentences = [one for passage in passages if passage.matter == "body" for one in _sentences(passage)]
+    # A passage without the 11 of "tooth 11" is about something else, however well its words fit.
+    numbers = {
+        number for number in re.findall(r"(?<=[a-z] )\d+\b(?![.,/-]\d)", query.focus) if number not in query.background
+    }
+    passages = [one for one in passages if one.matter == "body" and (not numbers or numbers & set(words(one.text)))]
+    sentences = [one for passage in passages for one in _sentences(passage)]
     sentences = [one for one in sentences if not _is_of_a_sibling(one, query.exact_ids)]
     sentences = [
         replace(one, standing=standing.get(one.passage.chunk_id, 0.0)) for one in _with_coverage(sentences, query)

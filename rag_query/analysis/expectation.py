@@ -53,7 +53,7 @@ _CLOCK = re.compile(r"\b\d{1,2}:\d\d(?::\d\d)?(?: ?[AP]M)?")
 _YEAR = re.compile(r"(?:\b[A-Z][a-z]{2,8} )?\b(?:19|20)\d\d\b")
 _HEAD = re.compile(
     r"(?i)\b(?:what|which)(?: (?:is|was|are|were) (?:the|its))?(?: (?:kind|type|sort) of| of the)? (.+?)"
-    r"(?=[,?]|$| (?:is|was|are|were|did|do|does|has|had|have|of|in|for|on|at|to|when|that|where|after|before|between|\w+ed(?= (?:the|on|in|at|for|by)\b))\b)"
+    r"(?=[,?]|$| (?:is|was|are|were|did|do|does|has|had|have|of|in|for|on|at|to|by|when|that|where|after|before|between|\w+ed(?= (?:the|on|in|at|for|by)\b))\b)"
 )
 
 

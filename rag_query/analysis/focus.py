@@ -61,6 +61,8 @@ def without_spans(question: str, spans: list[Span]) -> str:
         is_complete = _PHRASE_ENDS.match(after) or span[-1].isdigit() or SOURCE_NOUNS.intersection(stems(span)[-1:])
         if lead_in and (after[:1] in (",", ":") if lead_in[0].lower() in ("", "the ") else is_complete):
             focus = before[: lead_in.start()].rstrip() + after
+        elif re.match(r"(?:in|of|during|since|after|before|until|between|from) ", span):
+            focus = before.rstrip() + after
         elif possessive := re.match(r"\S+['’]s ", span + after):
             focus = f"{before}the {(span + after)[possessive.end() :]}"
     focus = focus.lstrip(" ,:.")

@@ -19,7 +19,7 @@ FILLER = frozenset(
         "carry carried come came use used fitted case entry row study figure much going exact all score accident incident failure"
     )
 )
-_KEPT_STOPWORDS = frozenset(["before", "after"])
+_KEPT_STOPWORDS = frozenset(["before", "after", "may"])
 _SAME = {
     "removed": "without", "removal": "without", "absent": "without", "naïve": "naive", "weight": "load", "wt": "load",
     "weigh": "load", "weighed": "load", "built": "manufacture", "maker": "manufacturer", "deep": "depth",

@@ -10,6 +10,7 @@ from rag_query.agents.table.matching import FILLER, MAX_KEY_WORDS, Match, Matche
 from rag_query.agents.table.request import Request
 from rag_query.analysis.expectation import Expectation
 from rag_store.records import Cell, PlacedTable
+from rag_store.units import parse_unit
 
 TIE = 0.02
 _ROW_NOUNS = frozenset(tokens("rows entries readings measurements results items records samples tests values"))
@@ -48,10 +49,12 @@ def plan_for(request: Request, wanted: Expectation, table: PlacedTable, matcher:
         explained |= asked | frozenset().union(*(match.by_own_text for match in chosen if match.cell.role == "data"))
     elif not all(_is_of_the_kind(match.cell, wanted) for match in chosen):
         return None
-    elif wanted.kind == "quantity" and all(match.cell.unit for match in chosen):
-        explained |= asked  # "how many hours" is answered by a cell in hours
-    elif asked and not asked & (explained | matcher.by_caption(table)):
-        return None
+    elif parse_unit(wanted.head) and all(match.cell.unit for match in chosen):
+        explained |= matcher.label(wanted.head)[0]  # "how many hours" is answered by a cell in hours
+    elif lacking := asked - explained - matcher.by_caption(table):
+        # Asked for the shaft voltage, "voltage" may do, but "supply voltage" is another thing.
+        if lacking == asked or min(match.unmatched for match in chosen) > 0:
+            return None
     fit = matcher.fit(explained, table) - 0.06 * min(match.unmatched for match in chosen)
     return Plan(request, table, [match.cell for match in chosen], fit)
 

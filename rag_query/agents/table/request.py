@@ -37,6 +37,7 @@ _WHICH = re.compile(
 _UNSUPPORTED = re.compile(
     r"\b(?:followed|preceded|next after|most recently|median|passed between|per ?cent(?:age)? (?:of the|change))\b"
 )
+_WANTS_A_REASON = re.compile(r"(?:^|, )(?:why|what caused|how (?:did|was|were|does|do|is))\b")
 # These say what to do with the values, and name nothing in the table.
 _VERBS = r"\b(?:rise|rose|drop(?:ped)?|fall|fell|gr[oe]w|increased?|decreased?|changed?|compared?|first)\b"
 
@@ -81,7 +82,7 @@ def requests_of(question: str) -> list[Request]:
     )
     if cue.startswith("how m"):
         rest = re.sub(rf"(?i)\b{cue.split()[-1]}\b", " ", rest)
-    if _UNSUPPORTED.search(asked):
+    if _UNSUPPORTED.search(asked) or _WANTS_A_REASON.search(asked):
         return []
     lookup = Request("lookup", question, which=which, counted=counted[1] if counted else "")
     if operation in ("difference", "ratio"):
