@@ -35,6 +35,20 @@ class Context(Record):
         return cls(**passage.model_dump(include=set(cls.model_fields)), score=round(score, 3))
 
 
+class Trace(Record):
+    """How an answer came about. `searched` counts documents; if `firm`, only the `likely` ones could answer."""
+
+    focus: str
+    searched: int
+    likely: list[str]
+    firm: bool
+    exact_terms: list[str]
+    follow_ups: list[str]
+    scores: dict[str, float]
+    route: list[str]
+    timings: dict[str, float]
+
+
 class Answer(Record):
     id: str | int | None = None
     question: str = ""
@@ -46,3 +60,5 @@ class Answer(Record):
     contexts: list[Context] = []
     sql: str | None = None
     seconds: float = 0.0
+    notes: list[str] = []
+    explain: Trace | None = None

@@ -1,14 +1,13 @@
 """The library as Python users see it."""
 
-import time
 from pathlib import Path
 from threading import Lock
 from typing import Any
 
 from rag_query.analysis import analyse
+from rag_query.answering import answer_question
 from rag_query.answers import Agent, Answer, Context
-from rag_query.retrieval import CONTEXTS, evidence_first, retrieve
-from rag_query.router import not_found, route
+from rag_query.retrieval import CONTEXTS, retrieve
 from rag_query.scope import Filters, named_documents
 from rag_query.toolkit import Toolkit
 from rag_store.catalog.reader import Catalog, EmptyWorkspace
@@ -38,15 +37,11 @@ class Library:
             self._index.close()
         self._index = self._kit = None
 
-    def ask(self, question: str, filters: Filters | None = None, *, agent: Agent | None = None) -> Answer:
+    def ask(
+        self, question: str, filters: Filters | None = None, *, agent: Agent | None = None, explain: bool = False
+    ) -> Answer:
         """`agent` overrides the router."""
-        started, kit = time.perf_counter(), self._answering_kit()
-        query = analyse(question, filters or Filters(), kit.catalog)
-        found = [] if query.refusal else retrieve(query, kit)
-        answer = not_found(agent or "needle", query.refusal) if query.refusal else route(query, found, kit, agent)
-        contexts = [Context.of(one.passage, one.score) for one in evidence_first(answer, found, query, kit)[:CONTEXTS]]
-        seconds = round(time.perf_counter() - started, 3)
-        return answer.model_copy(update={"question": question, "contexts": contexts, "seconds": seconds})
+        return answer_question(question, filters or Filters(), agent, self._answering_kit(), explain=explain)
 
     def search(self, query: str, filters: Filters | None = None, limit: int = CONTEXTS) -> list[Context]:
         kit = self._answering_kit()

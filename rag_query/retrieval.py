@@ -13,6 +13,7 @@ from rag_store.text import search_terms, words
 
 PER_SEARCH = 10
 FROM_ELSEWHERE = 2  # a guess at the document may be wrong, so the rest of the library keeps a few places
+PER_FOLLOW_UP = 3
 CONTEXTS = 8
 EXACT_BONUS = 20.0  # the reranker's whole range: BRG-6205 must outrank BRG-6206, which reads the same to it
 NOT_EVIDENCE_PENALTY = 6.0
@@ -37,6 +38,18 @@ def retrieve(query: Query, kit: Toolkit) -> list[Scored]:
     return _scored(query, list(dict.fromkeys(hit.chunk_id for hit in hits)), kit)
 
 
+def with_follow_ups(query: Query, found: list[Scored], follow_ups: list[str], kit: Toolkit) -> list[Scored]:
+    """Adds what the follow-ups find, ranked like the rest against the original question."""
+    known = {one.passage.chunk_id for one in found}
+    hits = [hit for text in follow_ups for hit in _search(text, query.answering, query, kit, PER_FOLLOW_UP)]
+    added = _scored(query, list(dict.fromkeys(hit.chunk_id for hit in hits if hit.chunk_id not in known)), kit)
+    return sorted([*found, *added], key=_rank)
+
+
+def _rank(one: Scored) -> tuple[float, str]:
+    return -one.score, one.passage.chunk_id
+
+
 def _scored(query: Query, chunk_ids: list[str], kit: Toolkit) -> list[Scored]:
     passages = kit.catalog.passages(chunk_ids)
     texts = [(passage.context(kit.catalog.live[passage.version].title), passage.text) for passage in passages]
@@ -44,7 +57,7 @@ def _scored(query: Query, chunk_ids: list[str], kit: Toolkit) -> list[Scored]:
         Scored(passage, relevance, relevance + _adjustment(query, passage))
         for passage, relevance in zip(passages, kit.reranker.score(query.focus, texts), strict=True)
     ]
-    return sorted(scored, key=lambda one: (-one.score, one.passage.chunk_id))
+    return sorted(scored, key=_rank)
 
 
 def _filter(documents: list[Document], query: Query) -> Filter:

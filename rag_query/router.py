@@ -6,13 +6,14 @@ from rag_query.agents.figure import ASKS_FOR_AN_ANCHOR, answer_anchor
 from rag_query.agents.needle import answer_needle
 from rag_query.agents.summary import answer_summary
 from rag_query.agents.table import answer_table
+from rag_query.agents.table.request import requests_of
 from rag_query.agents.timeline import answer_timeline
 from rag_query.analysis import Query
 from rag_query.answers import Agent, Answer
 from rag_query.retrieval import Scored
 from rag_query.toolkit import Toolkit
 
-SURE_TABLE_FIT = 0.8
+SURE_TABLE_FIT = 0.7
 SURE_NEEDLE = 9.0
 _SUMMARY = re.compile(
     r"(?i)^(?:please |can you |could you )?(?:summari[sz]e|sum up|explain|describe|compare|outline|tell me about|give (?:me )?an? (?:short |brief )?(?:overview|summary|account))"
@@ -22,6 +23,10 @@ _SUMMARY = re.compile(
 _TIMELINE = re.compile(
     r"(?i)\b(?:timeline|chronology|sequence of events) (?:of|for|in)\b|\bin (?:date|chronological) order\b|^timeline\b"
 )
+_COMPARISON = re.compile(
+    r"(?i)\b(?:most|least|best|worst|(?:high|low|larg|small|great|long|short|deep|few|heavi)est|maximum|minimum|than"
+    r"|times|by (?:about )?\d[\d.,]*|exceed\w*|over(?:size|due|weight)|undersize)\b"
+)
 _CAUSE = re.compile(r"(?i)(?:^|, )why\b|\bwhat caused\b|\bwhat (?:was|were) the (?:\w+ )?causes?\b")
 _OF_THE_WHOLE_EVENT = re.compile(r"(?i)\b(?:fail\w*|accident|incident|crash\w*|derail\w*|fire|causes?)\b")
 
@@ -30,22 +35,40 @@ def wants_summary(query: Query) -> bool:
     return bool(_SUMMARY.search(query.question) or _TIMELINE.search(query.question))
 
 
-def route(query: Query, found: list[Scored], kit: Toolkit, agent: Agent | None) -> Answer:
-    """An agent that finds nothing passes the question on, unless the user chose it."""
+def route(query: Query, found: list[Scored], kit: Toolkit, agent: Agent | None, steps: list[str]) -> Answer:
+    """An agent that finds nothing passes the question on, unless the user chose it. `steps` hears what was tried."""
     if agent == "summary" or (agent is None and wants_summary(query)):
+        steps.append("summary: asked for")
         summarise = answer_timeline if _TIMELINE.search(query.question) else answer_summary
         return summarise(query, found, kit) or not_found("summary")
     if agent != "table" and ASKS_FOR_AN_ANCHOR.search(query.focus):
+        steps.append("needle: a figure or table is asked for")
         return answer_anchor(query, found, kit) or not_found("needle")
-    table, fit = (answer_table(query, found, kit) if agent != "needle" else None) or (None, 0.0)
+    table, fit = None, 0.0
+    if agent != "needle":
+        table, fit = answer_table(query, found, kit) or (None, 0.0)
+        steps.append(f"table: labels account for {fit:.0%} of the question" if table else "table: no plan fits")
     if agent == "table" or (table and fit >= SURE_TABLE_FIT):
         return table or not_found("table")
     needle, confidence = answer_needle(query, found, kit) or (None, 0.0)
+    if needle and not _states_the_result(needle, query):
+        needle = None
+    steps.append(f"needle: confidence {confidence:.1f}" if needle else "needle: no sentence answers")
     if table and (not needle or confidence < SURE_NEEDLE * fit / SURE_TABLE_FIT):
         return table
     if agent is None and _CAUSE.search(query.question) and _OF_THE_WHOLE_EVENT.search(query.question) and query.firm:
+        steps.append("summary: a failure's cause is asked for")
         return _explained(needle, answer_summary(query, found, kit)) or not_found("needle")
     return needle or not_found("needle")
+
+
+def _states_the_result(needle: Answer, query: Query) -> bool:
+    """Asked which is highest, or for a difference, a sentence can answer only if it has made the comparison itself."""
+    needs_working_out = any(
+        request.operation in ("difference", "ratio") or (request.which and request.operation != "lookup")
+        for request in requests_of(query.focus)
+    )
+    return not needs_working_out or bool(_COMPARISON.search(needle.answer))
 
 
 def _explained(needle: Answer | None, summary: Answer | None) -> Answer | None:

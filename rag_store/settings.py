@@ -29,6 +29,10 @@ class Settings(BaseSettings):
     device: str = "cpu"
     cache_dir: Path = Field(default_factory=lambda: platformdirs.user_cache_path("faultbook"))
 
+    llm_model: str | None = None
+    llm_seconds: float = Field(default=60, gt=0)
+    llm_context_tokens: int = Field(default=3000, ge=800)
+
     workers: int = Field(default_factory=lambda: usable_cores(), ge=1)
     commit_seconds: float = Field(default=60, ge=0)
     grace_seconds: float = Field(default=600, ge=0)

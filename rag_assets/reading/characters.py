@@ -25,7 +25,7 @@ def from_symbol_font(character: str, font: str) -> str:
     code = ord(character)
     if 0xF020 <= code <= 0xF0FF:
         return _SYMBOL.get(chr(code - 0xF000), "•") if "dings" not in font.casefold() else "•"
-    if character.isascii() and character.isalpha():
+    if "Symbol" in font and character.isascii() and character.isalpha():
         return _SYMBOL.get(character, character) if re.fullmatch(r"(?:\w+\+)?Symbol(?:MT)?", font) else character
     return character
 

@@ -90,17 +90,21 @@ def _spans(reading: Reading, text: str, offset: int, wanted: Expectation) -> lis
 
 
 def _fit(candidate: Candidate, wanted: Expectation, query: Query) -> float:
-    """From -1 to 1: up for an id where one is asked for or the asked noun close by, down for echoing the question."""
+    """Up for the asked noun close by and for looking like the id or name asked for; down for echoing the question."""
     text, own = candidate.sentence.passage.text, stems(candidate.value)
     nearby = stems(
         text[max(candidate.sentence.start, candidate.start - 30) : min(candidate.sentence.end, candidate.end + 20)]
     )
     head = set(stems(wanted.head)[-1:])
     echo = sum(stem in stems(query.question) and stem not in head for stem in own) / max(1, len(own))
-    is_designation = wanted.wants_designation and any(c.isdigit() for c in candidate.value)
-    return 0.5 * bool(head.intersection(nearby)) + 0.5 * is_designation - echo * (wanted.is_open)
+    if wanted.wants_designation:
+        form = 0.5 if re.search(r"[A-Z].*\d|\d.*[A-Za-z]|[A-Z]{2}|\d{3}", candidate.value) else -0.5
+    else:
+        form = -0.7 if wanted.wants_proper_name and candidate.value.islower() else 0.0
+    return 0.5 * bool(head.intersection(nearby)) + form - echo * wanted.is_open
 
 
 def _repeats_the_question(value: str, query: Query) -> bool:
     offers_a_choice = " or " in query.question
-    return not words(value) or (set(stems(value)) <= set(stems(query.question)) and not offers_a_choice)
+    is_numbering = bool(re.fullmatch(r"\d+(?:\.\d+){2,}\.?", value))
+    return not words(value) or is_numbering or (set(stems(value)) <= set(stems(query.question)) and not offers_a_choice)

@@ -76,7 +76,9 @@ def find_described(question: str, allowed: list[Document], catalog: Catalog) -> 
         # A question may compare two cases, each with names of its own.
         explained = {word for one in chosen for word in merits[one]}
         score, other = ranking(explained | (held.keys() - names))[0]
-        chosen += [other] if score >= 1.5 else []
+        chosen += (
+            [other] if score >= 1.5 and re.search(r"(?i)\b(?:and|or|than|versus|vs|compare\w*)\b", question) else []
+        )
     own = [term for holders in held.values() for version, term in holders.items() if version in chosen]
     return Described(
         documents=[by_version[version] for version in chosen],

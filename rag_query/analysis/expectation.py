@@ -53,7 +53,7 @@ _CLOCK = re.compile(r"\b\d{1,2}:\d\d(?::\d\d)?(?: ?[AP]M)?")
 _YEAR = re.compile(r"(?:\b[A-Z][a-z]{2,8} )?\b(?:19|20)\d\d\b")
 _HEAD = re.compile(
     r"(?i)\b(?:what|which)(?: (?:is|was|are|were) (?:the|its))?(?: (?:kind|type|sort) of| of the)? (.+?)"
-    r"(?=[,?]|$| (?:is|was|are|were|did|do|does|has|had|have|of|in|for|on|at|to|by|when|that|where|after|before|between|\w+ed(?= (?:the|on|in|at|for|by)\b))\b)"
+    r"(?=[,?]|$| (?:is|was|are|were|did|do|does|has|had|have|gave|made|took|held|built|of|in|for|on|at|to|by|when|that|where|after|before|between|\w+ed(?= (?:the|on|in|at|for|by)\b))\b)"
 )
 
 
@@ -74,6 +74,12 @@ class Expectation:
     def wants_designation(self) -> bool:
         return bool(
             re.search(r"\b(?:model|number|code|standard|grade|registration|serial|id|version|construction)$", self.head)
+        )
+
+    @property
+    def wants_proper_name(self) -> bool:
+        return bool(
+            re.search(r"\b(?:company|firm|organi[sz]ation|manufacturer|supplier|laboratory|depot|brand)$", self.head)
         )
 
     def designations(self, text: str) -> list[tuple[int, int]]:
@@ -101,7 +107,7 @@ class Expectation:
         return [
             (start, end)
             for start, end, base in amounts
-            if (base in self.dimensions or not self.dimensions if base else is_named and not self.head.endswith("s"))
+            if (base in self.dimensions or not self.dimensions if base else is_named and not parse_unit(self.head))
         ]
 
 

@@ -1,6 +1,8 @@
 """The commands `ask` and `search`."""
 
 import json
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +13,6 @@ from rag_query.cli.options import Case, Client, Doc, From, Home, Json, Section, 
 from rag_query.cli.output import place, print_json, say
 from rag_query.library import Library
 from rag_query.retrieval import CONTEXTS
-from rag_query.scope import Filters
 from rag_store.encoding import decode
 from rag_store.errors import UnreadableFile, UsageError
 
@@ -28,6 +29,7 @@ def ask(
     last: To = None,
     section: Section = None,
     agent: Annotated[Agent | None, typer.Option(help="Use this agent, whatever the router would choose.")] = None,
+    explain: Annotated[bool, typer.Option("--explain", help="Show the filters, scores, route and timings.")] = False,
     home: Home = None,
     as_json: Json = False,
 ) -> None:
@@ -37,13 +39,14 @@ def ask(
     filters = filters_of(doc, case, client, first, last, section)
     show = print_json if as_json else print_answer
     with Library(home) as library:
+        answer_to = partial(library.ask, filters=filters, agent=agent, explain=explain)
         if batch is None:
-            show(library.ask(" ".join(question or []), filters, agent=agent))
+            show(answer_to(" ".join(question or [])))
             return
         failures = 0
         for number, line in _lines(batch):
             try:
-                answer = _ask_line(library, line, filters, agent)
+                answer = _ask_line(line, answer_to)
             except UsageError as error:
                 say(f"{batch}, line {number}: {error}", "red", stderr=True)
                 failures += 1
@@ -63,7 +66,7 @@ def _lines(batch: Path) -> list[tuple[int, str]]:
     return [(number, line) for number, line in enumerate(lines, start=1) if line.strip()]
 
 
-def _ask_line(library: Library, line: str, filters: Filters, agent: Agent | None) -> Answer:
+def _ask_line(line: str, answer_to: Callable[[str], Answer]) -> Answer:
     try:
         asked = json.loads(line)
     except ValueError as error:
@@ -72,7 +75,7 @@ def _ask_line(library: Library, line: str, filters: Filters, agent: Agent | None
         raise UsageError('expected an object such as {"id": "q1", "question": "..."}')
     if not isinstance(asked.get("id"), str | int | None):
         raise UsageError("the id must be a string or a whole number")
-    return library.ask(asked["question"], filters, agent=agent).model_copy(update={"id": asked.get("id")})
+    return answer_to(asked["question"]).model_copy(update={"id": asked.get("id")})
 
 
 def print_answer(answer: Answer) -> None:
@@ -90,6 +93,10 @@ def print_answer(answer: Answer) -> None:
     if answer.status == "not_found" and answer.contexts:
         closest = answer.contexts[0]
         say(f"The closest passage is in {place(closest.file, closest.pages, closest.locator)}.", "dim")
+    for note in answer.notes:
+        say(note, "yellow")
+    for name, value in answer.explain or ():
+        say(f"{name}: {value}", "dim")
 
 
 def search(

@@ -6,11 +6,10 @@ import pymupdf
 
 from rag_assets.reading.blocks import SourceText
 from rag_assets.reading.captions import caption_kind
-from rag_assets.reading.characters import from_symbol_font, tidy
 from rag_assets.reading.pdf.geometry import Box, Page, in_rows
 from rag_assets.reading.pdf.graphics import add_graphics
 from rag_assets.reading.pdf.ocr import read_scan
-from rag_assets.reading.pdf.text_layer import FLAGS, is_garbage, main_turn, text_lines, words_of
+from rag_assets.reading.pdf.text_layer import FLAGS, is_garbage, main_turn, raw_text, text_lines, words_of
 
 STAMP_WORDS = 25  # a scanner's or an archive's stamp on a page that is otherwise a picture
 OUTLINED_LETTERS = 200
@@ -26,11 +25,11 @@ def read_page(source: Any) -> tuple[Page, SourceText]:
         _turn(source, turn)
         text_page = source.get_textpage(flags=FLAGS)
         lines = text_lines(text_page)
-    text = text_page.extractText()
+    text = raw_text(lines)
     page = Page(source.number + 1, Box(*source.rect), words_of(lines))
     add_graphics(page, source)
 
-    garbage = is_garbage(text)
+    garbage = is_garbage(text_page.extractText())
     is_captioned = any(caption_kind(line.strip()) == "figure" for line in text.splitlines())
     needs_ocr = garbage or (_is_picture_of_text(page) and not is_captioned)
     blank = not page.words and not needs_ocr
@@ -47,7 +46,6 @@ def read_page(source: Any) -> tuple[Page, SourceText]:
     back = pymupdf.Matrix(-page.turn)
     corner = pymupdf.Rect(page.box) * back
     page.to_shown = tuple(back * pymupdf.Matrix(1, 0, 0, 1, -corner.x0, -corner.y0))
-    text = "\n".join(tidy("".join(from_symbol_font(c, "") for c in line)) for line in text.splitlines())
     return page, SourceText(page=page.number, text=text, ocr=page.ocr, blank=blank)
 
 

@@ -23,6 +23,14 @@ def text_lines(text_page: Any) -> list[Line]:
     return [line for block in text_page.extractRAWDICT()["blocks"] for line in block.get("lines", [])]
 
 
+def raw_text(lines: list[Line]) -> str:
+    """As the file gives it, line by line, but for what its symbol fonts mean."""
+    return "\n".join(
+        tidy("".join(from_symbol_font(char["c"], span["font"]) for span in line["spans"] for char in span["chars"]))
+        for line in lines
+    )
+
+
 def main_turn(lines: list[Line]) -> int:
     """Degrees clockwise that make most of the text run from left to right."""
     weights: Counter[int] = Counter()

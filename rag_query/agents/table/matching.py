@@ -65,6 +65,11 @@ class Matcher:
         said = {self.tokens[place] for place in places}
         return sum(0.05 if token in FILLER else max(0.5, self._background.get(token, 1.0)) for token in said)
 
+    def is_particular(self, place: int) -> bool:
+        """Whether the word is more than a part of the document's title."""
+        token = self.tokens[place]
+        return token not in FILLER and (token.isdigit() or self._background.get(token, 1.0) > 0.5)
+
     def label(self, text: str | None) -> tuple[frozenset[int], float]:
         """The places that the label accounts for, and the share of it that the question does not say."""
         if not text:

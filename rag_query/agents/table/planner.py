@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import combinations
 
-from rag_query.agents.table.matching import FILLER, MAX_KEY_WORDS, Match, Matcher, tokens
+from rag_query.agents.table.matching import FILLER, MAX_KEY_WORDS, UNMATCHED_COST, Match, Matcher, tokens
 from rag_query.agents.table.request import Request
 from rag_query.analysis.expectation import Expectation
 from rag_store.records import Cell, PlacedTable
@@ -37,6 +37,7 @@ def plan_for(request: Request, wanted: Expectation, table: PlacedTable, matcher:
         explained |= chosen[0].by_own_text  # "What grade of oil?" is answered by "Grade 2"
     asked = matcher.label(request.counted or request.which or wanted.head)[0]
     asked = frozenset(place for place in asked if matcher.tokens[place] not in FILLER)
+    unmatched = min(match.unmatched for match in chosen)
     is_named = request.operation == "count" or (request.which is not None and request.operation != "lookup")
     if is_named:
         # What is counted or picked must be what the rows are: by their header, their labels or the caption.
@@ -51,11 +52,11 @@ def plan_for(request: Request, wanted: Expectation, table: PlacedTable, matcher:
         return None
     elif parse_unit(wanted.head) and all(match.cell.unit for match in chosen):
         explained |= matcher.label(wanted.head)[0]  # "how many hours" is answered by a cell in hours
-    elif lacking := asked - explained - matcher.by_caption(table):
-        # Asked for the shaft voltage, "voltage" may do, but "supply voltage" is another thing.
-        if lacking == asked or min(match.unmatched for match in chosen) > 0:
-            return None
-    fit = matcher.fit(explained, table) - 0.06 * min(match.unmatched for match in chosen)
+    elif (lacking := asked - explained - matcher.by_caption(table)) and (
+        lacking == asked or (unmatched and any(map(matcher.is_particular, lacking)))
+    ):
+        return None  # asked for the shaft voltage, "voltage" may do, but "supply voltage" is another thing
+    fit = matcher.fit(explained, table) - 0.06 * unmatched
     return Plan(request, table, [match.cell for match in chosen], fit)
 
 
@@ -148,7 +149,7 @@ def _count(request: Request, matches: list[Match], matcher: Matcher) -> list[Mat
     for match in matches:
         for place in match.by_own_text - matcher.label(request.counted)[0]:
             holders[place].append(match)
-    criteria = [found for place, found in holders.items() if matcher.weight(frozenset([place])) >= 1]
+    criteria = [found for place, found in holders.items() if matcher.is_particular(place)]
     best = (
         _best(min(criteria, key=len), lambda match: matcher.weight(match.by_column))
         if criteria
@@ -173,7 +174,7 @@ def _pair(_: Request, matches: list[Match], matcher: Matcher) -> list[Match]:
 
     def score(pair: tuple[Match, Match]) -> float:
         return 2 * matcher.weight(pair[0].explained | pair[1].explained) + sum(
-            matcher.weight(match.explained) - 0.03 * match.unmatched for match in pair
+            matcher.weight(match.explained) - 2 * UNMATCHED_COST * match.unmatched for match in pair
         )
 
     pairs.sort(key=score, reverse=True)

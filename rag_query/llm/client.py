@@ -1,0 +1,53 @@
+"""Any OpenAI-compatible endpoint, asked for JSON of a given form."""
+
+import json
+import os
+import re
+from typing import TypeVar
+
+import openai
+from pydantic import BaseModel, ValidationError
+
+from rag_store.settings import Settings
+
+M = TypeVar("M", bound=BaseModel)
+
+RETRIES = 1
+
+
+class LlmFailed(Exception):
+    """The endpoint failed, or its reply was not what was asked for."""
+
+
+class Llm:
+    def __init__(self, model: str, settings: Settings) -> None:
+        self.model = model
+        # The client insists on a key, which a local server does not want.
+        key = os.environ.get("OPENAI_API_KEY") or "none"
+        self._client = openai.OpenAI(api_key=key, timeout=settings.llm_seconds, max_retries=RETRIES)
+
+    def ask(self, instructions: str, data: dict[str, object], form: type[M], max_tokens: int) -> M:
+        """The reports' text goes in `data`, as JSON in the user's turn, and never among the instructions."""
+        try:
+            reply = self._client.chat.completions.create(
+                model=self.model,
+                messages=[
+                    {"role": "system", "content": instructions},
+                    {"role": "user", "content": json.dumps(data, ensure_ascii=False)},
+                ],
+                response_format={
+                    "type": "json_schema",
+                    "json_schema": {"name": form.__name__, "schema": form.model_json_schema()},
+                },
+                max_completion_tokens=max_tokens,
+            )
+            text = reply.choices[0].message.content or ""
+        except openai.OpenAIError as error:
+            raise LlmFailed(f"{type(error).__name__}: {str(error)[:200]}") from error
+        except (AttributeError, IndexError, TypeError, ValueError) as error:  # the client does not validate replies
+            raise LlmFailed("its reply was not a chat completion") from error
+        try:
+            # Some servers ignore response_format, and the model then wraps its JSON in prose or a code fence.
+            return form.model_validate_json(match[0] if (match := re.search(r"(?s)\{.*\}", text)) else text)
+        except ValidationError as error:
+            raise LlmFailed("its reply was not the JSON that was asked for") from error

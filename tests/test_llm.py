@@ -1,0 +1,112 @@
+"""The LLM path against a scripted endpoint, which can also misbehave."""
+
+import json
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from rag_query import Library
+
+QUESTION = "What was the peak shaft voltage?"
+QUOTE = "The peak shaft voltage was 38 V."
+
+
+@pytest.fixture
+def endpoint(monkeypatch):
+    """Set `reply(data)` to a function that gives the model's text, or an HTTP status."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            form = body["response_format"]["json_schema"]["name"]
+            server.calls.append((form, body["messages"]))
+            reply = server.reply(form, json.loads(body["messages"][1]["content"]))
+            self.send_response(reply if isinstance(reply, int) else 200)
+            self.send_header("Content-Type", "application/json")
+            self.end_headers()
+            self.wfile.write(json.dumps({"choices": [{"message": {"content": reply}}] if reply else []}).encode())
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.calls, server.handle_error = [], lambda *_: None
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{server.server_port}/v1")
+        yield server
+        server.shutdown()
+
+
+def script(*claims, value="38 V", follow_ups=()):
+    def reply(form, data):
+        if form == "FollowUps":
+            return json.dumps({"questions": follow_ups})
+        source = next(passage["source"] for passage in data["passages"] if QUOTE in passage["text"])
+        draft = {"value": value, "claims": [{"text": text, "source": source, "quote": quote} for text, quote in claims]}
+        return f"```json\n{json.dumps(draft)}\n```"
+
+    return reply
+
+
+def ask(demo_home, question=QUESTION, **settings):
+    with Library(demo_home, llm_model="scripted", **settings) as library:
+        return library.ask(question, explain=True)
+
+
+def test_follow_ups_are_searched_and_merged_and_one_call_writes_the_answer(demo, demo_home, endpoint):
+    grounded = "Who dropped the scaffold tube on the breather cap of the motor?"
+    endpoint.reply = script(("The shaft voltage peaked at 38 V.", QUOTE), follow_ups=[grounded, "Any zebras?"])
+    answer, plain = ask(demo_home), demo.ask(QUESTION, explain=True).explain
+    assert (answer.answer, answer.value, answer.notes) == ("The shaft voltage peaked at 38 V.[1]", "38 V", [])
+    assert answer.explain.follow_ups == [grounded]
+    assert answer.explain.scores.items() > plain.scores.items()
+    added = {chunk_id: score for chunk_id, score in answer.explain.scores.items() if chunk_id not in plain.scores}
+    assert max(added.values()) < 0  # they suit the follow-up, and are scored against the question
+    assert [form for form, _ in endpoint.calls] == ["FollowUps", "Draft"]
+    assert len(json.loads(endpoint.calls[0][1][1]["content"])["passages"]) == 3
+    assert all(QUOTE not in messages[0]["content"] for _, messages in endpoint.calls)
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        ("The peak shaft voltage was 83 V.", "The peak shaft voltage was 83 V."),
+        ("The peak shaft voltage was 83 V.", QUOTE),
+        ("The peak shaft voltage was 38 kV.", QUOTE),
+        ("The peak shaft voltage was not 38 V.", QUOTE),
+        ("Lightning struck the factory roof.", QUOTE),
+    ],
+)
+def test_an_invention_never_reaches_the_user(demo_home, endpoint, claim):
+    endpoint.reply = script((QUOTE, QUOTE), claim, value="83 V")
+    answer = ask(demo_home)
+    assert (answer.answer, answer.value, len(answer.citations)) == (f"{QUOTE}[1]", None, 1)
+    assert answer.notes[0] == "1 unsupported claim(s) of the LLM were dropped."
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        lambda *_: 500,
+        lambda *_: 401,
+        lambda *_: "I like gears.",
+        lambda *_: "",
+        lambda *_: time.sleep(3),
+        script(("It was 9 V.", "made up words here")),
+    ],
+    ids=["error", "refusal", "prose", "no choices", "silence", "all invented"],
+)
+def test_a_failing_endpoint_gives_the_extractive_answer_and_says_so(demo_home, endpoint, reply):
+    endpoint.reply = reply
+    answer = ask(demo_home, llm_seconds=0.5)
+    assert (answer.value, answer.citations[0].quote) == ("38 V", QUOTE)
+    assert answer.notes[-1].startswith("Answered without the LLM")
+
+
+def test_nothing_is_sent_for_a_table_answer_or_for_a_key_alone(demo_home, endpoint, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "left-in-the-environment")
+    assert Library(demo_home).ask(QUESTION).value == "38 V"
+    assert ask(demo_home, "What was the average addendum wear?").value == "319.17 µm"
+    assert endpoint.calls == []
