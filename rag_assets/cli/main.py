@@ -1,5 +1,6 @@
 """The entry point."""
 
+import io
 import logging
 import os
 import sys
@@ -35,6 +36,8 @@ def main() -> None:
     log = logging.getLogger("faultbook")
     log.handlers, log.propagate = [_ToStandardError()], False
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a console may lack µ or a quotation mark
     try:
         app(prog_name="faultbook")
     except (FaultbookError, OSError) as error:
