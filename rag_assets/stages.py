@@ -108,9 +108,10 @@ def index_chunks(files: VersionFiles, index: Index, on_progress: Callable[[], No
             on_progress()
         files.write(Entry, entries)
     entries = files.read(Entry)
-    if len(held := index.entry_ids(files.version)) != len(entries):
+    if index.count([files.version]) != len(entries):
+        index.drop([files.version])
         index.add(entries)
-        held = index.entry_ids(files.version)
+    held = index.entry_ids(files.version)
     facts: dict[str, str | int | bool] = {"entries": len(entries), "index": index.name, "reused": reused}
     return Done(facts, (chunk_checks.index_complete(chunks, entries, held),))
 

@@ -23,10 +23,14 @@ _SUMMARY = re.compile(
 _TIMELINE = re.compile(
     r"(?i)\b(?:timeline|chronology|sequence of events) (?:of|for|in)\b|\bin (?:date|chronological) order\b|^timeline\b"
 )
-_COMPARISON = re.compile(
-    r"(?i)\b(?:most|least|best|worst|(?:high|low|larg|small|great|long|short|deep|few|heavi)est|maximum|minimum|than"
-    r"|times|by (?:about )?\d[\d.,]*|exceed\w*|over(?:size|due|weight)|undersize)\b"
-)
+_WORKED_OUT = {
+    "max": r"\b(?:most|best|worst|(?:high|larg|great|long|deep|heavi|fast|hott|big)\w*est|maximum|peak|outperform\w*)\b",
+    "min": r"\b(?:least|(?:low|small|short|few|thinn|light|cold)est|minimum)\b",
+    "difference": r"\b(?:than|by (?:about )?\d[\d.,]*|difference|over(?:size|due|weight)|undersize)\b",
+    "ratio": r"\b(?:ratio|times|factor)\b",
+    "sum": r"\b(?:total\w*|combined|sum|altogether|together)\b",
+    "mean": r"\b(?:averag\w+|mean)\b",
+}
 _CAUSE = re.compile(r"(?i)(?:^|, )why\b|\bwhat caused\b|\bwhat (?:was|were) the (?:\w+ )?causes?\b")
 _OF_THE_WHOLE_EVENT = re.compile(r"(?i)\b(?:fail\w*|accident|incident|crash\w*|derail\w*|fire|causes?)\b")
 
@@ -63,12 +67,14 @@ def route(query: Query, found: list[Scored], kit: Toolkit, agent: Agent | None, 
 
 
 def _states_the_result(needle: Answer, query: Query) -> bool:
-    """Asked which is highest, or for a difference, a sentence can answer only if it has made the comparison itself."""
-    needs_working_out = any(
-        request.operation in ("difference", "ratio") or (request.which and request.operation != "lookup")
-        for request in requests_of(query.focus)
-    )
-    return not needs_working_out or bool(_COMPARISON.search(needle.answer))
+    """Asked for something that must be worked out, a sentence can answer only if it has done the working itself."""
+    request = next(iter(requests_of(query.focus)), None)
+    if request is None:
+        return "most recently" not in query.focus or "recent" in needle.answer
+    if request.condition and request.operation == "count":
+        return f"{request.condition.bound.number:g}" in needle.answer or not request.condition.bound.number
+    is_plain_fact = request.cue in ("total", "mean") or (request.operation in ("max", "min") and not request.which)
+    return is_plain_fact or bool(re.search(_WORKED_OUT.get(request.operation, ""), needle.answer, re.IGNORECASE))
 
 
 def _explained(needle: Answer | None, summary: Answer | None) -> Answer | None:

@@ -121,6 +121,7 @@ def test_a_version_larger_than_a_server_returns_at_once(index):
     entries = [entry("big", number, vector=(1, number, 0)) for number in range(10_050)]
     index.add([*entries, entry("small", 0)])
     assert sorted(index.entry_ids("big")) == sorted(one.entry_id for one in entries)
+    assert index.counts() == {"big": 10_050, "small": 1}
     index.drop(["big"])
     assert index.counts() == {"small": 1}
 

@@ -60,6 +60,18 @@ def test_one_rejected_object_fails_the_batch(index):
         index.add([entry("b", 0), entry("b", 1, vector=(1, 0))])
 
 
+def test_an_object_that_has_lost_its_vector_does_not_count(index):
+    index.add([entry("a", 0), entry("b", 0)])
+    bare = entry("a", 1).model_dump(exclude={"vector"}, exclude_none=True)
+    index.server.call(
+        lambda client: client.collections.use(index.collection).data.insert(
+            bare, uuid="ffffffff-ffff-4fff-bfff-ffffffffffff"
+        )
+    )
+    assert sorted(index.entry_ids("a")) == ["a-0-0", "a-1-0"]
+    assert (index.count(["a", "b"]), index.counts()) == (2, {"a": 1, "b": 1})
+
+
 def test_alpha_is_the_weight_of_the_vector(index):
     index.add([entry("a", 0, "gear", (0, 1, 0)), entry("a", 1, "bolt", (1, 0, 0))])
     assert ids(index.fused([1, 0, 0], ["gear"], Filter(["a"]), 1, alpha=0.9)) == ["a-1"]

@@ -31,7 +31,8 @@ class Index(Protocol):
 
     def drop(self, versions: Collection[str]) -> None: ...
 
-    def count(self, versions: Collection[str]) -> int: ...
+    def count(self, versions: Collection[str]) -> int:
+        """Of the entries that a search can find."""
 
     def counts(self) -> dict[str, int]:
         """Entries held, for every version that has any."""

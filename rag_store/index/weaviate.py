@@ -69,17 +69,16 @@ class WeaviateIndex:
             self._if_present(delete, None)
 
     def count(self, versions: Collection[str]) -> int:
-        def total(collection: Any) -> int:
-            return int(collection.aggregate.over_all(filters=_of_versions(versions), total_count=True).total_count or 0)
-
-        return self._if_present(total, 0) if versions else 0
+        return self._if_present(partial(_searchable, versions), 0) if versions else 0
 
     def counts(self) -> dict[str, int]:
         def grouped(collection: Any) -> dict[str, int]:
-            groups = collection.aggregate.over_all(
-                group_by=GroupByAggregate(prop="version", limit=ALL_GROUPS), total_count=True
-            )
-            return {group.grouped_by.value: group.total_count for group in groups.groups}
+            by_version = GroupByAggregate(prop="version", limit=ALL_GROUPS)
+            groups = collection.aggregate.over_all(group_by=by_version, total_count=True).groups
+            objects = {group.grouped_by.value: group.total_count for group in groups}
+            if not objects or _searchable(objects, collection) == sum(objects.values()):
+                return objects
+            return {version: _searchable([version], collection) for version in objects}
 
         return self._if_present(grouped, {})
 
@@ -157,7 +156,8 @@ class WeaviateIndex:
                 description="A Faultbook workspace's index. It can be filled again from the workspace.",
                 properties=_PROPERTIES,
                 vector_config=Configure.Vectors.self_provided(
-                    vector_index_config=Configure.VectorIndex.hnsw(distance_metric=VectorDistances.COSINE)
+                    # Exact, as LanceDB is, and so a search can count the vectors that the server really has.
+                    vector_index_config=Configure.VectorIndex.flat(distance_metric=VectorDistances.COSINE)
                 ),
                 inverted_index_config=Configure.inverted_index(stopwords_preset=StopwordsPreset.NONE),
             )
@@ -174,3 +174,15 @@ class WeaviateIndex:
 
 def _of_versions(versions: Collection[str]) -> Any:
     return Where.by_property("version").contains_any(list(versions))
+
+
+def _searchable(versions: Collection[str], collection: Any) -> int:
+    """Counted by a vector search: a server that is killed can lose its last vectors and keep their objects."""
+    filters = _of_versions(versions)
+    if not (objects := collection.aggregate.over_all(filters=filters, total_count=True).total_count):
+        return 0
+    [one] = collection.query.fetch_objects(filters=filters, limit=1, include_vector=True, return_properties=[]).objects
+    found = collection.aggregate.near_vector(
+        one.vector["default"], object_limit=objects, filters=filters, total_count=True
+    )
+    return int(found.total_count or 0)
