@@ -1,4 +1,4 @@
-"""Ids of cases, parts and reports: BRG-6205, ERA15LA286, 21/2006."""
+"""Ids of cases, parts and reports: BRG-6205, KX19AB204, 14/2019."""
 
 import re
 
@@ -6,7 +6,7 @@ DASHES = "‐‑‒–—−"
 _TO_HYPHEN = str.maketrans(DASHES, "-" * len(DASHES))
 _TOKEN = re.compile(r"(?<![\w.])[A-Za-z0-9]+(?:(?:[-/_]|(?<=\d)\.(?=\d))[A-Za-z0-9]+)*")
 _SERIAL_AND_YEAR = re.compile(r"\d{1,4}/(?:19|20)\d\d|(?:19|20)\d\d[-/]\d{3,}")
-# 20kHz, 3rd, 800-sample and 2.5mm/s are amounts; 6205-2RS and 6205ZZ are parts.
+# 20kHz, 3rd, 12-bolt and 2.5mm/s are amounts; 6205-2RS and 6205ZZ are parts.
 _AMOUNT = re.compile(r"[\d./-]+(?:-?[a-z]+(?:[-/][a-z]+\d?)*|[kMG]?(?:Hz|Pa|N|Nm|W|V)|[CF]|HV\d*|HRC|x\d+)")
 
 

@@ -63,7 +63,7 @@ def parse_quantity(text: str, mark: DecimalMark | None = None) -> Quantity | Non
     if match["joint"] in ("±", "+/-"):
         return Quantity(float(number), unit, None, float(number - other), float(number + other))
     if match["joint"]:
-        # 11-4 is a code or a date, not a range.
+        # 12-3 is a code or a date, not a range.
         return Quantity(None, unit, None, float(number), float(other)) if number < other else None
     if match["comparator"] == "±":
         return Quantity(None, unit, None, float(-number), float(number))

@@ -94,6 +94,6 @@ def _linear_map(unit: str) -> tuple[float, float, str]:
 
 
 def to_base(number: float, unit: str) -> tuple[float, str]:
-    """In SI base units, where 13.6 kN and 9750 N can be compared. `unit` is a result of parse_unit."""
+    """In SI base units, where 12 kN and 900 N can be compared. `unit` is a result of parse_unit."""
     factor, offset, base = _linear_map(unit)
     return float(f"{number * factor + offset:.12g}"), base

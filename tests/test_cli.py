@@ -17,7 +17,7 @@ def test_the_demo_shows_three_cited_answers_and_what_to_try_next(demo_run):
     ("command", "fields"),
     [
         (
-            ["ask", "What was the peak shaft voltage?"],
+            ["ask", "What voltage was measured on the shaft?"],
             "id question agent status answer value citations contexts sql seconds",
         ),
         (["search", "fluting"], "file doc_id pages text"),
@@ -41,7 +41,7 @@ def test_each_command_prints_text_or_json(demo_home, command, fields):
 
 def test_a_batch_answers_each_good_line_and_names_each_bad_one(demo_home, tmp_path):
     lines = [
-        json.dumps({"id": "a", "question": "What was the peak shaft voltage?"}),
+        json.dumps({"id": "a", "question": "What voltage was measured on the shaft?"}),
         "",
         "oops",
         json.dumps({"id": 7, "question": "What failed in XY-999?"}),
@@ -68,7 +68,7 @@ def test_wrong_usage_exits_with_2(demo_home, command):
 def test_asking_imports_neither_dagster_nor_torch(demo_home):
     program = (
         "import sys; from rag_assets.cli.main import app;"
-        "app(['ask', 'What was the peak shaft voltage?', '--home', sys.argv[1]], standalone_mode=False);"
+        "app(['ask', 'What voltage was measured on the shaft?', '--home', sys.argv[1]], standalone_mode=False);"
         "print(sorted({'dagster', 'torch', 'onnxruntime'} & sys.modules.keys()))"
     )
     output = subprocess.run(

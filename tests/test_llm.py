@@ -9,7 +9,7 @@ import pytest
 
 from rag_query import Library
 
-QUESTION = "What was the peak shaft voltage?"
+QUESTION = "What voltage was measured on the shaft?"
 QUOTE = "The peak shaft voltage was 38 V."
 
 
@@ -57,9 +57,9 @@ def ask(demo_home, question=QUESTION, **settings):
 
 def test_follow_ups_are_searched_and_merged_and_one_call_writes_the_answer(demo, demo_home, endpoint):
     grounded = "Who dropped the scaffold tube on the breather cap of the motor?"
-    endpoint.reply = script(("The shaft voltage peaked at 38 V.", QUOTE), follow_ups=[grounded, "Any zebras?"])
+    endpoint.reply = script(("The shaft voltage was 38 V at its peak.", QUOTE), follow_ups=[grounded, "Any zebras?"])
     answer, plain = ask(demo_home), demo.ask(QUESTION, explain=True).explain
-    assert (answer.answer, answer.value, answer.notes) == ("The shaft voltage peaked at 38 V.[1]", "38 V", [])
+    assert (answer.answer, answer.value, answer.notes) == ("The shaft voltage was 38 V at its peak.[1]", "38 V", [])
     assert answer.explain.follow_ups == [grounded]
     assert answer.explain.scores.items() > plain.scores.items()
     added = {chunk_id: score for chunk_id, score in answer.explain.scores.items() if chunk_id not in plain.scores}

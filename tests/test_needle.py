@@ -10,7 +10,7 @@ from rag_store.errors import UsageError
 @pytest.mark.parametrize(
     ("question", "value", "file"),
     [
-        ("What was the peak shaft voltage?", "38 V", "bearing-fluting-BF-2211.pdf"),
+        ("What voltage was measured on the shaft?", "38 V", "bearing-fluting-BF-2211.pdf"),
         ("In gw2304, how deep was the sludge in the sump?", "6 mm", "gear-wear-GW-2304.pdf"),
         ("How long did the conveyor stand after the failure of 15 June 2023?", "31 hours", "gear-wear-GW-2304.pdf"),
     ],
@@ -38,7 +38,7 @@ def test_a_word_file_is_cited_by_its_heading(demo):
 @pytest.mark.parametrize(
     "question",
     [
-        "What was the peak shaft voltage in case GW-2304?",
+        "What voltage was measured on the shaft in case GW-2304?",
         "What did the new gearbox cost?",
         "What failed in case GW-2305?",
     ],

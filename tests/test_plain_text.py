@@ -1,14 +1,14 @@
 import pytest
 from helpers import read
 
-NOTE = """Overheated idler bearing
+NOTE = """Hot snub pulley
 
 Case: KX-3001
 Date of failure: 14 March 2021
 
 Findings
 
-The housing reached 112 °C, and the fitter’s largest flake was 240 µm long. It lay
+The housing reached 104 °C, and the fitter’s largest flake was 310 µm long. It lay
 in the sump of the réducteur.
 """
 
@@ -23,11 +23,11 @@ def read_bytes(tmp_path, data, name="a.txt"):
 def test_a_note_reads_the_same_however_it_was_saved(tmp_path, encoding, line_end):
     reading = read_bytes(tmp_path, NOTE.replace("\n", line_end).encode(encoding))
     assert reading.prose.split("\n") == [
-        "Overheated idler bearing",
+        "Hot snub pulley",
         "Case: KX-3001",
         "Date of failure: 14 March 2021",
         "Findings",
-        "The housing reached 112 °C, and the fitter’s largest flake was 240 µm long. It lay in the sump of the réducteur.",
+        "The housing reached 104 °C, and the fitter’s largest flake was 310 µm long. It lay in the sump of the réducteur.",
     ]
     assert (reading.chunks[0].locator, str(reading.profile.stated.incident_date)) == ("Findings", "2021-03-14")
 

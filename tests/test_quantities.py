@@ -12,25 +12,25 @@ from rag_store.quantities import AmbiguousNumber, Quantity, parse_quantity, quan
 @pytest.mark.parametrize(
     ("text", "quantity"),
     [
-        *((f"{minus}465", Quantity(-465)) for minus in "-−–—‐"),
+        *((f"{minus}318", Quantity(-318)) for minus in "-−–—‐"),
         ("0.0500", Quantity(0.05)),
-        ("1,231,486.34", Quantity(1231486.34)),
-        ("1.231.486,34", Quantity(1231486.34)),
+        ("4,705,218.62", Quantity(4705218.62)),
+        ("4.705.218,62", Quantity(4705218.62)),
         ("12 400", Quantity(12400)),
         ("12'400", Quantity(12400)),
-        ("9,85 g", Quantity(9.85, "g")),
+        ("6,45 g", Quantity(6.45, "g")),
         ("0,125", Quantity(0.125)),
         ("2.5 × 10^6 cycles", Quantity(2.5e6, "cycles")),
         ("2.5 x 10⁻³", Quantity(0.0025)),
         ("1.2E-3", Quantity(0.0012)),
-        ("7–8 mm", Quantity(None, "mm", None, 7, 8)),
+        ("3–4 mm", Quantity(None, "mm", None, 3, 4)),
         ("-20 to -5 °C", Quantity(None, "°C", None, -20, -5)),
         ("> 5", Quantity(5, None, ">")),
         ("≤0.8 μm", Quantity(0.8, "µm", "<=")),
         ("60 ± 2 HRC", Quantity(60, "HRC", None, 58, 62)),
-        ("54 Nm", Quantity(54, "N·m")),
-        ("97 Hrs", Quantity(97, "h")),
-        ("45 [1]", Quantity(45)),
+        ("62 Nm", Quantity(62, "N·m")),
+        ("85 Hrs", Quantity(85, "h")),
+        ("38 [1]", Quantity(38)),
     ],
 )
 def test_spellings(text, quantity):
@@ -38,7 +38,7 @@ def test_spellings(text, quantity):
 
 
 @pytest.mark.parametrize(
-    "text", ["", "2024-03-19", "14/02/2024", "1:11", "11-4", "3.1.2", "6205-2RS", "4 bolts", "5 at", "1e999"]
+    "text", ["", "2022-05-17", "17/05/2022", "2:45", "12-3", "3.1.2", "6205-2RS", "4 bolts", "5 at", "1e999"]
 )
 def test_what_is_not_one_quantity(text):
     assert parse_quantity(text) is None
@@ -74,43 +74,43 @@ def read_rows(tmp_path, *rows, before=""):
 
 def test_units_come_from_the_cell_the_header_or_the_row_label(tmp_path):
     reading = read_rows(
-        tmp_path, ["Item", "First", "Force (kN)"], ["Gap (mm)", "0.0500", "13.6"], ["Code", "007", "9750 N"]
+        tmp_path, ["Item", "First", "Force (kN)"], ["Gap (mm)", "0.0500", "14.2"], ["Code", "007", "8250 N"]
     )
     assert [(cell.text, cell.number, cell.unit, cell.base_number) for cell in reading.cells if cell.role == "data"] == [
         ("0.0500", 0.05, "mm", 0.00005),
-        ("13.6", 13.6, "kN", 13600),
+        ("14.2", 14.2, "kN", 14200),
         ("007", 7, None, None),
-        ("9750 N", 9750, "N", 9750),
+        ("8250 N", 8250, "N", 8250),
     ]
 
 
 @pytest.mark.parametrize(
     ("neighbour", "before", "number"),
     [
-        ("9,85", "", 7.125),
-        ("9.85", "", 7125),
-        ("9", "The gap was 0,4 mm.", 7.125),
-        ("9", "The gap was 0.4 mm.", 7125),
+        ("6,45", "", 3.875),
+        ("6.45", "", 3875),
+        ("9", "The gap was 0,4 mm.", 3.875),
+        ("9", "The gap was 0.4 mm.", 3875),
         ("9", "", None),
     ],
 )
 def test_the_column_or_the_document_settles_a_comma(tmp_path, neighbour, before, number):
-    reading = read_rows(tmp_path, ["Wheel", "Loss"], ["A", neighbour], ["B", "7,125"], before=before)
-    assert reading.cell("7,125").number == number
+    reading = read_rows(tmp_path, ["Wheel", "Loss"], ["A", neighbour], ["B", "3,875"], before=before)
+    assert reading.cell("3,875").number == number
     assert (
-        ("7,125" in reading.checks["table_quality"].detail)
+        ("3,875" in reading.checks["table_quality"].detail)
         == (not reading.checks["table_quality"].passed)
         == (number is None)
     )
 
 
 def test_formulas_stay_text_in_a_csv_and_negative_numbers_stay_numbers(tmp_path):
-    texts = ["=1+2", "@SUM(A1)", "+cmd", "-2+3", "−465", "-1.5e3"]
+    texts = ["=1+2", "@SUM(A1)", "+cmd", "-2+3", "−318", "-1.5e3"]
     reading = read_rows(
         tmp_path, ["Name", "Entry"], *([f"Row {name}", text] for name, text in zip("ABCDEF", texts, strict=True))
     )
     rows = list(csv.reader((reading.files.workspace.home / reading.tables[0].csv).read_text("utf-8-sig").splitlines()))
-    assert [row[1] for row in rows[1:]] == ["'=1+2", "'@SUM(A1)", "'+cmd", "'-2+3", "-465", "-1.5e3"]
+    assert [row[1] for row in rows[1:]] == ["'=1+2", "'@SUM(A1)", "'+cmd", "'-2+3", "-318", "-1.5e3"]
 
 
 @pytest.mark.parametrize(

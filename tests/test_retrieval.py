@@ -41,7 +41,7 @@ def register(tmp_path_factory):
     folder = tmp_path_factory.mktemp("register")
     padding = " The part was cleaned, tagged and put on the shelf for later study." * 7
     records = [
-        f"Part BRG-{6200 + n}\n\nIt came back after {300 + 7 * n} hours with a gap of {10 + n}.5 mm.{padding}"
+        f"Part BRG-{6200 + n}\n\nIt had run for {300 + 7 * n} hours with a gap of {10 + n}.5 mm.{padding}"
         for n in range(40)
     ]
     write_note(folder / "in" / "register.txt", "KX-2001", *records)
@@ -59,10 +59,10 @@ def test_ids_and_decimals_outrank_their_siblings(register, query, text):
 
 @pytest.mark.parametrize("number", [4, 17, 18, 33])
 def test_an_answer_comes_from_the_named_record_and_not_its_neighbour(register, number):
-    answer = register.ask(f"After how many hours did part BRG-{6200 + number} come back?")
+    answer = register.ask(f"For how many hours had part BRG-{6200 + number} run?")
     assert answer.value.split()[0] == str(300 + 7 * number)
 
 
 def test_an_id_that_no_report_has_is_not_found(register):
-    answer = register.ask("After how many hours did part BRG-6299 come back?")
+    answer = register.ask("For how many hours had part BRG-6299 run?")
     assert (answer.status, answer.value, answer.citations) == ("not_found", None, [])

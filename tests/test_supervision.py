@@ -43,7 +43,7 @@ def test_a_killed_batch_leaves_the_library_answering_and_the_next_finishes(demo_
         batch.kill()
     with Library(demo_copy) as library:
         assert len(library.documents()) == 3
-        assert library.ask("What was the peak shaft voltage?").value == "38 V"
+        assert library.ask("What voltage was measured on the shaft?").value == "38 V"
         assert set(changes(ingest([folder], demo_copy)).values()) == {"added"}
         assert library.ask("How long was the crack in case KX-1001?").value == "21 mm"
     assert faultbook("doctor", home=demo_copy).returncode == 0

@@ -19,7 +19,7 @@ from rag_store.index import Filter, open_index
 from rag_store.index.weaviate_server import endpoints
 from rag_store.workspace import Workspace
 
-QUESTION = "What was the peak shaft voltage?"
+QUESTION = "What voltage was measured on the shaft?"
 
 
 @pytest.mark.parametrize(

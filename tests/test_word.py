@@ -129,8 +129,8 @@ def test_a_picture_becomes_a_figure(tmp_path):
 def test_a_doc_reads_like_the_docx_it_was_made_from(tmp_path):
     document = docx.Document()
     document.add_heading("Findings", 1)
-    document.add_paragraph("The wear step was 73 µm.")
-    fill(document.add_table(3, 2), [["Tooth", "Wear (µm)"], ["One", "73"], ["Two", "41"]])
+    document.add_paragraph("The groove was 66 µm.")
+    fill(document.add_table(3, 2), [["Tooth", "Wear (µm)"], ["One", "66"], ["Two", "41"]])
     document.add_paragraph("Both teeth were dry.")
     modern = saved(document, tmp_path)
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"

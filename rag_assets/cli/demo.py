@@ -44,6 +44,6 @@ def demo(
         program = "faultbook" if shutil.which("faultbook") else shlex.quote(sys.argv[0])
         where = f"--home {shlex.quote(str(home))}"
         say("\nTry next:", "bold")
-        say(f'  {program} ask {where} "What was the peak shaft voltage?"')
+        say(f'  {program} ask {where} "What voltage was measured on the shaft?"')
         say(f"  {program} tables {where}")
         say(f"  {program} ingest FOLDER    # your own reports, into ./dagster_home")

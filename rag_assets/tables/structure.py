@@ -176,7 +176,7 @@ def _form_meanings(grid: Grid) -> dict[tuple[int, int], Meaning]:
 
 
 def own_label(text: str) -> tuple[str, str] | None:
-    """A cell such as "Wheel 4 3.58" holds its own label above its value."""
+    """A cell such as "Pad 2 0.35" holds its own label above its value."""
     label, _, value = text.rpartition(" ")
     return (label.rstrip(":"), value) if label[:1].isalpha() and re.fullmatch(r"[-−]?\d+[.,]\d+", value) else None
 

@@ -79,7 +79,7 @@ def _spans(reading: Reading, text: str, offset: int, wanted: Expectation) -> lis
     spans = []
     for start, end in ((offset + start, offset + end) for start, end in wanted.spans(text[offset:])):
         if own and own[0] <= start < own[1]:
-            # The reader knows where a compound such as "one year and five months" or "50 hidden states" ends.
+            # The reader knows where a compound such as "two hours and ten minutes" or "12 loose bolts" ends.
             is_compound = re.fullmatch(
                 r" and \w+ [a-z]+" if wanted.dimensions else r" [a-z]+(?: [a-z]+)?", text[end : own[1]]
             )

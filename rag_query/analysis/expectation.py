@@ -102,7 +102,7 @@ class Expectation:
             return times + [(start, end) for start, end, base in amounts if base in ("s", "cycles")]
         if self.kind == "number":
             return [(start, end) for start, end, _ in amounts]
-        # Next to its own noun, a number may go without a unit: "the hardness was 45".
+        # Next to its own noun, a number may go without a unit: "the hardness was 61".
         is_named = bool(self.head) and self.head.split()[-1] in text.lower() and len(amounts) == 1
         return [
             (start, end)

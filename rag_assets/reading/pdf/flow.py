@@ -52,5 +52,5 @@ def _append(first: Block, second: Block, vocabulary: Container[str]) -> None:
 
 
 def _is_reference(first: Block, second: Block) -> bool:
-    """A sentence that ends one column with "shown in" and opens the next with "Fig. 9." holds no caption."""
+    """A sentence that ends one column with "shown in" and opens the next with "Fig. 3." holds no caption."""
     return first.text.endswith((" in", " see", " of")) and bool(re.match(r"\S+ ?\w+\. [A-Z]\w+,? [a-z]", second.text))

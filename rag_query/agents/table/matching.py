@@ -21,18 +21,28 @@ FILLER = frozenset(
 )
 _KEPT_STOPWORDS = frozenset(["before", "after", "may"])
 _SAME = {
-    "removed": "without", "removal": "without", "absent": "without", "naïve": "naive", "weight": "load", "wt": "load",
-    "weigh": "load", "weighed": "load", "built": "manufacture", "maker": "manufacturer", "deep": "depth",
-    "deepest": "depth", "long": "length", "longest": "length", "wide": "width", "thick": "thickness",
-    "thinnest": "thickness", "thickest": "thickness", "hottest": "temperature", "coldest": "temperature",
-    "hot": "temperature", "fast": "speed", "fastest": "speed", "heaviest": "load", "heavy": "load",
-    "hardest": "hardness", "softest": "hardness", "old": "age", "when": "date", "publish": "publication",
-    "published": "publication", "two": "2", "hired": "hire", "three": "3",
-}  # fmt: skip
+    word: label
+    for label, spellings in {
+        "without": "removed absent",
+        "load": "weight wt weigh weighed heavy heaviest",
+        "manufacture": "built",
+        "manufacturer": "maker",
+        "depth": "deep deepest",
+        "length": "long longest",
+        "width": "wide widest",
+        "thickness": "thick thickest thinnest",
+        "temperature": "hot hottest coldest",
+        "speed": "fast fastest",
+        "hardness": "hardest softest",
+        "age": "old",
+        "date": "when",
+    }.items()
+    for word in spellings.split()
+}
 
 
 def tokens(text: str) -> list[str]:
-    text = re.sub(r"(?i)\btaken (?:out|off)\b", "removed", re.sub(r"\(s\)", "", text))
+    text = text.replace("(s)", "")
     text = re.sub(r"\b([A-Z]{2,})s\b", r"\1", text)
     kept = [_SAME.get(word, word) for word in words(text)]
     return [stem(word) for word in kept if word not in STOPWORDS or word in _KEPT_STOPWORDS]
@@ -80,7 +90,7 @@ class Matcher:
         return self._seen[text]
 
     def _level(self, text: str) -> tuple[frozenset[int], float]:
-        """A level with brackets is matched by either part: "Node 4 (82-94 Hz)"."""
+        """A level with brackets is matched by either part: "Band 2 (10-20 kHz)"."""
         main = re.sub(r"\([^)\d]*\)", "", text) or text
         own = tokens(text)
         places: set[int] = set()
@@ -89,13 +99,13 @@ class Matcher:
             if hits := self._places_of(token, own[start - 1] if start else None, own[start + 1 : start + 2], text):
                 places |= hits
                 found.add(token)
-        # Initials: the question may say "SVM" for "support vector machine".
+        # Initials: the question may say "RMS" for "root mean square".
         initials = "".join(token[0] for token in tokens(main))
         if len(initials) > 2 and initials in self.tokens:
             return frozenset([self.tokens.index(initials)]), 0.0
         needed = set(tokens(main))
         rest = len(needed - found) / max(1, len(needed))
-        # "Wheel 3" is not nearly "wheel 4", and "without" turns a label round.
+        # "Pad 3" is not nearly "pad 4", and "without" turns a label round.
         return frozenset(places), rest + 2 * any(
             token == "without" or token.isdigit() for token in needed - found if found
         )
@@ -103,7 +113,7 @@ class Matcher:
     def _places_of(self, token: str, before: str | None, after: list[str], label: str) -> set[int]:
         same = {place for place, asked in enumerate(self.tokens) if asked == token}
         if token[0].isdigit():
-            # A number belongs with its neighbours: the 4 of "wheel 4" is not the 4 of "test 4".
+            # A number belongs with its neighbours: the 4 of "pad 4" is not the 4 of "test 4".
             beside = {
                 place
                 for place in same
@@ -111,7 +121,7 @@ class Matcher:
                 or (after and self.tokens[place + 1 : place + 2] == after)
             }
             is_short = (before or after) and len(token) < 3
-            # "FA 4" is "flight attendant 4".
+            # "TC 4" is "test cell 4".
             spelt_out = {
                 place
                 for place in same
@@ -120,7 +130,7 @@ class Matcher:
             return beside | spelt_out if is_short else same
         if same or len(token) < 2:
             return same
-        if token.upper() in label and len(token) <= 4:  # "FP" for "false positives"
+        if token.upper() in label and len(token) <= 4:  # "DE" for "drive end"
             spans = [range(start, start + len(token)) for start in range(len(self.tokens) - len(token) + 1)]
             return next(
                 (set(span) for span in spans if "".join(self.tokens[place][0] for place in span) == token), set()

@@ -38,26 +38,33 @@ def plan_for(request: Request, wanted: Expectation, table: PlacedTable, matcher:
     asked = matcher.label(request.counted or request.which or wanted.head)[0]
     asked = frozenset(place for place in asked if matcher.tokens[place] not in FILLER)
     unmatched = min(match.unmatched for match in chosen)
-    is_named = request.operation == "count" or (request.which is not None and request.operation != "lookup")
-    if is_named:
-        # What is counted or picked must be what the rows are: by their header, their labels or the caption.
-        of_rows = matcher.by_caption(table).union(
-            *(m.by_column | m.by_own_text for m in matches if m.cell.role == "label")
-        )
-        of_rows |= explained | {place for place, token in enumerate(matcher.tokens) if token in _ROW_NOUNS}
-        if request.operation == "count" and not asked & of_rows and not request.condition:
+    lacking = asked - explained - matcher.by_caption(table)
+    if request.operation == "count" or (request.which is not None and request.operation != "lookup"):
+        if (
+            request.operation == "count"
+            and not request.condition
+            and lacking == asked
+            and not _names_rows(asked, matches, matcher)
+        ):
             return None
-        explained |= asked | frozenset().union(*(match.by_own_text for match in chosen if match.cell.role == "data"))
+        explained |= asked.union(*(match.by_own_text for match in chosen if match.cell.role == "data"))
     elif not all(_is_of_the_kind(match.cell, wanted) for match in chosen):
         return None
     elif parse_unit(wanted.head) and all(match.cell.unit for match in chosen):
         explained |= matcher.label(wanted.head)[0]  # "how many hours" is answered by a cell in hours
-    elif (lacking := asked - explained - matcher.by_caption(table)) and (
-        lacking == asked or (unmatched and any(map(matcher.is_particular, lacking)))
-    ):
+    elif lacking and (lacking == asked or (unmatched and any(map(matcher.is_particular, lacking)))):
         return None  # asked for the shaft voltage, "voltage" may do, but "supply voltage" is another thing
-    fit = matcher.fit(explained, table) - 0.06 * unmatched
-    return Plan(request, table, [match.cell for match in chosen], fit)
+    return Plan(
+        request, table, [match.cell for match in chosen], matcher.fit(explained, table) - UNMATCHED_COST / 2 * unmatched
+    )
+
+
+def _names_rows(asked: frozenset[int], matches: list[Match], matcher: Matcher) -> bool:
+    """What is counted must be what the rows are: by their header, their labels, or a word such as "readings"."""
+    labels = frozenset().union(
+        *(match.by_column | match.by_own_text for match in matches if match.cell.role == "label")
+    )
+    return any(place in labels or matcher.tokens[place] in _ROW_NOUNS for place in asked)
 
 
 def _is_of_the_kind(cell: Cell, wanted: Expectation) -> bool:
@@ -80,21 +87,18 @@ def _lookup(request: Request, matches: list[Match], matcher: Matcher) -> list[Ma
     unsaid = [match for match in matches if match.by_row and not _is_quoted(match, matcher)]
     unsaid = [match for match in unsaid if match.cell.role == "data" or match.by_column or not match.by_own_text]
     best = _best([match for match in unsaid if match.cell.role == "data" or match.cell.col_label], matcher.score)
-    # Where a row was found by what one cell says, the question is about that cell unless it names another column.
-    if (
-        best
-        and not best[0].by_column
-        and not matcher.label(best[0].cell.row_label)[0]
-        and len(best[0].cell.text) < 4
-        and best[0].cell.text.isdigit()
-    ):
-        return []
-    if not best or matcher.weight(best[0].explained) < 1:
+    if not best or matcher.weight(best[0].explained) < 1 or _is_row_number(best[0], matcher):
         return []
     # Several cells are several look-ups only if the question names each; else it has not said which.
     if len({match.explained for match in best}) == len(best) <= 4:
         return best
     return best[:1] if len({match.cell.text for match in best}) == 1 else []
+
+
+def _is_row_number(match: Match, matcher: Matcher) -> bool:
+    """A row's serial number is the last cell left when the question quotes all the others, and answers nothing."""
+    is_asked_for = match.by_column or matcher.label(match.cell.row_label)[0]
+    return not is_asked_for and match.cell.text.isdigit() and len(match.cell.text) < 4
 
 
 def _is_quoted(match: Match, matcher: Matcher) -> bool:
@@ -129,7 +133,6 @@ def _series(request: Request, matches: list[Match], matcher: Matcher) -> list[Ma
     is_one_series = (
         len(columns) == 1 or len({match.cell.record for match in best}) == 1 or all(match.by_column for match in best)
     )
-    # The value in a column beside another's maximum is a look-up that this planner does not make.
     return best if len(best) > 1 and is_one_series and len({match.cell.base_unit for match in best}) == 1 else []
 
 

@@ -35,7 +35,7 @@ _WHICH = re.compile(
 )
 # No plan does these yet, and a look-up in their place would give a wrong cell.
 _UNSUPPORTED = re.compile(
-    r"\b(?:followed|preceded|next after|most recently|median|passed between|per ?cent(?:age)? (?:of the|change))\b"
+    r"\b(?:followed|preceded|next after|most recently|median|between the first and|per ?cent(?:age)? (?:of the|change))\b"
 )
 _WANTS_A_REASON = re.compile(r"(?:^|, )(?:why|what caused|how (?:did|was|were|does|do|is))\b")
 # These say what to do with the values, and name nothing in the table.
@@ -87,7 +87,7 @@ def requests_of(question: str) -> list[Request]:
     lookup = Request("lookup", question, which=which, counted=counted[1] if counted else "")
     if operation in ("difference", "ratio"):
         return [Request(operation, rest, cue), *([lookup] if cue == "ratio of" else [])]
-    if counted and operation != "sum" and (condition or operation not in ("max", "min", "mean") or "latest" in cue):
+    if counted and (condition or operation not in ("sum", "mean")):
         return [Request("count", subject, "", None, counted[1], condition), *([] if condition else [lookup])]
     if operation:
         return [Request(operation, rest, cue, which, "", condition), *([] if condition else [lookup])]
