@@ -9,6 +9,7 @@ from itertools import combinations
 from rag_query.agents.table.matching import FILLER, MAX_KEY_WORDS, UNMATCHED_COST, Match, Matcher, tokens
 from rag_query.agents.table.request import Request
 from rag_query.analysis.expectation import Expectation
+from rag_store.dates import find_dates
 from rag_store.records import Cell, PlacedTable
 from rag_store.units import parse_unit
 
@@ -52,11 +53,19 @@ def plan_for(request: Request, wanted: Expectation, table: PlacedTable, matcher:
         return None
     elif parse_unit(wanted.head) and all(match.cell.unit for match in chosen):
         explained |= matcher.label(wanted.head)[0]  # "how many hours" is answered by a cell in hours
+    elif asked and not asked & _own_labels(chosen[0], table, matcher):
+        return None  # the noun that is asked for occurs only in another cell of the row
     elif lacking and (lacking == asked or (unmatched and any(map(matcher.is_particular, lacking)))):
         return None  # asked for the shaft voltage, "voltage" may do, but "supply voltage" is another thing
     return Plan(
         request, table, [match.cell for match in chosen], matcher.fit(explained, table) - UNMATCHED_COST / 2 * unmatched
     )
+
+
+def _own_labels(match: Match, table: PlacedTable, matcher: Matcher) -> frozenset[int]:
+    row_label = match.cell.row_label if match.cell.role == "data" else None
+    labels = (matcher.label(label)[0] for label in (match.cell.col_label, row_label, match.cell.band))
+    return matcher.by_caption(table).union(match.by_own_text, *labels)
 
 
 def _names_rows(asked: frozenset[int], matches: list[Match], matcher: Matcher) -> bool:
@@ -72,6 +81,8 @@ def _is_of_the_kind(cell: Cell, wanted: Expectation) -> bool:
         return not any(c.isdigit() for c in cell.text) and len(cell.text.split()) <= MAX_KEY_WORDS
     if wanted.kind == "anything":
         return len(cell.text.split()) <= MAX_KEY_WORDS
+    if find_dates(cell.text):
+        return wanted.kind in ("time", "year")
     if cell.number is None:
         return any(c.isdigit() for c in cell.text) and len(cell.text.split()) <= 8
     return not (wanted.dimensions and cell.base_unit) or cell.base_unit in wanted.dimensions
