@@ -68,7 +68,7 @@ class Server:
                 raise IndexUnavailable(
                     f"Weaviate at {self.address} refused access. Check FAULTBOOK_WEAVIATE_API_KEY and its rights."
                 ) from error
-            cause = " ".join(str(error).split())[:300]
+            cause = " ".join(str(_first_cause(error)).split())[:300]
             raise IndexUnavailable(
                 f"Weaviate at {self.address} (gRPC port {self._grpc[1]}) is down or failing, after {ATTEMPTS} tries: "
                 f"{cause}\nStart it, or check FAULTBOOK_WEAVIATE_URL and FAULTBOOK_WEAVIATE_GRPC_URL."
@@ -87,7 +87,10 @@ class Server:
                     *self._http,
                     *self._grpc,
                     auth_credentials=Auth.api_key(self._key.get_secret_value()) if self._key else None,
-                    additional_config=AdditionalConfig(timeout=Timeout(init=5, query=30, insert=90)),
+                    # With TLS the environment names a private certificate authority; without, its proxy is unwanted.
+                    additional_config=AdditionalConfig(
+                        timeout=Timeout(init=5, query=30, insert=90), trust_env=self._http[2]
+                    ),
                     skip_init_checks=True,  # they include asking a public package index for the newest client
                 )
             client = self._client
@@ -99,3 +102,9 @@ class Server:
 
 def _is_refusal(error: BaseException) -> bool:
     return isinstance(error, UnexpectedStatusCodeError) and error.status_code in (401, 403)
+
+
+def _first_cause(error: BaseException) -> BaseException:
+    """The client's own message leaves out what went wrong, such as a certificate that is not trusted."""
+    earlier = error.__cause__ or error.__context__
+    return _first_cause(earlier) if earlier and str(earlier) else error
