@@ -45,6 +45,8 @@ def register(tmp_path_factory):
         for n in range(40)
     ]
     write_note(folder / "in" / "register.txt", "KX-2001", *records)
+    for case, weeks in [("KX-2002", 31), ("KX-2003", 58)]:
+        write_note(folder / "in" / f"{case}.txt", case, f"The seal was changed after {weeks} weeks because it leaked.")
     ingest([folder / "in"], folder / "home")
     with Library(folder / "home") as library:
         yield library
@@ -66,3 +68,9 @@ def test_an_answer_comes_from_the_named_record_and_not_its_neighbour(register, n
 def test_an_id_that_no_report_has_is_not_found(register):
     answer = register.ask("For how many hours had part BRG-6299 run?")
     assert (answer.status, answer.value, answer.citations) == ("not_found", None, [])
+
+
+@pytest.mark.parametrize(("case", "value"), [("KX-2002", "31 weeks"), ("KX-2003", "58 weeks")])
+def test_reports_that_differ_in_one_number_each_answer_for_themselves(register, case, value):
+    answer = register.ask(f"How many weeks did the seal last in case {case}?")
+    assert (answer.value, answer.citations[0].file) == (value, f"{case}.txt")

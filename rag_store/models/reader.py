@@ -1,6 +1,5 @@
 """The extractive reader: marks the words of a passage that answer a question."""
 
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -24,9 +23,9 @@ class Reading:
     offsets: list[tuple[int, int]]
     margins: Array  # by first and last token
 
-    def best(self, low: int = 0, high: int = sys.maxsize) -> tuple[int, int, float] | None:
-        """(start, end, margin) of the best span that begins between two characters."""
-        firsts = [place for place, (start, _) in enumerate(self.offsets) if low <= start < high]
+    def best(self, low: int = 0) -> tuple[int, int, float] | None:
+        """(start, end, margin) of the best span that begins at or after a character."""
+        firsts = [place for place, (start, _) in enumerate(self.offsets) if start >= low]
         if not firsts:
             return None
         margins = self.margins[firsts]
