@@ -28,7 +28,6 @@ _QUANTITY = re.compile(
 _IN_PROSE = re.compile(rf"(?<![\w.,/^])(?<![^\W\d]-)((?:(?<!-)-)?{_DIGITS}{_POWER}?)\s?((?:° ?)?[^\W\d][\w/·^]*|%|°)")
 _NOTE_MARKS = re.compile(r"(?:\s*(?:\[\w{1,3}\]|[*†‡]+))+$")
 _COMPARATORS = {"≤": "<=", "≥": ">=", "≈": "~", "approx": "~", "approx.": "~", "ca.": "~"}
-_CURRENCIES = {"$": "$", "€": "€", "£": "£"}
 
 
 class AmbiguousNumber(ValueError):
@@ -51,7 +50,7 @@ def parse_quantity(text: str, mark: DecimalMark | None = None) -> Quantity | Non
     match = _match(text)
     if match is None:
         return None
-    unit = parse_unit(match["unit"]) if match["unit"] else _CURRENCIES.get(match["currency"])
+    unit = parse_unit(match["unit"]) if match["unit"] else match["currency"]
     if (match["unit"] and unit is None) or (match["first_unit"] and parse_unit(match["first_unit"]) != unit):
         return None
     number = _to_decimal(match["number"], mark)

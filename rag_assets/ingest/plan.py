@@ -62,13 +62,9 @@ def plan_batch(sources: list[Source], gone: list[Document], recipe: str, *, stri
     plan = Plan()
     for source in sources:
         document, before, original = source.document, source.before, originals[_content(source)].document
-        heir_of = (
-            before
-            if before and before.version
-            else renamed.pop(document.sha256 or "", None)
-            if original is document
-            else None
-        )
+        heir_of = before if before and before.version else None
+        if heir_of is None and original is document:
+            heir_of = renamed.pop(document.sha256 or "", None)
         # A version answers for one document only.
         fallback = (
             heir_of if heir_of and claimed.get(heir_of.version or "", document.doc_id) == document.doc_id else None

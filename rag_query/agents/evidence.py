@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import islice
 from math import log
 
 from rag_query.analysis import Query
@@ -60,7 +61,7 @@ def best_sentences(query: Query, wanted: Expectation, found: list[Scored], kit: 
     ]
     sentences.sort(key=lambda one: -(one.coverage + 0.35 * one.standing))
     fitting = (one for one in sentences if wanted.is_open or wanted.spans(one.text))
-    shortlist = [one for one, _ in zip(fitting, range(RERANKED), strict=False)]
+    shortlist = list(islice(fitting, RERANKED))
     scores = kit.reranker.score(
         query.focus, [(one.locator if query.exact_ids else "", one.before + one.text) for one in shortlist]
     )
@@ -72,22 +73,17 @@ def _sentences(passage: Passage) -> list[Sentence]:
     sentences: list[Sentence] = []
     for start, end in sentence_bounds(passage.text):
         span = span_at(passage, start)
-        is_values = (
-            span.kind == "row" and len(passage.text[span.start : span.end].replace("|", "").split()) < MIN_ROW_WORDS
-        )
-        if (
-            span.kind in ("header", "labels")
-            or is_values
-            or (span.kind == "row" and _is_numeric(passage.text[span.start : span.end]))
-        ):
+        is_values = span.kind == "row" and _holds_only_values(passage.text[span.start : span.end])
+        if span.kind in ("header", "labels") or is_values:
             continue
         follows = sentences and "\n" not in passage.text[sentences[-1].end : start]
         sentences.append(Sentence(passage, sentences[-1].start if follows else start, start, end, span.locator))
     return sentences
 
 
-def _is_numeric(row: str) -> bool:
-    return sum(c.isdigit() for c in row) > sum(c.isalpha() for c in row) / 4
+def _holds_only_values(row: str) -> bool:
+    is_short = len(row.replace("|", "").split()) < MIN_ROW_WORDS
+    return is_short or sum(c.isdigit() for c in row) > sum(c.isalpha() for c in row) / 4
 
 
 def _is_of_a_sibling(sentence: Sentence, asked: list[str]) -> bool:

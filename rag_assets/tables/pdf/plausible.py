@@ -4,10 +4,8 @@ import re
 
 from rag_assets.reading.blocks import GridCell
 from rag_assets.reading.pdf.geometry import Page
-from rag_assets.reading.pdf.paragraphs import BULLETS
 from rag_assets.tables.pdf.fill import FoundTable
-
-_MARKER = re.compile(rf"[{BULLETS}–*l-]|\(?\w{{1,3}}[.)]|\[\d+\]|\d+(?:\.\d+)*\.?")
+from rag_assets.tables.pdf.regions import LIST_MARKER
 
 
 def is_table(found: FoundTable, page: Page, *, ruled: bool) -> bool:
@@ -36,7 +34,7 @@ def _is_prose(rows: list[list[GridCell]], lengths: list[int]) -> bool:
         return True
     pairs = [row for row in rows if len(row) > 1]
     listed = sum(
-        len(row) == 2 and bool(_MARKER.fullmatch(row[0].text)) and len(row[1].text.split()) > 6 for row in pairs
+        len(row) == 2 and bool(LIST_MARKER.fullmatch(row[0].text)) and len(row[1].text.split()) > 6 for row in pairs
     )
     return listed > 0.6 * len(pairs)
 

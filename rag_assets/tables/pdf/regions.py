@@ -12,7 +12,7 @@ from rag_assets.tables.pdf.lines import Line, lines_of
 
 MIN_ALIGNED_LINES = 3
 MAX_RULES = 1500  # more is a map or a drawing, and finding crossings is quadratic
-_LIST_MARKER = re.compile(rf"[{BULLETS}–*l-]|\(?\w{{1,3}}[.)]|\[\d+\]|\d+(?:\.\d+)*\.?")
+LIST_MARKER = re.compile(rf"[{BULLETS}–*l-]|\(?\w{{1,3}}[.)]|\[\d+\]|\d+(?:\.\d+)*\.?")
 _NOTE = re.compile(r"(?i)(?:notes?|sources?|key|legend)\b\s*[:.]|[*†‡]+\s*\w|\[\w\]")
 
 
@@ -59,7 +59,7 @@ def form_regions(words: Sequence[Word]) -> list[Box]:
 
 
 def _is_cellular(line: Line) -> bool:
-    if len(line) == 2 and _LIST_MARKER.fullmatch(line[0].text) and len(line[1].words) > 3:
+    if len(line) == 2 and LIST_MARKER.fullmatch(line[0].text) and len(line[1].words) > 3:
         return False
     return len(line) > 1 and any(len(phrase.words) <= 3 for phrase in line)
 
