@@ -16,6 +16,7 @@ from rag_assets.metadata.terms import terms_of
 from rag_assets.reading.blocks import ParsedDocument, ReadOptions
 from rag_assets.reading.figures import write_figures
 from rag_assets.reading.formats import read_document
+from rag_assets.tables.lists import lists_as_tables
 from rag_assets.tables.records import write_tables
 from rag_assets.versioning import file_sha256
 from rag_store.errors import UnreadableFile
@@ -50,6 +51,7 @@ def store_source(files: VersionFiles, source: Path, sha256: str) -> Done:
 def parse(files: VersionFiles, options: ReadOptions, *, strict: bool) -> Done:
     if not (reused := (files.folder / PARSED).exists()):
         parsed = read_document(files.original, options)
+        parsed.blocks = lists_as_tables(parsed.blocks)
         pages = [SourcePage(version=files.version, page=one.page, text=one.text, ocr=one.ocr) for one in parsed.source]
         files.write(SourcePage, pages)
         write_file(files.folder / PARSED, gzip.compress(parsed.model_dump_json(exclude_defaults=True).encode(), 1))

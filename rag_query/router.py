@@ -70,7 +70,7 @@ def _states_the_result(needle: Answer, query: Query) -> bool:
     """Asked for something that must be worked out, a sentence can answer only if it has done the working itself."""
     request = next(iter(requests_of(query.focus)), None)
     if request is None:
-        return "most recently" not in query.focus or "recent" in needle.answer
+        return True
     if request.condition and request.operation == "count":
         return f"{request.condition.bound.number:g}" in needle.answer or not request.condition.bound.number
     is_plain_fact = request.cue in ("total", "mean") or (request.operation in ("max", "min") and not request.which)

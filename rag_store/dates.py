@@ -29,6 +29,7 @@ _SPELLINGS = [
         r"(?P<first>\d\d)(?P<mark>[-.])(?P<second>\d\d)(?P=mark)(?P<year>\d\d)",
     )
 ]
+_MONTH_AND_YEAR = re.compile(rf"(?i){_START}(?:{_MONTH},? |(?P<month>0?[1-9]|1[0-2])/){_YEAR}{_END}")
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,15 @@ def find_dates(text: str) -> list[DateMention]:
         if not apart or mention.start >= apart[-1].end:
             apart.append(mention)
     return apart
+
+
+def find_months(text: str) -> list[tuple[int, int, date]]:
+    """(start, end, first day) of each month with its year: "March 2021" or "3/2021"."""
+    found = []
+    for match in _MONTH_AND_YEAR.finditer(text):
+        month = _MONTHS.index(match["name"][:3].casefold()) + 1 if match["name"] else int(match["month"])
+        found.append((*match.span(), date(int(match["year"]), month, 1)))
+    return found
 
 
 def proven_order(mentions: list[DateMention]) -> DateOrder | None:

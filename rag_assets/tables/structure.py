@@ -90,6 +90,7 @@ def _header_end(rows: list[list[GridCell]], start: int, width: int) -> int:
         is_unlabelled = bool(row) and row[0].col > 0 and len(row) > 1
         is_unlabelled |= sum(bool(parse_unit(cell.text.strip("()[]"))) for cell in row[1:]) > (len(row) - 1) / 2 > 0
         is_title = len(above) == 1 and width > 2
+        is_group |= end == start + 1 and _heads_repeated_columns(rows[start], row, width)
         if not (
             reaches_down or ((is_group or is_unlabelled or is_title) and not (_is_record(row) and row[0].col == 0))
         ):
@@ -100,12 +101,22 @@ def _header_end(rows: list[list[GridCell]], start: int, width: int) -> int:
     return end
 
 
+def _heads_repeated_columns(top: list[GridCell], below: list[GridCell], width: int) -> bool:
+    """Whether each cell of the top row stands over one repeat of the same columns, without spanning them."""
+    size, texts = _group_width([cell.text for cell in below]), [cell.text for cell in below]
+    is_repeated = len(texts) == width > size and not any(map(is_value, texts))
+    return is_repeated and [cell.col // size for cell in top] == list(range(width // size))
+
+
 def column_labels(matrix: Matrix, rows: range) -> list[str]:
     """Each column's header cells from the top down, as one label."""
-    return [
-        " / ".join(dict.fromkeys(cell.text for row in rows if (cell := matrix[row][col]) and cell.text))
-        for col in range(len(matrix[0]))
-    ]
+    width = len(matrix[0])
+    levels = [[cell.text if cell else "" for cell in matrix[row]] for row in rows]
+    if len(levels) == 2 and (size := _group_width(levels[1])) < width:
+        groups = [[text for text in levels[0][start : start + size] if text] for start in range(0, width, size)]
+        if all(len(group) == 1 for group in groups):
+            levels[0] = [groups[col // size][0] for col in range(width)]
+    return [" / ".join(dict.fromkeys(level[col] for level in levels if level[col])) for col in range(width)]
 
 
 def meanings(grid: Grid) -> dict[tuple[int, int], Meaning]:
@@ -115,7 +126,7 @@ def meanings(grid: Grid) -> dict[tuple[int, int], Meaning]:
     matrix, rows, width = matrix_of(grid), grid.rows(), grid.col_count
     header = range(count_header_rows(grid))
     labels = column_labels(matrix, header)
-    group = _group_width(labels)
+    group = _group_width([label.rpartition(" / ")[2] for label in labels])
     label_columns = _label_columns(rows[header.stop :], matrix, group)
     body = [cell for row in rows[header.stop :] for cell in row]
     if len(body) > 3 and all(own_label(cell.text) for cell in body):

@@ -90,10 +90,33 @@ class Catalog:
         return [PlacedFigure(**row) for row in self._of_versions("figures", versions)]
 
     def tables(self, versions: Collection[str]) -> list[PlacedTable]:
+        return self._tables(_OF_VERSIONS, versions)
+
+    def tables_by_id(self, table_ids: Collection[str]) -> list[PlacedTable]:
+        return self._tables("table_id IN (SELECT unnest(?::VARCHAR[]))", table_ids)
+
+    def _tables(self, test: str, keys: Collection[str]) -> list[PlacedTable]:
         cells = defaultdict(list)
-        for row in self.rows(f"SELECT * FROM cells WHERE {_OF_VERSIONS} ORDER BY row, col", [list(versions)]):
+        for row in self.rows(f"SELECT * FROM cells WHERE {test} ORDER BY row, col", [list(keys)]):
             cells[row["table_id"]].append(Cell(**row))
-        return [PlacedTable(**row, cells=cells[row["table_id"]]) for row in self._of_versions("tables", versions)]
+        rows = self.rows(f"SELECT * FROM tables WHERE {test} ORDER BY file, doc_id, ordinal", [list(keys)])
+        return [PlacedTable(**row, cells=cells[row["table_id"]]) for row in rows]
+
+    def tables_holding(self, fragments: Collection[str], versions: Collection[str], most: int) -> list[str]:
+        """The ids of the tables whose text holds the most of these lower-case fragments."""
+        query = f"""
+            SELECT table_id, count(DISTINCT fragment) AS held
+            FROM (SELECT table_id, lower(text) AS text FROM chunks WHERE table_id IS NOT NULL AND {_OF_VERSIONS})
+            JOIN (SELECT unnest(?::VARCHAR[]) AS fragment) ON contains(text, fragment)
+            GROUP BY table_id ORDER BY held DESC, table_id LIMIT ?"""
+        return [row["table_id"] for row in self.rows(query, [list(versions), list(fragments), most])]
+
+    def text_around(self, table_id: str) -> list[str]:
+        """The running text within two chunks of a table."""
+        query = """
+            SELECT DISTINCT near.text FROM chunks own JOIN chunks near USING (version)
+            WHERE own.table_id = ? AND near.table_id IS NULL AND abs(near.ordinal - own.ordinal) <= 2"""
+        return [row["text"] for row in self.rows(query, [table_id])]
 
     def chunk_of_row(self, table_id: str, row: int) -> str | None:
         rows = self.rows(

@@ -83,7 +83,8 @@ def _starts_item(line: Phrase, above: Phrase) -> bool:
     if len(line.words) < 2 or not _MARKER.fullmatch(first.text):
         return False
     is_tabbed = line.words[1].box.x0 - first.box.x1 > 0.7 * first.size and first.box.x0 < above.box.x0 - 3
-    return is_tabbed or ends_sentence(above.text) or above.text.endswith((";", "; and", "; or"))
+    is_next_dash = first.text in "-–" and above.words[0].text == first.text
+    return is_tabbed or is_next_dash or ends_sentence(above.text) or above.text.endswith((";", "; and", "; or"))
 
 
 def _breaks(paragraph: Paragraph, line: Phrase, leading: float, right: float) -> bool:

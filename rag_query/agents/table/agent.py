@@ -1,82 +1,120 @@
 """Choosing the table and the plan, running the SQL, and citing the cells."""
 
-from rag_query.agents.table.compile import compile_plan
-from rag_query.agents.table.matching import Matcher
+from collections.abc import Iterable
+from functools import cache, partial
+
+from rag_query.agents.table.across import asks_about_cases, joined, may_span_documents, parts_of
+from rag_query.agents.table.candidates import MOST_TABLES, candidate_tables, words_near
+from rag_query.agents.table.compile import compile_plans
+from rag_query.agents.table.matching import Matcher, tokens
 from rag_query.agents.table.planner import Plan, plan_for
-from rag_query.agents.table.request import requests_of
-from rag_query.agents.table.wording import word_result
+from rag_query.agents.table.request import Request, requests_of
+from rag_query.agents.table.selection import Selector
+from rag_query.agents.table.wording import word_across, word_result
 from rag_query.analysis import Query
-from rag_query.analysis.expectation import expectation_of
+from rag_query.analysis.expectation import Expectation, expectation_of
 from rag_query.answers import Answer, Citation
 from rag_query.citations import is_on_page
 from rag_query.retrieval import Scored
 from rag_query.toolkit import Toolkit
 from rag_store.records import Cell, PlacedTable
 
-MIN_FIT = 0.6
-EQUAL_FIT = 0.02
-WHOLE_DOCUMENTS = 4  # up to this many have all their tables tried, beyond the retrieved ones
+MIN_FIT = 0.55
+MIN_FIT_ACROSS = 0.7
+EQUAL_GAIN = 0.03
+LIKELY_DOCUMENT_GAIN = 0.3
 MAX_CITED = 12
+MOST_TABLES_ACROSS = 2000
 
 
 def answer_table(query: Query, found: list[Scored], kit: Toolkit) -> tuple[Answer, float] | None:
     """The answer, and the share of the question that its table accounts for."""
-    plans = plans_for(query, found, kit)
-    results = [
-        (plan, answer)
-        for plan in plans
-        if plan.fit >= max(MIN_FIT, plans[0].fit - EQUAL_FIT) and (answer := _run(plan, kit))
-    ]
+    requests = requests_of(query.focus)
+    if not requests or (query.sections and "Table" not in query.sections):
+        return None
+    spanning = [request for request in requests if may_span_documents(request, query)]
+    tables = candidate_tables(query, found, kit, MOST_TABLES_ACROSS if spanning else MOST_TABLES)
+    plans = [plan for plan in plans_for(requests, tables, query, kit) if plan.fit >= MIN_FIT]
+    for request in spanning if asks_about_cases(query) or len({plan.table.doc_id for plan in plans}) != 1 else []:
+        parts = plans_for(parts_of(request), tables, query, kit, Expectation("anything"))
+        parts = joined(request, [plan for plan in parts if plan.fit >= MIN_FIT_ACROSS], query)
+        if parts and (answer := _run(parts, query, kit)):
+            return answer, min(plan.fit for plan in parts)
+    best = [plan for plan in plans if _merit(plan, query) >= _merit(plans[0], query) - EQUAL_GAIN]
+    results = [(plan, answer) for plan in _plainest(best, query) if (answer := _run([plan], query, kit))]
     if not results:
         return None
     plan, answer = results[0]
-    rivals = {
-        other.table.table_id: other.table
-        for other, result in results
-        if result.value != answer.value and other.table is not plan.table
-    }
-    if rivals:
-        names = " or ".join(_name(table) for table in [plan.table, *rivals.values()][:4])
+    rivals = {other.table.table_id: other.table for other, result in results if result.value != answer.value}
+    if rivals.keys() - {plan.table.table_id}:
+        names = " or ".join(map(_name, list(({plan.table.table_id: plan.table} | rivals).values())[:4]))
         return Answer(agent="table", status="ambiguous", answer=f"Several tables fit. Do you mean {names}?"), plan.fit
     return answer, plan.fit
 
 
-def plans_for(query: Query, found: list[Scored], kit: Toolkit) -> list[Plan]:
-    versions = {document.version for document in query.answering if document.version}
-    retrieved = {
-        one.passage.table_id: one.passage.version
-        for one in found
-        if one.passage.table_id and one.passage.version in versions
-    }
-    if query.sections and "Table" not in query.sections:
-        return []
-    if len(versions) <= WHOLE_DOCUMENTS:
-        tables = kit.catalog.tables(versions)
-    else:
-        tables = [table for table in kit.catalog.tables(set(retrieved.values())) if table.table_id in retrieved]
-    plans, wanted = [], expectation_of(query.focus)
-    for request in requests_of(query.focus):
+def plans_for(
+    requests: list[Request], tables: list[PlacedTable], query: Query, kit: Toolkit, wanted: Expectation | None = None
+) -> list[Plan]:
+    """Best first."""
+    wanted = wanted or expectation_of(query.focus)
+    nearby = {table.table_id: cache(partial(words_near, table, query, kit)) for table in tables}
+    plans = []
+    for request in requests:
         matcher = Matcher(request.subject, query.background)
-        plans += [plan for table in tables if (plan := plan_for(request, wanted, table, matcher))]
-    return sorted(plans, key=lambda plan: -plan.fit)
+        for table in tables:
+            if plan := plan_for(Selector(request, wanted, table, matcher), nearby[table.table_id]):
+                plans.append(plan)
+    return sorted(plans, key=lambda plan: -_merit(plan, query))
 
 
-def _run(plan: Plan, kit: Toolkit) -> Answer | None:
-    sql = compile_plan(plan)
+def _merit(plan: Plan, query: Query) -> float:
+    """A value that is there to be read beats one that must be worked out from the same words."""
+    is_likely = any(document.doc_id == plan.table.doc_id for document in query.likely)
+    return plan.gain + LIKELY_DOCUMENT_GAIN * is_likely - 0.2 * (plan.request.operation == "count")
+
+
+def _plainest(plans: list[Plan], query: Query) -> list[Plan]:
+    """Between "Steel results" and "Coated steel results", a question about steel means the first."""
+    extras = {
+        plan.table.table_id: {token for token in tokens(plan.table.caption or "") if not token[0].isdigit()}
+        - set(tokens(query.focus))
+        for plan in plans
+    }
+    return [
+        plan
+        for plan in plans
+        if not any(
+            other.table.caption and other.table.doc_id == plan.table.doc_id and extras[other.table.table_id] < extras[plan.table.table_id]
+            for other in plans
+        )
+    ]
+
+
+def _run(plans: list[Plan], query: Query, kit: Toolkit) -> Answer | None:
+    sql = compile_plans(plans, by_document=asks_about_cases(query))
     rows = kit.catalog.rows(sql) if sql else []
     if not rows or rows[0]["value"] is None:
         return None
-    by_place = {(cell.row, cell.col): cell for cell in plan.cells}
-    used = [by_place[row, col] for result in rows for row, col in result["cells"] or []]
+    tables = {plan.table.table_id: plan.table for plan in plans}
+    cells = [cell for plan in plans for cell in (*plan.cells, *plan.shown.values())]
+    places = [
+        (table_id, *place)
+        for row in rows
+        for table_id, place in zip(row.get("tables") or [*tables] * len(row["cells"] or []), row["cells"] or [], strict=False)
+    ]
+    used = [cell for place in places for cell in cells if (cell.table_id, cell.row, cell.col) == place]
     # A count of none rests on all the cells that failed the test.
-    citations = [_cite(cell, plan.table, kit) for cell in (used or plan.cells)[:MAX_CITED]]
-    pages = {
-        page: kit.catalog.page_text(plan.table.version, page) for page in {citation.page for citation in citations}
-    }
-    if not all(is_on_page(citation.quote, pages[citation.page]) for citation in citations):
+    cited = (used or cells)[:MAX_CITED]
+    if not _are_on_their_pages(cited, kit):
         return None
-    value, sentence = word_result(plan, rows, used)
+    value, sentence = word_result(plans[0], rows, used) if len(plans) == 1 else word_across(plans, rows, used, query)
+    citations = [_cite(cell, tables[cell.table_id], kit) for cell in cited]
     return Answer(agent="table", status="answered", answer=sentence, value=value, citations=citations, sql=sql)
+
+
+def _are_on_their_pages(cells: Iterable[Cell], kit: Toolkit) -> bool:
+    page_text = cache(kit.catalog.page_text)
+    return all(is_on_page(cell.text, page_text(cell.version, cell.page)) for cell in cells)
 
 
 def _cite(cell: Cell, table: PlacedTable, kit: Toolkit) -> Citation:
@@ -94,6 +132,5 @@ def _cite(cell: Cell, table: PlacedTable, kit: Toolkit) -> Citation:
 
 
 def _name(table: PlacedTable) -> str:
-    return f"“{(table.caption or table.locator)[:80]}” in {table.file}" + (
-        f", page {table.pages[0]}" if table.pages else ""
-    )
+    page = f", page {table.pages[0]}" if table.pages else ""
+    return f"“{(table.caption or table.locator)[:80]}” in {table.file}{page}"

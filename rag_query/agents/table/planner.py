@@ -1,198 +1,161 @@
-"""From a request and a table to a plan: which cells, and what to do with them."""
+"""From a request and a table to a plan: which cells, what to do with them, and how well that fits the question."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
-from itertools import combinations
+from dataclasses import dataclass, field, replace
 
-from rag_query.agents.table.matching import FILLER, MAX_KEY_WORDS, UNMATCHED_COST, Match, Matcher, tokens
-from rag_query.agents.table.request import Request
-from rag_query.analysis.expectation import Expectation
-from rag_store.dates import find_dates
+from rag_query.agents.table.matching import FILLER, UNMATCHED_COST, Match, Matcher, Places, tokens
+from rag_query.agents.table.readings import DATE
+from rag_query.agents.table.request import Condition, Operation, Request
+from rag_query.agents.table.selection import Selector
+from rag_query.analysis.expectation import expectation_of
+from rag_query.analysis.thesaurus import contradicts
+from rag_store.quantities import Quantity
 from rag_store.records import Cell, PlacedTable
 from rag_store.units import parse_unit
 
-TIE = 0.02
-_ROW_NOUNS = frozenset(tokens("rows entries readings measurements results items records samples tests values"))
+# What it costs to leave a word of the question unexplained, by where else it is found.
+OTHER_LABEL_COST = 1.2
+UNKNOWN_COST = 0.8
+VERB_COST = 0.35
+NEARBY_COST = 0.2
+MOST_FOR_NEARBY = 0.6  # a long description of the report is no worse than a short one
+NAMED_ROWS_GAIN = 0.3
+_DENIAL = re.compile(r"(?i)\b(?:not|non|other than|except|excluding)\b|n['’]t\b")
+_BETTER_WHEN_LOWER = re.compile(r"(?i)error|loss|false|\b(?:r?mse|mae|f[pn]s?)\b|wear|time|deviation")
 
 
 @dataclass(frozen=True)
 class Plan:
-    """`fit` is the share of the question that the plan accounts for."""
+    """`fit` is the share of the question that the plan accounts for, and `gain` the weight of those words.
+
+    `shown` has, by record, the cell to give in place of the one that the operation picks.
+    """
 
     request: Request
     table: PlacedTable
     cells: list[Cell]
     fit: float
+    gain: float
+    shown: dict[int | None, Cell] = field(default_factory=dict)
 
 
-def plan_for(request: Request, wanted: Expectation, table: PlacedTable, matcher: Matcher) -> Plan | None:
-    matches = matcher.matches(table)
-    planners = {"lookup": _lookup, "count": _count, "difference": _pair, "ratio": _pair}
-    chosen = planners.get(request.operation, _series)(request, matches, matcher) if matches else []
-    if not chosen:
+def plan_for(selector: Selector, nearby: Callable[[], frozenset[str]]) -> Plan | None:
+    """`nearby` gives the words of the text around the table and of its document's main subjects."""
+    request, matcher = selector.request, selector.matcher
+    if not (chosen := selector.select()):
         return None
     explained = frozenset().union(*(match.explained for match in chosen))
-    if table.kind == "form":
-        explained |= chosen[0].by_own_text  # "What grade of oil?" is answered by "Grade 2"
-    asked = matcher.label(request.counted or request.which or wanted.head)[0]
-    asked = frozenset(place for place in asked if matcher.tokens[place] not in FILLER)
-    unmatched = min(match.unmatched for match in chosen)
-    lacking = asked - explained - matcher.by_caption(table)
-    if request.operation == "count" or (request.which is not None and request.operation != "lookup"):
-        if (
-            request.operation == "count"
-            and not request.condition
-            and lacking == asked
-            and not _names_rows(asked, matches, matcher)
-        ):
-            return None
-        explained |= asked.union(*(match.by_own_text for match in chosen if match.cell.role == "data"))
-    elif not all(_is_of_the_kind(match.cell, wanted) for match in chosen):
+    if selector.table.kind == "form" or request.operation in ("count", "next", "previous"):
+        explained |= frozenset().union(*(match.by_own_text for match in chosen))  # "What grade?" "Grade 2"
+    if request.operation not in ("lookup", "difference", "ratio"):
+        explained |= selector.by_corner
+    known = explained | selector.by_caption
+    if not _names_what_is_asked(selector, chosen, known) or _is_of_something_else(selector, chosen, known):
         return None
-    elif parse_unit(wanted.head) and all(match.cell.unit for match in chosen):
-        explained |= matcher.label(wanted.head)[0]  # "how many hours" is answered by a cell in hours
-    elif asked and not asked & _own_labels(chosen[0], table, matcher):
-        return None  # the noun that is asked for occurs only in another cell of the row
-    elif lacking and (lacking == asked or (unmatched and any(map(matcher.is_particular, lacking)))):
-        return None  # asked for the shaft voltage, "voltage" may do, but "supply voltage" is another thing
-    return Plan(
-        request, table, [match.cell for match in chosen], matcher.fit(explained, table) - UNMATCHED_COST / 2 * unmatched
+    gain = matcher.weight(selector.by_caption) * 0.8 + selector.gain(explained) + 0.7 * bool(request.cue)
+    gain -= UNMATCHED_COST * min(match.unmatched + match.unsaid for match in chosen)
+    gain += NAMED_ROWS_GAIN * bool(request.operation != "lookup" and selector.noun & explained)
+    lacking = _cost_of_the_rest(selector, known, nearby())
+    plan = Plan(_oriented(request, chosen), selector.table, [one.cell for one in chosen], gain / (gain + lacking), gain - lacking)
+    if request.operation in ("next", "previous"):
+        return _beside(plan)
+    return _showing(plan, matcher) if request.shown else plan
+
+
+def _names_what_is_asked(selector: Selector, chosen: list[Match], known: Places) -> bool:
+    request, matcher, wanted = selector.request, selector.matcher, selector.wanted
+    if not matcher.places(request.owed) <= known:
+        return False
+    asked = frozenset(
+        place for place in matcher.places(request.counted or request.which or wanted.head) if matcher.tokens[place] not in FILLER
     )
+    if request.shown or request.operation in ("count", "next", "previous"):
+        return True
+    if request.which is not None and request.operation != "lookup":
+        return True
+    if parse_unit(wanted.head) and all(match.cell.unit for match in chosen):
+        return True  # "how many hours" is answered by a cell in hours
+    own = frozenset().union(*(_own_labels(match, selector) for match in chosen))
+    is_pinned = all(match.column.places and match.row.places and not match.unsaid for match in chosen)
+    if wanted.kind == "number" and is_pinned and all(match.cell.unit in (None, *"$€£") for match in chosen):
+        return True  # a count whose row and column are both named need not say what it counts
+    if not asked or asked <= own:
+        return True
+    if request.operation in ("sum", "difference") and wanted.kind == "number":
+        return True
+    # Asked for the shaft voltage, "voltage" may do, but "supply voltage" is another thing.
+    is_partly_said = any(match.unmatched for match in chosen)
+    return bool(asked & own) and not (is_partly_said and any(map(matcher.is_particular, asked - known)))
 
 
-def _own_labels(match: Match, table: PlacedTable, matcher: Matcher) -> frozenset[int]:
+def _own_labels(match: Match, selector: Selector) -> Places:
+    """Not those of the other cells in its row."""
     row_label = match.cell.row_label if match.cell.role == "data" else None
-    labels = (matcher.label(label)[0] for label in (match.cell.col_label, row_label, match.cell.band))
-    return matcher.by_caption(table).union(match.by_own_text, *labels)
+    labels = (selector.matcher.label(label).places for label in (row_label, match.cell.band))
+    return selector.by_caption.union(match.column.places, match.by_own_text, *labels)
 
 
-def _names_rows(asked: frozenset[int], matches: list[Match], matcher: Matcher) -> bool:
-    """What is counted must be what the rows are: by their header, their labels, or a word such as "readings"."""
-    labels = frozenset().union(
-        *(match.by_column | match.by_own_text for match in matches if match.cell.role == "label")
+def _is_of_something_else(selector: Selector, chosen: list[Match], known: Places) -> bool:
+    """Whether the question has a number or a side that these cells do not: tooth 11 of ten, or the inner ring."""
+    matcher, table = selector.matcher, selector.table
+    for place, token in enumerate(matcher.tokens):
+        is_open = place not in known and token[0].isdigit() and token not in matcher.background
+        if is_open and place - 1 in known - selector.by_caption:
+            return True
+    said = " ".join([table.caption or table.locator, *(f"{one.cell.row_label} {one.cell.col_label} {one.cell.band}" for one in chosen)])
+    is_denied = _DENIAL.search(selector.request.subject) and not _DENIAL.search(f"{said} {chosen[0].cell.text}")
+    return bool(is_denied) or contradicts(matcher.tokens, tokens(said))
+
+
+def _cost_of_the_rest(selector: Selector, known: Places, nearby: frozenset[str]) -> float:
+    matcher, request = selector.matcher, selector.request
+    naming = matcher.places(request.counted or request.which)
+    elsewhere = frozenset().union(
+        *(said.places for one in selector.matches for said in (one.column, one.row) if said.rest < 0.5)
     )
-    return any(place in labels or matcher.tokens[place] in _ROW_NOUNS for place in asked)
+    verbs = set(tokens(" ".join(re.findall(r"\b[a-z]{2,}(?:ed|ing|ly)\b", request.subject))))
+    said = {matcher.tokens[place] for place in known} | FILLER
+    costs = {}
+    for place, token in enumerate(matcher.tokens):
+        if token in said:
+            continue
+        cost = NEARBY_COST if token in nearby else VERB_COST if token in verbs or place in naming else UNKNOWN_COST
+        if (place in elsewhere and place not in naming) or (token[0].isdigit() and token not in nearby):
+            cost = OTHER_LABEL_COST
+        costs[token] = min(cost, matcher.background.get(token, cost))
+    slight = sum(cost for cost in costs.values() if cost <= 0.25)
+    return sum(costs.values()) - max(0.0, slight - MOST_FOR_NEARBY)
 
 
-def _is_of_the_kind(cell: Cell, wanted: Expectation) -> bool:
-    if wanted.kind == "name":
-        return not any(c.isdigit() for c in cell.text) and len(cell.text.split()) <= MAX_KEY_WORDS
-    if wanted.kind == "anything":
-        return len(cell.text.split()) <= MAX_KEY_WORDS
-    if find_dates(cell.text):
-        return wanted.kind in ("time", "year")
-    if cell.number is None:
-        return any(c.isdigit() for c in cell.text) and len(cell.text.split()) <= 8
-    return not (wanted.dimensions and cell.base_unit) or cell.base_unit in wanted.dimensions
-
-
-def _best(matches: list[Match], score: Callable[[Match], float]) -> list[Match]:
-    top = max(map(score, matches), default=0.0)
-    return [match for match in matches if score(match) >= top - TIE]
-
-
-def _lookup(request: Request, matches: list[Match], matcher: Matcher) -> list[Match]:
-    """The cell that the question leads to and does not itself quote."""
-    unsaid = [match for match in matches if match.by_row and not _is_quoted(match, matcher)]
-    unsaid = [match for match in unsaid if match.cell.role == "data" or match.by_column or not match.by_own_text]
-    best = _best([match for match in unsaid if match.cell.role == "data" or match.cell.col_label], matcher.score)
-    if not best or matcher.weight(best[0].explained) < 1 or _is_row_number(best[0], matcher):
-        return []
-    # Several cells are several look-ups only if the question names each; else it has not said which.
-    if len({match.explained for match in best}) == len(best) <= 4:
-        return best
-    return best[:1] if len({match.cell.text for match in best}) == 1 else []
-
-
-def _is_row_number(match: Match, matcher: Matcher) -> bool:
-    """A row's serial number is the last cell left when the question quotes all the others, and answers nothing."""
-    is_asked_for = match.by_column or matcher.label(match.cell.row_label)[0]
-    return not is_asked_for and match.cell.text.isdigit() and len(match.cell.text) < 4
-
-
-def _is_quoted(match: Match, matcher: Matcher) -> bool:
-    own = matcher.weight(match.by_own_text - match.explained)
-    return own > 0 if match.cell.role == "label" else own > len(tokens(match.cell.text)) / 2
-
-
-def _series(request: Request, matches: list[Match], matcher: Matcher) -> list[Match]:
-    """Values that the question describes equally well: a column, a row, or a column within a band."""
-    values = [
-        match for match in matches if match.cell.number is not None and (match.cell.role == "data" or match.by_column)
-    ]
-    asked = matcher.label(request.which)[0] if request.which else frozenset()
-
-    def score(match: Match) -> float:
-        is_the_name = match.cell.role == "label" and bool(asked & match.by_column)
-        return (
-            matcher.weight(match.explained)
-            - 5 * is_the_name
-            - 0.03 * matcher.label(match.cell.col_label)[1] * bool(match.by_column)
-        )
-
-    best = _best(values, score)
-    if request.operation in ("sum", "mean") and len(best) > 1 and len({match.explained for match in best}) == len(best):
-        return best
-    best = [
-        match
-        for match in best
-        if not re.match(r"(?i)(?:sub-?|grand )?totals?\b|(?:average|mean|all)$", match.cell.row_label or "")
-    ]
-    columns = {match.cell.col_label for match in best}
-    is_one_series = (
-        len(columns) == 1 or len({match.cell.record for match in best}) == 1 or all(match.by_column for match in best)
+def _oriented(request: Request, chosen: list[Match]) -> Request:
+    """The oldest has the smallest date, and the best has the smallest error."""
+    cell = chosen[0].cell
+    is_turned = (cell.base_unit == DATE and request.cue in ("oldest", "longest", "youngest", "shortest")) or (
+        request.cue in ("best", "worst") and _BETTER_WHEN_LOWER.search(cell.col_label or "")
     )
-    return best if len(best) > 1 and is_one_series and len({match.cell.base_unit for match in best}) == 1 else []
+    turned: Operation = "min" if request.operation == "max" else "max"
+    return replace(request, operation=turned) if is_turned else request
 
 
-def _count(request: Request, matches: list[Match], matcher: Matcher) -> list[Match]:
-    """One cell for each record that counts. A condition is left to the SQL."""
-    if request.condition:
-        series = _series(request, matches, matcher)
-        return series if len({match.cell.record for match in series}) in (1, len(series)) else []
-    data = [match for match in matches if match.cell.role == "data"]
-    noun = frozenset() if set(tokens(request.counted)) & _ROW_NOUNS else matcher.label(request.counted)[0]
-    # "How many false alarms" asks for a cell, where a column or a row of numbers goes by that name.
-    is_a_label = noun and any(noun <= match.explained and match.cell.number is not None for match in data)
-    if is_a_label or not any(match.cell.col_label for match in data):
-        return []
-    # Of the words that cells hold, the one that picks the fewest rows is the criterion; the others describe the table.
-    holders: dict[int, list[Match]] = defaultdict(list)
-    for match in matches:
-        for place in match.by_own_text - matcher.label(request.counted)[0]:
-            holders[place].append(match)
-    criteria = [found for place, found in holders.items() if matcher.is_particular(place)]
-    best = (
-        _best(min(criteria, key=len), lambda match: matcher.weight(match.by_column))
-        if criteria
-        else _best(data, lambda match: matcher.weight(match.explained))
-    )
-    by_record = {match.cell.record: match for match in reversed(best)}
-    return [] if criteria and len(by_record) == 1 else list(by_record.values())[::-1]
+def _showing(plan: Plan, matcher: Matcher) -> Plan | None:
+    asked = plan.request.shown
+    selector = Selector(Request("lookup", asked), expectation_of(asked), plan.table, Matcher(asked, matcher.background))
+    shown = {cell.record: match.cell for cell in plan.cells if (match := selector.in_record(cell.record))}
+    is_whole = len(shown) == len(plan.cells) and len({cell.col for cell in shown.values()}) == 1
+    return replace(plan, shown=shown, gain=plan.gain + 1) if is_whole and shown[plan.cells[0].record] not in plan.cells else None
 
 
-def _pair(_: Request, matches: list[Match], matcher: Matcher) -> list[Match]:
-    """Two values in one row or one column that between them account for the most, in the question's order."""
-    values = sorted(
-        (match for match in matches if match.cell.number is not None and match.cell.role == "data"),
-        key=lambda match: -matcher.score(match),
-    )[:24]
-    pairs = [
-        (a, b)
-        for a, b in combinations(values, 2)
-        if (a.cell.row_label, a.cell.band) == (b.cell.row_label, b.cell.band) or a.cell.col_label == b.cell.col_label
-        if a.explained != b.explained and a.cell.base_unit == b.cell.base_unit
-    ]
-
-    def score(pair: tuple[Match, Match]) -> float:
-        return 2 * matcher.weight(pair[0].explained | pair[1].explained) + sum(
-            matcher.weight(match.explained) - 2 * UNMATCHED_COST * match.unmatched for match in pair
-        )
-
-    pairs.sort(key=score, reverse=True)
-    if not pairs or (len(pairs) > 1 and score(pairs[0]) - score(pairs[1]) < TIE):
-        return []
-    a, b = pairs[0]
-    return [a, b] if min(a.explained - b.explained, default=99) < min(b.explained - a.explained, default=99) else [b, a]
+def _beside(plan: Plan) -> Plan | None:
+    """The entry after or before the quoted one is the earliest or latest past its time, whatever the rows' order."""
+    [anchor], cells = plan.cells, plan.table.cells
+    times = [cell for cell in cells if cell.base_unit in (DATE, "s") and cell.number is not None]
+    own = next((cell for cell in times if cell.record == anchor.record), None)
+    shown = {cell.record: cell for cell in cells if cell.col == anchor.col and cell.role == anchor.role}
+    times = [cell for cell in times if own and cell.col == own.col and cell.record in shown]
+    if not own or len(times) < len(shown):
+        return None
+    is_next = plan.request.operation == "next"
+    condition = Condition(">" if is_next else "<", Quantity(own.number, own.unit or DATE))
+    request = replace(plan.request, operation="min" if is_next else "max", condition=condition)
+    return replace(plan, request=request, cells=times, shown=shown)
