@@ -4,6 +4,7 @@ import re
 
 from rag_query.agents.figure import ASKS_FOR_AN_ANCHOR, answer_anchor
 from rag_query.agents.needle import answer_needle
+from rag_query.agents.record import ASKS_FOR_A_RECORD, answer_record
 from rag_query.agents.summary import answer_summary
 from rag_query.agents.table import answer_table
 from rag_query.agents.table.request import requests_of
@@ -16,9 +17,11 @@ from rag_query.toolkit import Toolkit
 SURE_TABLE_FIT = 0.7
 SURE_NEEDLE = 9.0
 _SUMMARY = re.compile(
-    r"(?i)^(?:please |can you |could you )?(?:summari[sz]e|sum up|explain|describe|compare|outline|tell me about|give (?:me )?an? (?:short |brief )?(?:overview|summary|account))"
-    r"|\bwhat happened\b|\bwhat (?:part|role) did\b|\bwhat (?:are|were) the (?:main|key|recommendations|conclusions|findings|lessons|failure modes)"
-    r"|\bwhat (?:was|were) (?:recommended|concluded)\b|\b(?:summary|overview) of\b[^?]*$"
+    r"(?i)(?:^|[.?] )(?:please |briefly,? |can you |could you )?(?:summari[sz]e|sum up|explain(?! why\.| your)|describe|compare|outline|recap|list the"
+    r"|(?:tell me|brief me|walk me|take me|talk me) (?:about|on|through|what|how)|give (?:me )?(?:an?|the) (?:\w+ )?(?:overview|summary|account|rundown|gist))"
+    r"|\bwhat (?:happened|went wrong)\b|\bwhat (?:part|role) did\b|\bwhat (?:are|were) the (?:main|key|recommendations|conclusions|findings|lessons|failure modes)"
+    r"|\bwhat (?:was|were) (?:recommended|concluded|learn\w+)\b|\b(?:summary|overview) of\b[^?]*$|\bwhat (?:recommendations|lessons|safety actions)\b"
+    r"|\bwhat (?:did|does|do) .{1,60} (?:recommend|conclude)(?:\?| after| following| in\b| about)"
 )
 _TIMELINE = re.compile(
     r"(?i)\b(?:timeline|chronology|sequence of events) (?:of|for|in)\b|\bin (?:date|chronological) order\b|^timeline\b"
@@ -54,6 +57,9 @@ def route(query: Query, found: list[Scored], kit: Toolkit, agent: Agent | None, 
         steps.append(f"table: labels account for {fit:.0%} of the question" if table else "table: no plan fits")
     if agent == "table" or (table and fit >= SURE_TABLE_FIT):
         return table or not_found("table")
+    if ASKS_FOR_A_RECORD.search(query.question) and not query.named:
+        steps.append("needle: a case or a client is asked for")
+        return answer_record(query, found, kit) or not_found("needle")
     needle, confidence = answer_needle(query, found, kit) or (None, 0.0)
     if needle and not _states_the_result(needle, query):
         needle = None

@@ -22,6 +22,7 @@ _SPELLINGS = {
     "gpm": "gallon/minute", "mils": "thou", "mil": "thou", "inches hg": "inHg", "in hg": "inHg", "hbw": "HB",
     "ft-lb": "ft*lbf", "lb-ft": "ft*lbf", "in-lb": "inch*lbf", "inch pounds": "inch*lbf", "inch-pounds": "inch*lbf",
     "foot-pounds": "ft*lbf", "revs": "revolutions", "rev": "revolutions", "cycle": "cycles", "kph": "km/h",
+    "psi": "psi",
 }  # fmt: skip
 _CASED_SPELLINGS = {"Nm": "N*m", "kNm": "kN*m", "N m": "N*m", "N-m": "N*m", "N.m": "N*m", "NM": "N*m"}
 _MISCASED = {

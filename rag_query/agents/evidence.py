@@ -8,17 +8,20 @@ from math import log
 
 from rag_query.analysis import Query
 from rag_query.analysis.expectation import Expectation
+from rag_query.analysis.thesaurus import concepts
 from rag_query.citations import span_at
 from rag_query.retrieval import Scored
 from rag_query.toolkit import Toolkit
 from rag_store.identifiers import find_ids, id_key, id_shape
-from rag_store.records import Passage
-from rag_store.text import sentence_bounds, stems, words
+from rag_store.records import Passage, Span
+from rag_store.text import sentence_bounds, words
 
 RERANKED = 36
 WHOLE_DOCUMENTS = 3  # up to this many are searched sentence by sentence, beyond the retrieved passages
 NEIGHBOUR_CREDIT = 0.5
-MIN_ROW_WORDS = 10  # a shorter table row is values, which mean nothing without their headers
+MIN_CELL_WORDS = 5
+MAX_ROW_WORDS = 60
+_FIELD = re.compile(r"\| ([^|]+: \| [^|]*[^|:\s]) (?=\|)")
 
 
 @dataclass(frozen=True)
@@ -71,19 +74,26 @@ def best_sentences(query: Query, wanted: Expectation, found: list[Scored], kit: 
 
 def _sentences(passage: Passage) -> list[Sentence]:
     sentences: list[Sentence] = []
+    for span in passage.spans:
+        if span.kind == "row":
+            sentences += [Sentence(passage, start, start, end, span.locator) for start, end in _in_row(passage, span)]
     for start, end in sentence_bounds(passage.text):
         span = span_at(passage, start)
-        is_values = span.kind == "row" and _holds_only_values(passage.text[span.start : span.end])
-        if span.kind in ("header", "labels") or is_values:
-            continue
-        follows = sentences and "\n" not in passage.text[sentences[-1].end : start]
-        sentences.append(Sentence(passage, sentences[-1].start if follows else start, start, end, span.locator))
+        if span.kind not in ("header", "labels", "row"):
+            follows = sentences and "\n" not in passage.text[sentences[-1].end : start] and sentences[-1].end <= start
+            sentences.append(Sentence(passage, sentences[-1].start if follows else start, start, end, span.locator))
     return sentences
 
 
-def _holds_only_values(row: str) -> bool:
-    is_short = len(row.replace("|", "").split()) < MIN_ROW_WORDS
-    return is_short or sum(c.isdigit() for c in row) > sum(c.isalpha() for c in row) / 4
+def _in_row(passage: Passage, span: Span) -> list[tuple[int, int]]:
+    """A form's fields, or a row with words enough to be read. Bare values mean nothing without their headers."""
+    row = passage.text[span.start : span.end]
+    if fields := [match.span(1) for match in _FIELD.finditer(row)]:
+        return [(span.start + start, span.start + end) for start, end in fields]
+    if not any(len(re.findall(r"\b[^\W\d]{2,}\b", cell)) >= MIN_CELL_WORDS for cell in row.split("|")):
+        return []
+    bounds = [(0, len(row))] if len(row.split()) <= MAX_ROW_WORDS else sentence_bounds(row)
+    return [(span.start + start, span.start + end) for start, end in bounds]
 
 
 def _is_of_a_sibling(sentence: Sentence, asked: list[str]) -> bool:
@@ -98,15 +108,15 @@ def _is_of_a_sibling(sentence: Sentence, asked: list[str]) -> bool:
 
 
 def _with_coverage(sentences: list[Sentence], query: Query) -> list[Sentence]:
-    asked = set(stems(query.focus)) - query.describing_terms or set(stems(query.focus))
-    held = [asked.intersection(stems(one.text)) for one in sentences]
+    asked = set(concepts(query.focus)) - set(concepts(" ".join(query.describing_terms))) or set(concepts(query.focus))
+    held = [asked.intersection(concepts(one.text)) for one in sentences]
     spread = Counter(term for terms in held for term in terms)
     # A word that the documents never use is probably a synonym, so it counts as an ordinary word and not a rare one.
     weights = {term: log(1 + len(sentences) / (spread[term] or len(sentences) / 8 or 1)) for term in asked}
     total = sum(weights.values()) or 1.0
     covered = []
     for sentence, terms in zip(sentences, held, strict=True):
-        near = asked.intersection(stems(f"{sentence.locator} {sentence.before}")) - terms
+        near = asked.intersection(concepts(f"{sentence.locator} {sentence.before}")) - terms
         weight = sum(weights[term] for term in terms) + NEIGHBOUR_CREDIT * sum(weights[term] for term in near)
         covered.append(replace(sentence, coverage=weight / total))
     return covered

@@ -1,11 +1,12 @@
 """The Needle agent: one fact, in the report's own words."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from rag_query.agents.candidate import Candidate, Signs, signs_of, unheard_of
 from rag_query.agents.evidence import Sentence, best_sentences
 from rag_query.analysis import Query
-from rag_query.analysis.expectation import Expectation, expectation_of
+from rag_query.analysis.expectation import Expectation, asks_yes_or_no, expectation_of
 from rag_query.answers import Answer
 from rag_query.citations import cite
 from rag_query.retrieval import Scored
@@ -14,26 +15,7 @@ from rag_store.models.reader import Reading
 from rag_store.text import stems, words
 
 SENTENCES_READ = 10
-MIN_CONFIDENCE = 1.0
-
-
-@dataclass(frozen=True)
-class Candidate:
-    sentence: Sentence
-    start: int
-    end: int
-    margin: float
-    fit: float = 0.0  # how well the words suit the noun that was asked for
-
-    @property
-    def value(self) -> str:
-        return re.sub(r" ?\[[\w,]{1,7}\]", "", self.sentence.passage.text[self.start : self.end]).strip(" ,;|")
-
-    @property
-    def confidence(self) -> float:
-        """In the reader's logits. The weights are round figures from a wide plateau in accuracy."""
-        sentence = self.sentence
-        return self.margin + 0.5 * sentence.relevance + 6 * sentence.coverage + sentence.standing + 7 * self.fit
+MIN_CONFIDENCE = 2.0
 
 
 def answer_needle(query: Query, found: list[Scored], kit: Toolkit) -> tuple[Answer, float] | None:
@@ -42,7 +24,8 @@ def answer_needle(query: Query, found: list[Scored], kit: Toolkit) -> tuple[Answ
         if candidate.confidence < MIN_CONFIDENCE:
             break
         if citations := cite(kit.catalog, candidate.sentence.passage, candidate.start, candidate.end):
-            text, value = candidate.sentence.text, candidate.value
+            # Whether a sentence means yes or no is left to the user, who has it in full.
+            text, value = candidate.sentence.text.strip("| "), None if asks_yes_or_no(query.focus) else candidate.value
             return Answer(
                 agent="needle", status="answered", answer=text, value=value, citations=citations
             ), candidate.confidence
@@ -52,15 +35,17 @@ def answer_needle(query: Query, found: list[Scored], kit: Toolkit) -> tuple[Answ
 def candidates_for(query: Query, found: list[Scored], kit: Toolkit) -> list[Candidate]:
     wanted = expectation_of(query.focus)
     sentences = best_sentences(query, wanted, found, kit)[:SENTENCES_READ]
-    texts = [_lead_in(sentence, query) + sentence.text for sentence in sentences]
+    texts = [_lead_in(sentence, query) + sentence.text.replace("|", " ") for sentence in sentences]
+    unheard = unheard_of(query, wanted, kit)
     candidates = []
     for reading in kit.reader.read(query.focus, texts):
         sentence = sentences[reading.passage]
         offset = len(texts[reading.passage]) - len(sentence.text)
         for start, end, margin in _spans(reading, texts[reading.passage], offset, wanted):
-            candidate = Candidate(sentence, sentence.start + start - offset, sentence.start + end - offset, margin)
+            candidate = Candidate(sentence, sentence.start + start - offset, sentence.start + end - offset, Signs())
             if not _repeats_the_question(candidate.value, query):
-                candidates.append(replace(candidate, fit=_fit(candidate, wanted, query)))
+                signs = replace(signs_of(candidate, wanted, query), margin=margin, unheard=unheard)
+                candidates.append(replace(candidate, signs=signs))
     return sorted(candidates, key=lambda candidate: -candidate.confidence)
 
 
@@ -89,22 +74,7 @@ def _spans(reading: Reading, text: str, offset: int, wanted: Expectation) -> lis
     return spans
 
 
-def _fit(candidate: Candidate, wanted: Expectation, query: Query) -> float:
-    """Up for the asked noun close by and for looking like the id or name asked for; down for echoing the question."""
-    text, own = candidate.sentence.passage.text, stems(candidate.value)
-    nearby = stems(
-        text[max(candidate.sentence.start, candidate.start - 30) : min(candidate.sentence.end, candidate.end + 20)]
-    )
-    head = set(stems(wanted.head)[-1:])
-    echo = sum(stem in stems(query.question) and stem not in head for stem in own) / max(1, len(own))
-    if wanted.wants_designation:
-        form = 0.5 if re.search(r"[A-Z].*\d|\d.*[A-Za-z]|[A-Z]{2}|\d{3}", candidate.value) else -0.5
-    else:
-        form = -0.7 if wanted.wants_proper_name and candidate.value.islower() else 0.0
-    return 0.5 * bool(head.intersection(nearby)) + form - echo * wanted.is_open
-
-
 def _repeats_the_question(value: str, query: Query) -> bool:
     offers_a_choice = " or " in query.question
-    is_numbering = bool(re.fullmatch(r"\d+(?:\.\d+){2,}\.?", value))
+    is_numbering = bool(re.fullmatch(r"\d+(?:\.\d+){2,}\.", value))
     return not words(value) or is_numbering or (set(stems(value)) <= set(stems(query.question)) and not offers_a_choice)

@@ -6,20 +6,23 @@ from dataclasses import dataclass
 from math import log
 
 from rag_query.analysis import Query
+from rag_query.analysis.thesaurus import concepts
 from rag_query.answers import Answer, Citation
 from rag_query.citations import cite, span_at
 from rag_query.retrieval import Scored
 from rag_query.toolkit import Toolkit
 from rag_store.records import Document, Passage
-from rag_store.text import sentence_bounds, stems
+from rag_store.text import sentence_bounds
 
 WORD_BUDGET = 270
 MAX_DOCUMENTS = 5
 _ASKING = frozenset(
-    stems(
-        "summarise summarize summary overview give explain describe compare main say tell say done came happened please"
+    concepts(
+        "summarise summarize summary overview give explain describe compare main say tell done came happened please walk rundown account short brief "
+        "sum went wrong found show key report study paper accident incident case failure finding conclusion new"
     )
 )
+_OF_THE_WHOLE = re.compile(r"(?i)\bwhat (?:happened|went wrong)\b|\bwhy\b|\bcause")
 _CAUSE = re.compile(
     r"(?i)\b(?:caus(?:e[sd]?|al)|due to|because|result(?:ed|ing)? (?:of|from|in)|led to|factors?|failed (?:by|in))\b"
 )
@@ -83,16 +86,20 @@ def _chosen(query: Query, document: Document, found: list[Scored], kit: Toolkit,
         if one.matter == "body" and not one.table_id and not one.figure_id
     ]
     passages = [one for one in passages if not query.sections or one.section_type in query.sections]
-    asked = set(stems(query.focus)) - _ASKING - query.describing_terms
+    asked = set(concepts(query.focus)) - _ASKING - query.describing_terms
+    # What the title says is the whole report's subject, and no part of it.
+    is_narrow = any(query.background.get(term, 1) > 0.5 for term in asked) and not _OF_THE_WHOLE.search(query.question)
     ranked = [one for one in found if one.passage.version == document.version and not one.passage.figure_id]
     # Where the question has a subject of its own, the passages about it count for as much as the report's own summary.
     standing = {one.passage.chunk_id: 1 / (1 + rank) for rank, one in enumerate(ranked)} if asked else {}
     lines = [
         line
         for passage in passages
-        for line in _lines(passage, passage is passages[0], standing.get(passage.chunk_id, 0), asked)
+        for line in _lines(passage, passage is passages[0], standing.get(passage.chunk_id, 0), asked, is_narrow)
     ]
-    gist = Counter(term for passage in passages for term in set(stems(" ".join([passage.summary, *passage.keywords]))))
+    gist = Counter(
+        term for passage in passages for term in set(concepts(" ".join([passage.summary, *passage.keywords])))
+    )
     gist.update(term for line in lines if line.prior > 1 for term in line.terms)
     weights = {term: 0.5 + log(1 + gist[term]) for line in lines for term in line.terms}
     chosen: list[Line] = []
@@ -114,7 +121,7 @@ def _chosen(query: Query, document: Document, found: list[Scored], kit: Toolkit,
     return sorted(chosen, key=lambda line: (bool(_ADVICE.search(line.text)), line.passage.ordinal, line.start))
 
 
-def _lines(passage: Passage, is_opening: bool, standing: float, asked: set[str]) -> list[Line]:
+def _lines(passage: Passage, is_opening: bool, standing: float, asked: set[str], is_narrow: bool) -> list[Line]:
     lines = []
     for start, end in sentence_bounds(passage.text):
         start += numbering.end() - start if (numbering := _NUMBERING.match(passage.text, start)) else 0
@@ -122,11 +129,21 @@ def _lines(passage: Passage, is_opening: bool, standing: float, asked: set[str])
         is_readable = sum(c.isalpha() for c in text) > 0.6 * len(text) and not text.endswith((":", "?"))
         if span.kind != "prose" or len(text.split()) < 6 or not is_readable or _BOILERPLATE.search(text):
             continue
-        terms = frozenset(stems(text))
+        terms = frozenset(concepts(text))
         is_digest = passage.section_type in ("Summary", "Conclusion") or is_opening
-        prior = (0.35 + 0.65 * is_digest + 0.9 * standing) * (
-            1 + 0.4 * bool(_CAUSE.search(text)) + 0.15 * bool(_FINDING.search(text))
-        )
+        headings = " ".join([span.locator, *passage.heading_path])
+        if is_narrow:
+            is_the_advice = "recommend" in asked and "recommend" in concepts(headings)
+            place = (
+                0.25
+                + 0.3 * is_digest
+                + 2 * standing
+                + len(asked.intersection(concepts(headings))) / len(asked)
+                + 2 * is_the_advice
+            )
+        else:
+            place = 0.35 + 0.65 * is_digest + 0.9 * standing
+        prior = place * (1 + 0.4 * bool(_CAUSE.search(text)) + 0.15 * bool(_FINDING.search(text)))
         prior *= (1 + len(terms & asked) / max(2, len(asked))) * (
             0.6 if _ADVICE.search(f"{span.locator} {text}") and "recommend" not in asked else 1
         )

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from rag_store.dates import find_dates
@@ -37,14 +37,21 @@ _NOUNS = {
     "hardness": "HV HRC HRB HB",
     "viscosity": "cSt cP",
     "duration|life": f"{_TIME} cycles revolutions {_LENGTH}",
-    "rate|limit|volume|capacity|reading|angle|percentage": "",
+    "percentage|share|proportion|accuracy|efficiency|availability": "%",
+    "angle": "degree",
+    "rate|limit|volume|capacity|reading": "",
 }
 _NUMBER_WORD = (
     r"(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(?:thir|four|fif|six|seven|eigh|nine)teen"
     r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty(?:-\w+)?|twice)"
 )
 _DIGITS = r"[-−]?\d+(?:[.,/]\d+)*(?: ?[×x] ?10\^-?\d+)?"
-_NUMBER = re.compile(rf"(?i)(?<![\w.^/\[-])(?:{_DIGITS}|{_NUMBER_WORD}\b)(?:(?: ?[-–] ?| to ){_DIGITS})?")
+_NUMBER = re.compile(
+    rf"(?i)(?<![\w.^/\[-])(?:{_DIGITS}|{_NUMBER_WORD}\b)(?:(?: ?[-–] ?| to ){_DIGITS})?(?: (?:thousand|million|billion))?"
+)
+_NUMBERING = re.compile(
+    r"\d+(?:\.\d+)*\.? +(?=[A-Z])|(?i:\b(?:table|figure|fig\.|paragraphs?|section|appendix|page)) [\d.-]+"
+)
 _UNIT_WORDS = re.compile(r"[ -]?(° ?[CF]|[^\W\d][\w/·]*|%|°)(?:[ -](per \w+|\w+))?")
 _MONEY = re.compile(
     r"(?:[$€£]|\b(?:USD|EUR|GBP) ?)\d[\d,.]*\d?(?: ?(?:[kKmM]\b|million|billion))?|\d[\d,.]* (?:million )?(?:dollars|euros|pounds sterling)"
@@ -52,7 +59,7 @@ _MONEY = re.compile(
 _CLOCK = re.compile(r"\b\d{1,2}:\d\d(?::\d\d)?(?: ?[AP]M)?")
 _YEAR = re.compile(r"(?:\b[A-Z][a-z]{2,8} )?\b(?:19|20)\d\d\b")
 _HEAD = re.compile(
-    r"(?i)\b(?:what|which)(?: (?:is|was|are|were) (?:the|its))?(?: (?:kind|type|sort) of| of the)? (.+?)"
+    r"(?i)\b(?:what|which)(?: (?:is|was|are|were) (?:the|its))?(?: (?:kind|type|sort) of| of the)? (?!(?:do|does|did)\b)(.+?)"
     r"(?=[,?]|$| (?:is|was|are|were|did|do|does|has|had|have|gave|made|took|held|built|of|in|for|on|at|to|by|when|that|where|after|before|between|\w+ed(?= (?:the|on|in|at|for|by)\b))\b)"
 )
 
@@ -64,6 +71,8 @@ class Expectation:
     kind: Kind
     head: str = ""
     dimensions: frozenset[str] = frozenset()
+    is_count: bool = False
+    adjective: str = ""  # the "wide" of "how wide"
 
     @property
     def is_open(self) -> bool:
@@ -73,7 +82,10 @@ class Expectation:
     @property
     def wants_designation(self) -> bool:
         return bool(
-            re.search(r"\b(?:model|number|code|standard|grade|registration|serial|id|version|construction)$", self.head)
+            re.search(
+                r"\b(?:model|number|code|standard|grade|registration|serial|id|version|release|construction)$",
+                self.head,
+            )
         )
 
     @property
@@ -95,13 +107,15 @@ class Expectation:
             return [match.span() for match in _MONEY.finditer(text)]
         if self.kind == "year":
             return [(match.end() - 4, match.end()) for match in _YEAR.finditer(text)]
-        amounts = list(amounts_in(text))
+        apart = [(mention.start, mention.end) for mention in find_dates(text)]
+        apart += [match.span() for match in _NUMBERING.finditer(text) if not (match.start() and match[0][0].isdigit())]
+        amounts = [one for one in amounts_in(text) if not any(a <= one[0] and one[1] <= b for a, b in apart)]
         if self.kind == "time":
             times = [(mention.start, mention.end) for mention in find_dates(text)]
             times += [match.span() for pattern in (_CLOCK, _YEAR) for match in pattern.finditer(text)]
             return times + [(start, end) for start, end, base in amounts if base in ("s", "cycles")]
         if self.kind == "number":
-            return [(start, end) for start, end, _ in amounts]
+            return [(start, end) for start, end, base in amounts if not (self.is_count and base)]
         # Next to its own noun, a number may go without a unit: "the hardness was 61".
         is_named = bool(self.head) and self.head.split()[-1] in text.lower() and len(amounts) == 1
         return [
@@ -130,6 +144,11 @@ def amounts_in(text: str) -> Iterator[tuple[int, int, str | None]]:
             yield number.start(), end, to_base(1, unit)[1] if unit else None
 
 
+def asks_yes_or_no(question: str) -> bool:
+    opening = re.match(r"(?i)(?:[^,]*, )?(?:is|are|was|were|do|does|did|has|have|had)\b", question)
+    return bool(opening) and not re.search(r"(?i) or |\b(?:what|which|how|who)\b", question)
+
+
 def expectation_of(question: str) -> Expectation:
     asked = question.lower()
     head = match[1] if (match := _HEAD.search(asked)) else ""
@@ -141,12 +160,22 @@ def expectation_of(question: str) -> Expectation:
         return _quantity("", _NOUNS["weight|mass"])
     if counted := re.search(r"\bhow (?:many|much)\b ?(?!(?:of|did|was|were|is|are|do|does)\b)(\w+)?", asked):
         unit = parse_unit(counted[1] or "") or ("much" in counted[0] and _units_of_noun(counted[1] or ""))
-        return _quantity(counted[1], unit) if unit else Expectation("number", counted[1] or "")
+        return (
+            _quantity(counted[1], unit)
+            if unit
+            else Expectation(
+                "number",
+                counted[1] or "",
+                is_count="many" in counted[0]
+                and bool(counted[1])
+                and not re.match(r"times|\w+er$|more|less|points|percent", counted[1]),
+            )
+        )
     if re.search(r"\bhow (?:many|much)\b", asked):
         return Expectation("number")
     for adjectives, fitting in _ADJECTIVES.items():
-        if re.search(rf"\bhow (?:{adjectives})\b", asked):
-            return _quantity("", fitting)
+        if match := re.search(rf"\bhow ({adjectives})\b", asked):
+            return replace(_quantity("", fitting), adjective=match[1])
     if re.match(r"(?:.*, )?who\b", asked):
         return Expectation("name")
     if head.endswith("year"):
@@ -160,7 +189,13 @@ def expectation_of(question: str) -> Expectation:
 
 
 def _units_of_noun(phrase: str) -> str | None:
-    return next((units for nouns, units in _NOUNS.items() if re.search(rf"\b(?:{nouns})s?$", phrase)), None)
+    """A "speed limit" is a speed."""
+    found = next((units for nouns, units in _NOUNS.items() if re.search(rf"\b(?:{nouns})s?$", phrase)), None)
+    return (
+        _units_of_noun(phrase.rpartition(" ")[0]) or ""
+        if found == "" and phrase.endswith(("limit", "reading"))
+        else found
+    )
 
 
 def _quantity(head: str, units: str) -> Expectation:

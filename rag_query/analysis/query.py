@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from rag_query.analysis.asides import named_parts, without_instructions
 from rag_query.analysis.described import Described, find_described
 from rag_query.analysis.focus import describing_spans, without_spans
 from rag_query.analysis.named import find_named, with_their_cases
@@ -23,12 +24,14 @@ class Query:
     focus: str
     allowed: list[Document]
     likely: list[Document]
+    favourites: list[Document]  # of the likely ones, those that fit the description best
     firm: bool
     named: bool  # by an id, a date or a filter
     sections: tuple[str, ...]
     exact_ids: list[str]
     describing_terms: frozenset[str]
     background: dict[str, float]  # for words of the likely documents' title pages, how much they still say, 0 to 1
+    parts: list[frozenset[str]]  # the stems of headings that the question points to
     refusal: str | None
 
     @property
@@ -51,7 +54,7 @@ def analyse(question: str, filters: Filters, catalog: Catalog) -> Query:
     if named.documents:
         allowed = list({document.doc_id: document for document in named.documents}.values())
     rest = without_spans(question, named.spans)
-    described = find_described(rest, allowed, catalog) if len(named.spans) < 2 else Described()
+    described = find_described(without_instructions(rest), allowed, catalog) if len(named.spans) < 2 else Described()
     spans = describing_spans(rest, described) if described.firm else []
     naming = [question[start:end] for start, end in named.spans] + [rest[start:end] for start, end in spans]
     describing = set(stems(" ".join(naming)))
@@ -60,14 +63,16 @@ def analyse(question: str, filters: Filters, catalog: Catalog) -> Query:
     )
     return Query(
         question=question,
-        focus=without_spans(rest, spans),
+        focus=without_instructions(without_spans(rest, spans)),
         allowed=allowed,
         likely=with_their_cases(described.documents, allowed) or allowed,
+        favourites=described.favourites or described.documents or allowed,
         firm=described.firm,
         named=len(allowed) < len(catalog.live),
         sections=(filters.section,) if filters.section else (),
         exact_ids=named.exact_ids,
         describing_terms=frozenset(describing),
         background=background | dict.fromkeys(describing | described.names, 0.1),
+        parts=named_parts(question),
         refusal=named.refusal,
     )

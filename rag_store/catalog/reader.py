@@ -118,6 +118,13 @@ class Catalog:
             WHERE own.table_id = ? AND near.table_id IS NULL AND abs(near.ordinal - own.ordinal) <= 2"""
         return [row["text"] for row in self.rows(query, [table_id])]
 
+    def headings(self, versions: Collection[str]) -> list[tuple[str, str]]:
+        """(chunk_id, text) for the last two headings above each chunk of the body, and for each caption."""
+        query = f"""
+            SELECT chunk_id, unnest(heading_path[-2:] || [CASE spans[1].kind WHEN 'caption' THEN text[:spans[1].end] END]) AS text
+            FROM chunks WHERE matter = 'body' AND {_OF_VERSIONS} ORDER BY file, ordinal"""
+        return [(row["chunk_id"], row["text"]) for row in self.rows(query, [list(versions)]) if row["text"]]
+
     def chunk_of_row(self, table_id: str, row: int) -> str | None:
         rows = self.rows(
             "SELECT chunk_id FROM chunks WHERE table_id = ? AND ? BETWEEN first_row AND last_row", [table_id, row]

@@ -28,7 +28,9 @@ def parts_of(request: Request) -> list[Request]:
     subject = re.sub(rf"(?i)\b(?:{_CASES}|across)\b", " ", request.subject)
     part = replace(request, subject=subject, which=None, counted="", condition=None, owed="")
     single = replace(part, operation="lookup", cue="")
-    return [single] if request.operation in ("difference", "ratio") else [single, replace(part, operation="max", cue="")]
+    return (
+        [single] if request.operation in ("difference", "ratio") else [single, replace(part, operation="max", cue="")]
+    )
 
 
 def joined(request: Request, plans: list[Plan], query: Query) -> list[Plan]:
@@ -40,7 +42,8 @@ def joined(request: Request, plans: list[Plan], query: Query) -> list[Plan]:
     unit = next((plan.cells[0].base_unit for plan in best.values()), None)
     order = [document.doc_id for document in query.allowed]
     parts = sorted(
-        (plan for plan in best.values() if plan.cells[0].base_unit == unit), key=lambda plan: order.index(plan.table.doc_id)
+        (plan for plan in best.values() if plan.cells[0].base_unit == unit),
+        key=lambda plan: order.index(plan.table.doc_id),
     )
     if request.operation in ("difference", "ratio") and sum(len(plan.cells) for plan in parts) != 2:
         return []

@@ -84,7 +84,9 @@ def _plainest(plans: list[Plan], query: Query) -> list[Plan]:
         plan
         for plan in plans
         if not any(
-            other.table.caption and other.table.doc_id == plan.table.doc_id and extras[other.table.table_id] < extras[plan.table.table_id]
+            other.table.caption
+            and other.table.doc_id == plan.table.doc_id
+            and extras[other.table.table_id] < extras[plan.table.table_id]
             for other in plans
         )
     ]
@@ -100,7 +102,9 @@ def _run(plans: list[Plan], query: Query, kit: Toolkit) -> Answer | None:
     places = [
         (table_id, *place)
         for row in rows
-        for table_id, place in zip(row.get("tables") or [*tables] * len(row["cells"] or []), row["cells"] or [], strict=False)
+        for table_id, place in zip(
+            row.get("tables") or [*tables] * len(row["cells"] or []), row["cells"] or [], strict=False
+        )
     ]
     used = [cell for place in places for cell in cells if (cell.table_id, cell.row, cell.col) == place]
     # A count of none rests on all the cells that failed the test.

@@ -36,7 +36,9 @@ _SPELT_NUMBERS = {
 
 @lru_cache(maxsize=100_000)
 def tokens(text: str) -> tuple[str, ...]:
-    return concepts(re.sub(r"(?i)\bno\.(?! ?\d)|\bno(?= of\b)|^#$|^n$|\bhow many\b", " number ", text.replace("×", "x")))
+    return concepts(
+        re.sub(r"(?i)\bno\.(?! ?\d)|\bno(?= of\b)|^#$|^n$|\bhow many\b", " number ", text.replace("×", "x"))
+    )
 
 
 @dataclass(frozen=True)
@@ -125,7 +127,9 @@ class Matcher:
     def _is_another(self, own: tuple[str, ...], found: set[str], places: Places) -> bool:
         """ "Pad 3" is not nearly "pad 4", and "without" turns a label round."""
         lacking = set(own) - found
-        following = [self.tokens[place + 1] for place in places if place + 1 < len(self.tokens) and place + 1 not in places]
+        following = [
+            self.tokens[place + 1] for place in places if place + 1 < len(self.tokens) and place + 1 not in places
+        ]
         has_other_number = any(one[0].isdigit() for one in lacking) and any(one[0].isdigit() for one in following)
         has_other_number &= not any(one[0].isdigit() and len(one) > 2 for one in found)
         return has_other_number or "without" in lacking or contradicts(self.tokens, own)

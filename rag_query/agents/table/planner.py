@@ -21,6 +21,7 @@ VERB_COST = 0.35
 NEARBY_COST = 0.2
 MOST_FOR_NEARBY = 0.6  # a long description of the report is no worse than a short one
 NAMED_ROWS_GAIN = 0.3
+_COUNTS = re.compile(r"(?i)\b(?:number|no\.|count|quantity|qty|size|dimension|frequency)")
 _DENIAL = re.compile(r"(?i)\b(?:not|non|other than|except|excluding)\b|n['’]t\b")
 _BETTER_WHEN_LOWER = re.compile(r"(?i)error|loss|false|\b(?:r?mse|mae|f[pn]s?)\b|wear|time|deviation")
 
@@ -57,7 +58,13 @@ def plan_for(selector: Selector, nearby: Callable[[], frozenset[str]]) -> Plan |
     gain -= UNMATCHED_COST * min(match.unmatched + match.unsaid for match in chosen)
     gain += NAMED_ROWS_GAIN * bool(request.operation != "lookup" and selector.noun & explained)
     lacking = _cost_of_the_rest(selector, known, nearby())
-    plan = Plan(_oriented(request, chosen), selector.table, [one.cell for one in chosen], gain / (gain + lacking), gain - lacking)
+    plan = Plan(
+        _oriented(request, chosen),
+        selector.table,
+        [one.cell for one in chosen],
+        gain / (gain + lacking),
+        gain - lacking,
+    )
     if request.operation in ("next", "previous"):
         return _beside(plan)
     return _showing(plan, matcher) if request.shown else plan
@@ -68,16 +75,20 @@ def _names_what_is_asked(selector: Selector, chosen: list[Match], known: Places)
     if not matcher.places(request.owed) <= known:
         return False
     asked = frozenset(
-        place for place in matcher.places(request.counted or request.which or wanted.head) if matcher.tokens[place] not in FILLER
+        place
+        for place in matcher.places(request.counted or request.which or wanted.head)
+        if matcher.tokens[place] not in FILLER
     )
     if request.shown or request.operation in ("count", "next", "previous"):
         return True
+    holds_counts = all(not one.cell.unit and _COUNTS.search(one.cell.col_label or "") for one in chosen)
     if request.which is not None and request.operation != "lookup":
-        return True
+        return not request.measured or holds_counts or bool(matcher.places(request.measured) & known)
     if parse_unit(wanted.head) and all(match.cell.unit for match in chosen):
         return True  # "how many hours" is answered by a cell in hours
     own = frozenset().union(*(_own_labels(match, selector) for match in chosen))
     is_pinned = all(match.column.places and match.row.places and not match.unsaid for match in chosen)
+    is_pinned |= holds_counts and all(match.row.places and not match.row.rest for match in chosen)
     if wanted.kind == "number" and is_pinned and all(match.cell.unit in (None, *"$€£") for match in chosen):
         return True  # a count whose row and column are both named need not say what it counts
     if not asked or asked <= own:
@@ -103,7 +114,12 @@ def _is_of_something_else(selector: Selector, chosen: list[Match], known: Places
         is_open = place not in known and token[0].isdigit() and token not in matcher.background
         if is_open and place - 1 in known - selector.by_caption:
             return True
-    said = " ".join([table.caption or table.locator, *(f"{one.cell.row_label} {one.cell.col_label} {one.cell.band}" for one in chosen)])
+    said = " ".join(
+        [
+            table.caption or table.locator,
+            *(f"{one.cell.row_label} {one.cell.col_label} {one.cell.band}" for one in chosen),
+        ]
+    )
     is_denied = _DENIAL.search(selector.request.subject) and not _DENIAL.search(f"{said} {chosen[0].cell.text}")
     return bool(is_denied) or contradicts(matcher.tokens, tokens(said))
 
@@ -143,7 +159,11 @@ def _showing(plan: Plan, matcher: Matcher) -> Plan | None:
     selector = Selector(Request("lookup", asked), expectation_of(asked), plan.table, Matcher(asked, matcher.background))
     shown = {cell.record: match.cell for cell in plan.cells if (match := selector.in_record(cell.record))}
     is_whole = len(shown) == len(plan.cells) and len({cell.col for cell in shown.values()}) == 1
-    return replace(plan, shown=shown, gain=plan.gain + 1) if is_whole and shown[plan.cells[0].record] not in plan.cells else None
+    return (
+        replace(plan, shown=shown, gain=plan.gain + 1)
+        if is_whole and shown[plan.cells[0].record] not in plan.cells
+        else None
+    )
 
 
 def _beside(plan: Plan) -> Plan | None:

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from typing import Literal
 
 from rag_query.agents.table.readings import DATE, SCALED, scaled_amount
-from rag_query.analysis.expectation import amounts_in
+from rag_query.analysis.expectation import amounts_in, asks_yes_or_no
 from rag_store.dates import find_dates, find_months
 from rag_store.quantities import Quantity, parse_quantity
 from rag_store.text import words
@@ -50,8 +50,12 @@ _WHICH = re.compile(
     rf"|^(?:at|in|on|for) what ({_NOUNS})|(?:^|, )(who|where|when)\b(?= (?:is|was|were|did|had|has)\b[^,]*$)"
 )
 # "What was the speed in the run with the highest load?"
-_AT_THE_EXTREME = re.compile(r"\b(?:(?:in|at|for|of|on) the (?:\w+ ){1,2}(?:with|that|which|whose|where|when)|when|where|at(?= the))\b")
-_UNSUPPORTED = re.compile(r"\b(?:median|second (?:most|\w+est)|per ?cent(?:age)? (?:change|increase|decrease)|by what per)")
+_AT_THE_EXTREME = re.compile(
+    r"\b(?:(?:in|at|for|of|on) the (?:\w+ ){1,2}(?:with|that|which|whose|where|when)|when|where|at(?= the))\b"
+)
+_UNSUPPORTED = re.compile(
+    r"\b(?:median|second (?:most|\w+est)|per ?cent(?:age)? (?:change|increase|decrease)|by what per)"
+)
 _WANTS_A_REASON = re.compile(r"(?:^|, )(?:why|what caused|how (?:did|was|were|does|do|is))\b")
 
 
@@ -78,13 +82,14 @@ class Request:
     condition: Condition | None = None
     shown: str = ""
     owed: str = ""
+    measured: str = ""  # the "cracks" of "the most cracks"
     is_over_a_span: bool = False
 
 
 def requests_of(question: str) -> list[Request]:
     """Every reading, the plain look-up last: "maximum weight" may be an operation or a row's own label."""
     asked = question.lower()
-    if _UNSUPPORTED.search(asked) or _WANTS_A_REASON.search(asked):
+    if _UNSUPPORTED.search(asked) or _WANTS_A_REASON.search(asked) or asks_yes_or_no(question):
         return []
     counted = re.search(rf"\bhow many(?: of(?: the)?)? ({_NOUNS})", asked)
     lookup = Request(
@@ -104,7 +109,9 @@ def requests_of(question: str) -> list[Request]:
     elif condition and not cues:
         is_first = re.search(r"\bfirst\b", asked)
         rest = re.sub(r"(?i)\bfirst\b", " ", subject)
-        requests.append(replace(base, operation="first" if is_first else "filter", subject=rest, which=base.which or ""))
+        requests.append(
+            replace(base, operation="first" if is_first else "filter", subject=rest, which=base.which or "")
+        )
     # A bound may be a label's own words, "over 65", and then the labels must hold its number.
     bound = " ".join(word for word in words(question) if word[0].isdigit() and word not in words(subject))
     return [*requests, replace(lookup, owed=f"{owed} {bound}".strip())]
@@ -114,16 +121,26 @@ def _operating(base: Request, operation: Operation, cue: re.Match[str], owed: st
     said, before, after = cue[0].lower().strip(), base.subject[: cue.start()], base.subject[cue.end() :]
     # "Deepest" and "how much deeper" also say which quantity is meant, and the thesaurus knows.
     kept = cue[0] if operation in ("max", "min") else re.sub(r"(?i)\b(?:difference|gap)\b", " ", cue[0])
-    kept = re.sub(r"(?i)\b(?:most|least|best|worst|m(?:ax|in)(?:imum)?|peak|recent(?:ly)?|(?:high|low|larg|small|great|bigg|few|lat|new|earli)(?:est|er)|more|less|better|worse)\b", " ", kept)
+    kept = re.sub(
+        r"(?i)\b(?:most|least|best|worst|m(?:ax|in)(?:imum)?|peak|recent(?:ly)?|(?:high|low|larg|small|great|bigg|few|lat|new|earli)(?:est|er)|more|less|better|worse)\b",
+        " ",
+        kept,
+    )
     rest = f"{before} {kept if operation in ('max', 'min', 'difference') else ''} {after}"
     if operation in ("difference", "ratio"):
         rest = re.sub(rf"(?i)\b(?:{_CHANGE}|compared?|passed|elapsed|went by)\b", " ", rest)
     if operation == "sum":
         rest = re.sub(r"(?i)\b(?:together|adding|add up)\b", " ", rest)
-    others = "" if operation not in ("max", "min", "sum", "mean") else re.sub(r"(?i)together|adding|add up", "", owed.replace(cue[0], "", 1))
+    others = (
+        ""
+        if operation not in ("max", "min", "sum", "mean")
+        else re.sub(r"(?i)together|adding|add up", "", owed.replace(cue[0], "", 1))
+    )
     if said in ("total", "combined", "mean"):  # as an adjective, it asks for an operation only on the noun that follows
         others += " " + " ".join(after.split()[:1])
     request = replace(base, operation=operation, subject=rest, cue=said, owed=others.strip())
+    if said in ("most", "least", "fewest"):
+        request = replace(request, measured=" ".join(after.split()[:2]))
     if operation not in ("max", "min") or base.which is not None:
         return [request]
     links = [link for link in _AT_THE_EXTREME.finditer(before.lower()) if link.start()]
@@ -150,7 +167,9 @@ def _condition(question: str) -> tuple[Condition | None, str]:
         for match in re.finditer(r"(?i)\b(before|after|since) ", question):
             if period := _period(question[match.end() :]):
                 end, first, last = period
-                comparator, day = {"before": ("<", first), "after": (">", last), "since": (">=", first)}[match[1].lower()]
+                comparator, day = {"before": ("<", first), "after": (">", last), "since": (">=", first)}[
+                    match[1].lower()
+                ]
                 rest = question[: match.start()] + question[match.end() + end :]
                 return Condition(comparator, Quantity(day.toordinal(), DATE)), rest
     return None, question

@@ -97,10 +97,16 @@ class Selector:
         best = self._decided([match for match in led_to if match.cell.role == "data" or match.cell.col_label])
         if not best or self.matcher.weight(best[0].explained) < 0.5 or self._is_row_number(best[0]):
             return []
-        if not best[0].column.places and best[0].row.rest >= 0.5 and not self.matcher.places(self.wanted.head) & best[0].explained:
+        if (
+            not best[0].column.places
+            and best[0].row.rest >= 0.5
+            and not self.matcher.places(self.wanted.head) & (best[0].explained | best[0].by_own_text)
+        ):
             return []  # half of a field's name, and not the noun asked for
         # Several cells are several look-ups only if the question names each; else it has not said which.
-        if len({match.explained for match in best}) == len(best) <= 4 and (len(best) == 1 or " and " in self.request.subject):
+        if len({match.explained for match in best}) == len(best) <= 4 and (
+            len(best) == 1 or " and " in self.request.subject
+        ):
             return best
         return best[:1] if len({match.cell.text for match in best}) == 1 else []
 
@@ -109,7 +115,9 @@ class Selector:
         best = best_of(matches, self.score)
         # A label with the very noun asked for outweighs our guess at its unit: a frequency may be in percent.
         head = self.matcher.places(" ".join(self.wanted.head.split()[-1:])) if self.wanted.dimensions else frozenset()
-        best = [one for one in best if is_of_the_kind(one.cell, self.wanted) or (head & one.explained and one.cell.unit)]
+        best = [
+            one for one in best if is_of_the_kind(one.cell, self.wanted) or (head & one.explained and one.cell.unit)
+        ]
         return best_of(best, lambda match: -match.unsaid)
 
     def _is_row_number(self, match: Match) -> bool:
@@ -129,7 +137,11 @@ class Selector:
 
     def series(self) -> list[Match]:
         """Values that the question describes equally well: a column, a row, or a column within a band."""
-        values = [one for one in self.everything if one.cell.number is not None and (one.cell.role == "data" or one.column.places)]
+        values = [
+            one
+            for one in self.everything
+            if one.cell.number is not None and (one.cell.role == "data" or one.column.places)
+        ]
         dates = [one for one in values if one.cell.base_unit == DATE]
         bound = self.request.condition.bound if self.request.condition else None
         if re.search("recent|latest|newest|earliest", self.request.cue) or (bound and bound.unit == DATE):
@@ -147,7 +159,9 @@ class Selector:
         is_a_line = 1 in (len({match.cell.col_label for match in best}), len({match.cell.record for match in best}))
         is_one_series = is_a_line or all(self._is_particular(match.column.places - self.noun) for match in best)
         if not is_a_line and self.request.which:
-            is_one_series &= self.matcher.places(self.request.which) <= self.by_corner.union(*(one.explained for one in best))
+            is_one_series &= self.matcher.places(self.request.which) <= self.by_corner.union(
+                *(one.explained for one in best)
+            )
         are_told_apart = len({(match.cell.record, match.cell.col_label) for match in best}) == len(best) > 1
         is_named = all(self._is_particular(match.explained) for match in best) or self._is_particular(self.by_caption)
         return best if are_told_apart and is_named and is_one_series and _share_a_unit(best) else []
@@ -158,7 +172,13 @@ class Selector:
     def _in_series(self, match: Match) -> float:
         """The noun of "which bearing" is no reason to prefer the row "Other bearings", and rows said in full tie."""
         column, row, band = match.column, match.row, self.matcher.label(match.cell.band)
-        own = row.places - self.noun - band.places - column.places - (self.by_corner - self.matcher.label(match.cell.row_label).places)
+        own = (
+            row.places
+            - self.noun
+            - band.places
+            - column.places
+            - (self.by_corner - self.matcher.label(match.cell.row_label).places)
+        )
         by_row = 0.0 if self.matcher.weight(own) < 0.5 or row.rest >= 0.6 else 1 - row.rest
         by_column = self.gain(band.places | (column.places if column.rest < WRONG_LABEL else frozenset()))
         if self.noun & column.places:
@@ -182,7 +202,11 @@ class Selector:
             return series if len({match.cell.record for match in series}) in (1, len(series)) else []
         everything = self.everything
         data = [match for match in everything if match.cell.role == "data"]
-        noun = frozenset() if ROW_NOUNS.intersection(tokens(self.request.counted)) else matcher.places(self.request.counted)
+        noun = (
+            frozenset()
+            if ROW_NOUNS.intersection(tokens(self.request.counted))
+            else matcher.places(self.request.counted)
+        )
         # "How many false alarms" asks for a cell, where a column or a row of numbers goes by that name.
         numbers = [match for match in data if match.cell.number is not None and match.cell.base_unit != DATE]
         is_a_label = noun - self.by_corner and any(noun <= match.explained for match in numbers)
@@ -201,7 +225,9 @@ class Selector:
             return []
         else:
             best = [match for match in data if not _SUMMING_UP.match(match.cell.row_label or "")]
-            best = best_of(best, lambda match: matcher.weight(match.column.places | matcher.label(match.cell.band).places))
+            best = best_of(
+                best, lambda match: matcher.weight(match.column.places | matcher.label(match.cell.band).places)
+            )
         by_record = {match.cell.record: match for match in reversed(best)}
         return [] if criteria and len(by_record) == 1 else list(by_record.values())[::-1]
 
@@ -214,12 +240,15 @@ class Selector:
 
     def pair(self) -> list[Match]:
         """Two values in one row or one column that between them account for the most, in the question's order."""
-        values = [one for one in self.matches if one.cell.number is not None and (one.cell.role == "data" or one.row.places)]
+        values = [
+            one for one in self.matches if one.cell.number is not None and (one.cell.role == "data" or one.row.places)
+        ]
         values = sorted(values, key=lambda match: -self.score(match))[:24]
         pairs = [
             (a, b)
             for a, b in combinations(values, 2)
-            if (a.cell.row_label, a.cell.band) == (b.cell.row_label, b.cell.band) or a.cell.col_label == b.cell.col_label
+            if (a.cell.row_label, a.cell.band) == (b.cell.row_label, b.cell.band)
+            or a.cell.col_label == b.cell.col_label
             if a.explained != b.explained and _share_a_unit([a, b])
         ]
 
@@ -233,7 +262,11 @@ class Selector:
         if not pairs or (len(pairs) > 1 and score(pairs[0]) - score(pairs[1]) < TIE):
             return []
         a, b = pairs[0]
-        return [a, b] if min(a.explained - b.explained, default=99) < min(b.explained - a.explained, default=99) else [b, a]
+        return (
+            [a, b]
+            if min(a.explained - b.explained, default=99) < min(b.explained - a.explained, default=99)
+            else [b, a]
+        )
 
     def anchor(self) -> list[Match]:
         """The one entry that the question quotes, whose neighbour in time is wanted."""
