@@ -24,14 +24,14 @@ _SUMMARY = re.compile(
     r"|\bwhat (?:did|does|do) .{1,60} (?:recommend|conclude)(?:\?| after| following| in\b| about)"
 )
 _TIMELINE = re.compile(
-    r"(?i)\b(?:timeline|chronology|sequence of events) (?:of|for|in)\b|\bin (?:date|chronological) order\b|^timeline\b"
+    r"(?i)\b(?:timeline|chronology|sequence of events) (?:of|for|in)\b(?!.*, (?:how|what|which|when|who)\b)|\bin (?:date|chronological) order\b|^timeline\b"
 )
 _WORKED_OUT = {
     "max": r"\b(?:most|best|worst|(?:high|larg|great|long|deep|heavi|fast|hott|big)\w*est|maximum|peak|outperform\w*)\b",
     "min": r"\b(?:least|(?:low|small|short|few|thinn|light|cold)est|minimum)\b",
     "difference": r"\b(?:than|by (?:about )?\d[\d.,]*|difference|over(?:size|due|weight)|undersize)\b",
     "ratio": r"\b(?:ratio|times|factor)\b",
-    "sum": r"\b(?:total\w*|combined|sum|altogether|together)\b",
+    "sum": r"\b(?:total\w*|combined|sum|altogether|together|of which|comprising)\b",
     "mean": r"\b(?:averag\w+|mean)\b",
 }
 _CAUSE = re.compile(r"(?i)(?:^|, )why\b|\bwhat caused\b|\bwhat (?:was|were) the (?:\w+ )?causes?\b")
@@ -79,7 +79,7 @@ def _states_the_result(needle: Answer, query: Query) -> bool:
         return True
     if request.condition and request.operation == "count":
         return f"{request.condition.bound.number:g}" in needle.answer or not request.condition.bound.number
-    is_plain_fact = request.cue in ("total", "mean") or (request.operation in ("max", "min") and not request.which)
+    is_plain_fact = request.cue in ("total", "mean") or (request.operation in ("max", "min") and request.which is None)
     return is_plain_fact or bool(re.search(_WORKED_OUT.get(request.operation, ""), needle.answer, re.IGNORECASE))
 
 

@@ -2,8 +2,9 @@ import os
 import shutil
 
 import pytest
-from helpers import faultbook
+from helpers import SMALL_LLM, faultbook
 from hypothesis import settings
+from processes import eventually, free_port, is_listening, program, running
 
 from rag_query import Library
 
@@ -72,3 +73,13 @@ def weaviate_homes(weaviate_settings):
         index = open_index(Workspace.open(used, **weaviate_settings))
         index.server.call(lambda client, name=index.collection: client.collections.delete(name))
         index.close()
+
+
+@pytest.fixture(scope="session")
+def small_llm_url():
+    """A real OpenAI-compatible server, with a model too small to follow instructions."""
+    port = free_port()
+    command = [program("transformers"), "serve", SMALL_LLM, "--host", "127.0.0.1", "--port", port, "--device", "cpu"]
+    with running(*command, HF_HUB_DISABLE_TELEMETRY=1):
+        eventually(lambda: is_listening(port), seconds=300)
+        yield f"http://127.0.0.1:{port}/v1"

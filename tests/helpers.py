@@ -3,10 +3,11 @@
 import json
 import os
 import subprocess
-import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
+
+from processes import program
 
 from rag_assets import stages
 from rag_assets.reading.blocks import ReadOptions
@@ -17,7 +18,8 @@ from rag_store.versions import VersionFiles
 from rag_store.workspace import Workspace
 
 PROJECT = Path(__file__).parent.parent
-PROGRAM = str(Path(sys.executable).with_name("faultbook"))
+PROGRAM = program("faultbook")
+SMALL_LLM = os.environ.get("FAULTBOOK_TEST_LLM", "HuggingFaceTB/SmolLM2-135M-Instruct")
 
 
 def faultbook(*arguments, home, **settings):

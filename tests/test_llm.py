@@ -1,4 +1,4 @@
-"""The LLM path against a scripted endpoint, which can also misbehave."""
+"""The LLM path against a scripted endpoint, which can also misbehave, and against a real one."""
 
 import json
 import threading
@@ -6,8 +6,12 @@ import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from documents import write_note
+from helpers import SMALL_LLM
 
+from rag_assets.ingest.batch import ingest
 from rag_query import Library
+from rag_store.errors import IndexUnavailable
 
 QUESTION = "What voltage was measured on the shaft?"
 QUOTE = "The peak shaft voltage was 38 V."
@@ -20,19 +24,28 @@ def endpoint(monkeypatch):
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            if self.path.endswith("/embeddings"):
+                server.calls.append((body["model"], body["input"]))
+                vectors = [[1.0, float("seal" in text.lower() or "gasket" in text.lower())] for text in body["input"]]
+                self.send(200, {"data": [{"index": n, "embedding": one} for n, one in enumerate(vectors)]})
+                return
             form = body["response_format"]["json_schema"]["name"]
             server.calls.append((form, body["messages"]))
             reply = server.reply(form, json.loads(body["messages"][1]["content"]))
-            self.send_response(reply if isinstance(reply, int) else 200)
+            choices = [{"message": {"content": reply}}] if reply else []
+            self.send(reply if isinstance(reply, int) else 200, {"choices": choices})
+
+        def send(self, status, content):
+            self.send_response(server.status or status)
             self.send_header("Content-Type", "application/json")
             self.end_headers()
-            self.wfile.write(json.dumps({"choices": [{"message": {"content": reply}}] if reply else []}).encode())
+            self.wfile.write(json.dumps(content).encode())
 
         def log_message(self, *_):
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.calls, server.handle_error = [], lambda *_: None
+        server.calls, server.status, server.handle_error = [], None, lambda *_: None
         threading.Thread(target=server.serve_forever, daemon=True).start()
         monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{server.server_port}/v1")
         yield server
@@ -110,3 +123,27 @@ def test_nothing_is_sent_for_a_table_answer_or_for_a_key_alone(demo_home, endpoi
     assert Library(demo_home).ask(QUESTION).value == "38 V"
     assert ask(demo_home, "What was the average addendum wear?").value == "319.17 µm"
     assert endpoint.calls == []
+
+
+def test_a_real_model_is_reached_and_nothing_unsupported_gets_through(demo, demo_home, small_llm_url, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", small_llm_url)
+    with Library(demo_home, llm_model=SMALL_LLM, llm_context_tokens=800, llm_seconds=600) as library:
+        answer = library.ask(QUESTION)
+    # The model may well fail to give JSON, but the client's own errors would mean that it never replied.
+    assert [note for note in answer.notes if "Error" in note or "chat completion" in note] == []
+    assert (answer.status, answer.value in ("38 V", None)) == ("answered", True)
+    assert all(any(citation.quote in chunk.text for chunk in demo.chunks()) for citation in answer.citations)
+
+
+def test_embeddings_may_come_from_the_endpoint(folder, home, endpoint, monkeypatch):
+    monkeypatch.setenv("FAULTBOOK_EMBEDDER", "openai:tiny")
+    write_note(folder / "a.txt", "KX-1001", "The seal leaked.")
+    assert ingest([folder], home).ok
+    with Library(home) as library:
+        assert [context.file for context in library.search("gasket")] == ["a.txt"]
+        assert {model for model, _ in endpoint.calls} == {"tiny"}
+        assert "The seal leaked." in endpoint.calls[0][1][0]
+        assert endpoint.calls[-1][1] == ["gasket"]
+        endpoint.status = 401
+        with pytest.raises(IndexUnavailable, match="openai:tiny failed: AuthenticationError"):
+            library.search("shaft")

@@ -5,7 +5,8 @@ def test_every_sentence_of_a_summary_is_the_quote_that_it_cites(demo):
     answer = demo.ask("Summarise case BF-2211.")
     assert answer.agent == "summary"
     assert all(fact in answer.answer for fact in ("electrical erosion", "inverter", "earth"))
-    assert answer.answer == " ".join(f"{one.quote}[{number}]" for number, one in enumerate(answer.citations, start=1))
+    quotes = [re.sub(r"^\d\. ", "", citation.quote) for citation in answer.citations]  # but for a list's numbering
+    assert answer.answer == " ".join(f"{quote}[{number}]" for number, quote in enumerate(quotes, start=1))
     assert {citation.file for citation in answer.citations} == {"bearing-fluting-BF-2211.pdf"}
 
 

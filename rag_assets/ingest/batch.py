@@ -19,6 +19,7 @@ from rag_assets.ingest.upkeep import clear_leftovers, find_drift, mend_drift, pr
 from rag_assets.versioning import recipe
 from rag_store.errors import IndexUnavailable
 from rag_store.index import open_index
+from rag_store.models.embedder import local_embedder
 from rag_store.models.runtime import exported
 from rag_store.records import CaseFields, Document, Record
 from rag_store.settings import DEFAULT_EMBEDDER
@@ -93,7 +94,7 @@ def _work(workspace: Workspace, state: LibraryState, jobs: list[Job], on_progres
     from rag_assets.ingest.runs import Runs  # Dagster takes a while to import, and an unchanged folder needs none of it
 
     if jobs:  # here, once, and not by every worker under a page's time limit
-        for name in {DEFAULT_EMBEDDER, workspace.settings.embedder}:
+        for name in {DEFAULT_EMBEDDER, local_embedder(workspace.settings)}:
             exported("embedder", name, workspace.settings)
     by_id = {job.task.doc_id: job for job in jobs}
     with closing(Runs(workspace)) as runs:

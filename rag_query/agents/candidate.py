@@ -9,9 +9,11 @@ from rag_query.analysis.described import name_terms
 from rag_query.analysis.expectation import Expectation
 from rag_query.analysis.thesaurus import concepts, contradicts, other_spellings
 from rag_query.toolkit import Toolkit
-from rag_store.text import search_terms, stems
+from rag_store.text import search_terms, stems, words
 
 _GENERAL = frozenset(stems("company firm organisation organization type kind sort name value amount people year date"))
+_PLACE = re.compile(r" (?:at|in|on|for) (?:the )?([A-Z][a-z]+)")
+_ASKS_FOR_THE_FORMER = re.compile(r"(?i)\b(?:original|initial|nominal|before|new|from|previous|design|begin|first)")
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,8 @@ class Signs:
     noun: float = 0.0  # the noun asked for is beside the value
     form: float = 0.0  # looks like the id or the name asked for
     echo: float = 0.0  # the share of the value that the question already says
-    contrary: float = 0.0  # inner for outer, or another year
+    contrary: float = 0.0  # inner for outer, or another year or place
+    former: float = 0.0  # the first value of "fell from 5 to 2"
     nameless: float = 0.0  # names in the question that the passage lacks
     unheard: float = 0.0  # names and asked-for words that no document in scope has
 
@@ -38,6 +41,7 @@ WEIGHTS = Signs(
     form=7.5,
     echo=-6.5,
     contrary=-3,
+    former=-3,
     nameless=-1.5,
     unheard=-1.5,
 )
@@ -67,6 +71,7 @@ def signs_of(candidate: Candidate, wanted: Expectation, query: Query) -> Signs:
     beside = concepts(text[max(sentence.start, candidate.start - 30) : min(sentence.end, candidate.end + 20)])
     asked = set(concepts(query.focus))
     phrase, own = concepts(wanted.head or wanted.adjective), stems(candidate.value)
+    is_former = _is_a_former_value(text[sentence.start : candidate.start], text[candidate.end : sentence.end])
     said = set(concepts(sentence.before + sentence.text))
     echoed = [stem for stem in own if stem in stems(query.question) and stem not in stems(wanted.head)[-1:]]
     years = [
@@ -80,9 +85,24 @@ def signs_of(candidate: Candidate, wanted: Expectation, query: Query) -> Signs:
         noun=bool(phrase) and phrase[-1] in beside,
         form=_form(candidate.value, wanted),
         echo=len(echoed) / max(1, len(own)) * wanted.is_open,
-        contrary=contradicts(asked, concepts(sentence.text)) or bool(all(years) and years[0].isdisjoint(years[1])),
+        former=is_former and not _ASKS_FOR_THE_FORMER.search(query.focus),
+        contrary=_is_of_another_place(candidate, query)
+        or contradicts(asked, concepts(sentence.text))
+        or bool(all(years) and years[0].isdisjoint(years[1])),
         nameless=min(2, len(names - set(search_terms(f"{sentence.locator} {text}")))),
     )
+
+
+def _is_of_another_place(candidate: Candidate, query: Query) -> bool:
+    """Of "6 bar at Hull and 9 bar at Leeds", a question about Leeds does not want the first."""
+    sentence, asked = candidate.sentence, set(words(query.question))
+    places = {sentence.start + one.start(): one[1].casefold() in asked for one in _PLACE.finditer(sentence.text)}
+    return places.get(candidate.end) is False and any(places.values())
+
+
+def _is_a_former_value(before: str, after: str) -> bool:
+    is_change = re.search(r"\b(?:(?:reduc|increas|decreas|chang|dropp|rais|lower)\w+|fell|rose|grew|wor[en])\b", before)
+    return bool(is_change and re.search(r"\bfrom (?:about )?$", before) and after.startswith(" to "))
 
 
 def _form(value: str, wanted: Expectation) -> float:

@@ -7,29 +7,43 @@ from rag_query.agents.candidate import Candidate, Signs, signs_of, unheard_of
 from rag_query.agents.evidence import Sentence, best_sentences
 from rag_query.analysis import Query
 from rag_query.analysis.expectation import Expectation, asks_yes_or_no, expectation_of
-from rag_query.answers import Answer
+from rag_query.analysis.thesaurus import concepts, contradicts
+from rag_query.answers import Answer, Citation
 from rag_query.citations import cite
 from rag_query.retrieval import Scored
 from rag_query.toolkit import Toolkit
 from rag_store.models.reader import Reading
-from rag_store.text import stems, words
+from rag_store.text import words
 
 SENTENCES_READ = 10
 MIN_CONFIDENCE = 2.0
+MIN_COVERAGE = 0.6
 
 
 def answer_needle(query: Query, found: list[Scored], kit: Toolkit) -> tuple[Answer, float] | None:
     """The answer, and the confidence in it."""
+    if asks_yes_or_no(query.focus):
+        return _sentence_that_settles(query, found, kit)
     for candidate in candidates_for(query, found, kit):
         if candidate.confidence < MIN_CONFIDENCE:
             break
         if citations := cite(kit.catalog, candidate.sentence.passage, candidate.start, candidate.end):
-            # Whether a sentence means yes or no is left to the user, who has it in full.
-            text, value = candidate.sentence.text.strip("| "), None if asks_yes_or_no(query.focus) else candidate.value
-            return Answer(
-                agent="needle", status="answered", answer=text, value=value, citations=citations
-            ), candidate.confidence
+            return _answer(candidate.sentence, candidate.value, citations), candidate.confidence
     return None
+
+
+def _sentence_that_settles(query: Query, found: list[Scored], kit: Toolkit) -> tuple[Answer, float] | None:
+    """Whether it means yes or no is left to the user, who has it in full."""
+    for sentence in best_sentences(query, Expectation("anything"), found, kit)[:1]:
+        is_about_it = sentence.coverage >= MIN_COVERAGE and sentence.relevance > 0
+        is_about_it &= not contradicts(concepts(query.focus), concepts(sentence.text))
+        if is_about_it and (citations := cite(kit.catalog, sentence.passage, sentence.start, sentence.end)):
+            return _answer(sentence, None, citations), sentence.relevance
+    return None
+
+
+def _answer(sentence: Sentence, value: str | None, citations: list[Citation]) -> Answer:
+    return Answer(agent="needle", status="answered", answer=sentence.text.strip("| "), value=value, citations=citations)
 
 
 def candidates_for(query: Query, found: list[Scored], kit: Toolkit) -> list[Candidate]:
@@ -46,7 +60,22 @@ def candidates_for(query: Query, found: list[Scored], kit: Toolkit) -> list[Cand
             if not _repeats_the_question(candidate.value, query):
                 signs = replace(signs_of(candidate, wanted, query), margin=margin, unheard=unheard)
                 candidates.append(replace(candidate, signs=signs))
-    return sorted(candidates, key=lambda candidate: -candidate.confidence)
+    return sorted(_favouring_designations(candidates, wanted, query), key=lambda candidate: -candidate.confidence)
+
+
+def _favouring_designations(candidates: list[Candidate], wanted: Expectation, query: Query) -> list[Candidate]:
+    """Where the reports number their sensors, "which sensor" asks for one of those numbers."""
+
+    def designates(one: Candidate) -> bool:
+        return (one.start - one.sentence.start, one.end - one.sentence.start) in wanted.designations(one.sentence.text)
+
+    if (
+        not wanted.is_open
+        or not re.search(r"(?i)\bwhich (?!kind|type|sort)", query.focus)
+        or not any(map(designates, candidates))
+    ):
+        return candidates
+    return [replace(one, signs=replace(one.signs, form=0.6 if designates(one) else -0.6)) for one in candidates]
 
 
 def _lead_in(sentence: Sentence, query: Query) -> str:
@@ -77,4 +106,8 @@ def _spans(reading: Reading, text: str, offset: int, wanted: Expectation) -> lis
 def _repeats_the_question(value: str, query: Query) -> bool:
     offers_a_choice = " or " in query.question
     is_numbering = bool(re.fullmatch(r"\d+(?:\.\d+){2,}\.", value))
-    return not words(value) or is_numbering or (set(stems(value)) <= set(stems(query.question)) and not offers_a_choice)
+    return (
+        not words(value)
+        or is_numbering
+        or (set(concepts(value)) <= set(concepts(query.question)) and not offers_a_choice)
+    )

@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 from rag_store.catalog.reader import Catalog
 from rag_store.records import Document, Term
 from rag_store.text import STOPWORDS, search_terms, stem, stems
+from rag_store.units import parse_unit
 
 MIN_SCORE = 0.9
 FIRM_LEAD = 0.9
@@ -49,6 +50,7 @@ def name_terms(question: str) -> set[str]:
         )
         or (re.search(r"[a-z]\d|\d[a-z]", match[0]))
         for term in search_terms(match[0])
+        if not (parse_unit(match[0]) and re.search(r"\d $", question[: match.start()]))
         if len(term) > 1
     }
 
@@ -102,14 +104,14 @@ def find_described(question: str, allowed: list[Document], catalog: Catalog) -> 
             [other] if score >= 1.5 and re.search(r"(?i)\b(?:and|or|than|versus|vs|compare\w*)\b", question) else []
         )
     most_by_front = max(by_front.get(one, 0) for one in chosen)
-    own = [term for holders in held.values() for version, term in holders.items() if version in chosen]
+    theirs = [term for holders in held.values() for version, term in holders.items() if version in chosen]
     return Described(
         documents=[by_version[version] for version in chosen],
         favourites=[by_version[one] for one in chosen if by_front.get(one, 0) > most_by_front - NEAR_TIE],
         firm=firm,
-        names={term.term for term in own if term.term in names and term.place in ("title", "field")},
-        title_terms={term.term for term in own if term.place == "title"},
-        front_terms={term.term for term in own if term.place != "body"},
+        names={term.term for term in theirs if term.term in names and term.place in ("title", "field")},
+        title_terms={term.term for term in theirs if term.place == "title"},
+        front_terms={term.term for term in theirs if term.place != "body"},
     )
 
 

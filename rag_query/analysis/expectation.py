@@ -97,9 +97,7 @@ class Expectation:
     def designations(self, text: str) -> list[tuple[int, int]]:
         """Asked "which sensor", a text may say "sensor 2"; asked "which batch", "batch KL-77"."""
         noun = re.escape(self.head.split()[-1].removesuffix("s")) if self.head else "(?!)"
-        pattern = (
-            rf"(?i:\b{noun})(?: number| no\.)?,? \(?(?:(?P<id>[A-Z]+-?\d[\w-]*|[A-Z]-[A-Z]+)|\d{{1,2}}\b(?![.,]\d))"
-        )
+        pattern = rf"(?i:\b{noun})(?: number| no\.| (?:designated|marked|labell?ed|identified)(?: as)?)?,? \(?(?:(?P<id>[A-Z]+-?\d[\w-]*|[A-Z]-[A-Z]+)|\d{{1,2}}\b(?![.,]\d))"
         return [match.span("id") if match["id"] else match.span() for match in re.finditer(pattern, text)]
 
     def spans(self, text: str) -> list[tuple[int, int]]:

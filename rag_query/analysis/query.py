@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from rag_query.analysis.abbreviations import with_abbreviations
 from rag_query.analysis.asides import named_parts, without_instructions
 from rag_query.analysis.described import Described, find_described
 from rag_query.analysis.focus import describing_spans, without_spans
@@ -14,6 +15,7 @@ from rag_store.records import Document
 from rag_store.text import stems, words
 
 MAX_QUESTION_CHARACTERS = 2000
+MOST_FOR_ABBREVIATIONS = 4  # documents; over a whole library, two letters mean many things
 
 
 @dataclass(frozen=True)
@@ -61,9 +63,13 @@ def analyse(question: str, filters: Filters, catalog: Catalog) -> Query:
     background = (
         dict.fromkeys(described.front_terms, 0.6) | dict.fromkeys(described.title_terms, 0.25) if described.firm else {}
     )
+    few = described.documents or allowed
+    definitions = (
+        catalog.abbreviations([one.version or "" for one in few]) if len(few) <= MOST_FOR_ABBREVIATIONS else []
+    )
     return Query(
         question=question,
-        focus=without_instructions(without_spans(rest, spans)),
+        focus=with_abbreviations(without_instructions(without_spans(rest, spans)), definitions),
         allowed=allowed,
         likely=with_their_cases(described.documents, allowed) or allowed,
         favourites=described.favourites or described.documents or allowed,

@@ -1,13 +1,13 @@
 """Any OpenAI-compatible endpoint, asked for JSON of a given form."""
 
 import json
-import os
 import re
 from typing import TypeVar
 
 import openai
 from pydantic import BaseModel, ValidationError
 
+from rag_store.models.remote import openai_client
 from rag_store.settings import Settings
 
 M = TypeVar("M", bound=BaseModel)
@@ -22,9 +22,7 @@ class LlmFailed(Exception):
 class Llm:
     def __init__(self, model: str, settings: Settings) -> None:
         self.model = model
-        # The client insists on a key, which a local server does not want.
-        key = os.environ.get("OPENAI_API_KEY") or "none"
-        self._client = openai.OpenAI(api_key=key, timeout=settings.llm_seconds, max_retries=RETRIES)
+        self._client = openai_client(settings.llm_seconds, RETRIES)
 
     def ask(self, instructions: str, data: dict[str, object], form: type[M], max_tokens: int) -> M:
         """The reports' text goes in `data`, as JSON in the user's turn, and never among the instructions."""

@@ -125,6 +125,11 @@ class Catalog:
             FROM chunks WHERE matter = 'body' AND {_OF_VERSIONS} ORDER BY file, ordinal"""
         return [(row["chunk_id"], row["text"]) for row in self.rows(query, [list(versions)]) if row["text"]]
 
+    def abbreviations(self, versions: Collection[str]) -> list[str]:
+        """Each bracket of capitals with the few words before it: "by magnetic particle inspection (MPI)"."""
+        query = f"SELECT DISTINCT unnest(regexp_extract_all(text, ?)) AS found FROM chunks WHERE {_OF_VERSIONS}"
+        return sorted(row["found"] for row in self.rows(query, [r"(?:[\w-]+ ){1,7}\([A-Z]{2,6}s?\)", list(versions)]))
+
     def chunk_of_row(self, table_id: str, row: int) -> str | None:
         rows = self.rows(
             "SELECT chunk_id FROM chunks WHERE table_id = ? AND ? BETWEEN first_row AND last_row", [table_id, row]

@@ -4,18 +4,25 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from rag_store.models.remote import PREFIX, remote_vectors
 from rag_store.models.runtime import load_model
 from rag_store.models.windows import shorten, windows
-from rag_store.settings import Settings
+from rag_store.settings import DEFAULT_EMBEDDER, Settings
 
 CONTEXT_TOKENS = 48
 OVERLAP_TOKENS = 32
 SPARE_TOKENS = 8  # special tokens, and the odd word that tokenizes differently at a window's edge
 
 
+def local_embedder(settings: Settings) -> str:
+    """A remote model gets the default one's windows, which any embedding model can read whole."""
+    return DEFAULT_EMBEDDER if settings.embedder.startswith(PREFIX) else settings.embedder
+
+
 class Embedder:
     def __init__(self, settings: Settings) -> None:
-        self.model = load_model("embedder", settings.embedder, settings)
+        self.settings = settings
+        self.model = load_model("embedder", local_embedder(settings), settings)
 
     def windows(self, text: str, context: str = "") -> list[str]:
         """The text in pieces that the model reads to the end, each led by the context."""
@@ -27,7 +34,11 @@ class Embedder:
         ]
 
     def embed(self, pieces: Sequence[str]) -> list[list[float]]:
-        vectors = self.model.run([self.model.tokenizer.encode(piece) for piece in pieces])
+        vectors = (
+            list(np.array(remote_vectors(self.settings.embedder, pieces, self.settings.llm_seconds), np.float32))
+            if self.settings.embedder.startswith(PREFIX)
+            else self.model.run([self.model.tokenizer.encode(piece) for piece in pieces])
+        )
         return [(vector / np.linalg.norm(vector)).tolist() for vector in vectors]
 
     def embed_query(self, query: str) -> list[float]:

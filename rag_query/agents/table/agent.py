@@ -10,7 +10,7 @@ from rag_query.agents.table.matching import Matcher, tokens
 from rag_query.agents.table.planner import Plan, plan_for
 from rag_query.agents.table.request import Request, requests_of
 from rag_query.agents.table.selection import Selector
-from rag_query.agents.table.wording import word_across, word_result
+from rag_query.agents.table.wording import left_out, word_across, word_result
 from rag_query.analysis import Query
 from rag_query.analysis.expectation import Expectation, expectation_of
 from rag_query.answers import Answer, Citation
@@ -20,7 +20,7 @@ from rag_query.toolkit import Toolkit
 from rag_store.records import Cell, PlacedTable
 
 MIN_FIT = 0.55
-MIN_FIT_ACROSS = 0.7
+MIN_FIT_ACROSS = 0.6
 EQUAL_GAIN = 0.03
 LIKELY_DOCUMENT_GAIN = 0.3
 MAX_CITED = 12
@@ -113,7 +113,15 @@ def _run(plans: list[Plan], query: Query, kit: Toolkit) -> Answer | None:
         return None
     value, sentence = word_result(plans[0], rows, used) if len(plans) == 1 else word_across(plans, rows, used, query)
     citations = [_cite(cell, tables[cell.table_id], kit) for cell in cited]
-    return Answer(agent="table", status="answered", answer=sentence, value=value, citations=citations, sql=sql)
+    return Answer(
+        agent="table",
+        status="answered",
+        answer=sentence,
+        value=value,
+        citations=citations,
+        sql=sql,
+        notes=left_out(plans),
+    )
 
 
 def _are_on_their_pages(cells: Iterable[Cell], kit: Toolkit) -> bool:

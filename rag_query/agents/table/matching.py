@@ -187,7 +187,8 @@ class Matcher:
         row = Said(band.places, band.rest if band.rest >= WRONG_LABEL else 0.0)
         if cell.role == "data":
             row |= self.label(cell.row_label)
-            column = Said(column.places | self.label(cell.unit).places, column.rest, column.unsaid)
+            by_unit = self.label(cell.unit).places - self.places("number")  # newtons are not the N of a count
+            column = Said(column.places | by_unit, column.rest, column.unsaid)
             # The first column's header says what the rows are or, above numbers, what the columns are.
             if row.places or (column.places and (cell.col_label or " ")[0].isdigit()):
                 row |= Said(self.label(next((key.col_label for key, _ in keys if key.role == "label"), None)).places)

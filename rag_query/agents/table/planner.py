@@ -91,6 +91,8 @@ def _names_what_is_asked(selector: Selector, chosen: list[Match], known: Places)
     is_pinned |= holds_counts and all(match.row.places and not match.row.rest for match in chosen)
     if wanted.kind == "number" and is_pinned and all(match.cell.unit in (None, *"$€£") for match in chosen):
         return True  # a count whose row and column are both named need not say what it counts
+    if wanted.adjective and not all(match.cell.unit for match in chosen):
+        return bool(matcher.places(wanted.adjective) & own)  # a bare number is no age unless its label says so
     if not asked or asked <= own:
         return True
     if request.operation in ("sum", "difference") and wanted.kind == "number":
@@ -114,6 +116,10 @@ def _is_of_something_else(selector: Selector, chosen: list[Match], known: Places
         is_open = place not in known and token[0].isdigit() and token not in matcher.background
         if is_open and place - 1 in known - selector.by_caption:
             return True
+    # All that "the voltage on the shaft" shares with "Supply voltage" is the noun.
+    is_only_the_noun = matcher.weight(known) < 1.5 and all(match.unmatched >= 0.5 for match in chosen)
+    if is_only_the_noun and any(map(matcher.is_particular, set(range(len(matcher.tokens))) - known)):
+        return True
     said = " ".join(
         [
             table.caption or table.locator,

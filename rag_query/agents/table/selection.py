@@ -142,7 +142,7 @@ class Selector:
             for one in self.everything
             if one.cell.number is not None and (one.cell.role == "data" or one.column.places)
         ]
-        dates = [one for one in values if one.cell.base_unit == DATE]
+        dates = [one for one in self.everything if one.cell.base_unit == DATE]
         bound = self.request.condition.bound if self.request.condition else None
         if re.search("recent|latest|newest|earliest", self.request.cue) or (bound and bound.unit == DATE):
             values = dates

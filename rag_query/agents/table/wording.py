@@ -60,6 +60,22 @@ def word_across(plans: list[Plan], rows: list[dict[str, Any]], used: list[Cell],
     return value, f"{value} ({parts}{'; …' * (len(used) > 12)}). {scope}." if used else f"{value}. {scope}."
 
 
+def left_out(plans: list[Plan]) -> list[str]:
+    """A range or a remark in a column of numbers takes no part in the result, and might have changed it."""
+    skipped = [
+        cell
+        for plan in plans
+        if plan.request.operation not in ("lookup", "difference", "ratio") and plan.cells[0].number is not None
+        if len(columns := {(cell.col, cell.band) for cell in plan.cells}) < len(plan.cells)
+        for cell in plan.table.cells
+        if cell.role == "data"
+        and cell.number is None
+        and (cell.col, cell.band) in columns
+        and re.search(r"\d", cell.text)
+    ]
+    return [f"Left out, as not one number: {'; '.join(map(describe, skipped[:6]))}."] if skipped else []
+
+
 def _computed(operation: str, cells: list[Cell], number: float) -> str:
     unit = "days" if cells[0].base_unit == DATE else next((cell.unit for cell in cells if cell.unit), None)
     if operation in ("count", "ratio") or unit is None:
