@@ -43,7 +43,7 @@ WEIGHTS = Signs(
     contrary=-3,
     former=-3,
     nameless=-1.5,
-    unheard=-1.5,
+    unheard=-2.5,
 )
 
 

@@ -113,7 +113,9 @@ class Expectation:
             times += [match.span() for pattern in (_CLOCK, _YEAR) for match in pattern.finditer(text)]
             return times + [(start, end) for start, end, base in amounts if base in ("s", "cycles")]
         if self.kind == "number":
-            return [(start, end) for start, end, base in amounts if not (self.is_count and base)]
+            # The 4 of "pad 4" is a name, and no count of pads.
+            names = {match.end() for match in re.finditer(rf"(?i)\b{re.escape(self.head.removesuffix('s'))} ", text)}
+            return [(start, end) for start, end, base in amounts if not (self.is_count and (base or start in names))]
         # Next to its own noun, a number may go without a unit: "the hardness was 61".
         is_named = bool(self.head) and self.head.split()[-1] in text.lower() and len(amounts) == 1
         return [
