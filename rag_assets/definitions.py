@@ -1,15 +1,10 @@
-"""What `dagster dev` loads."""
+"""What Dagster's webserver and daemon load."""
 
 import dagster as dg
 
-from rag_assets.defs.documents import chunks, figures, indexed_chunks, parsed_document, source_file, tables
-from rag_assets.defs.jobs import CATALOG_JOB, DOCUMENT_JOB
-from rag_assets.defs.library import catalog
-from rag_assets.defs.resources import DocumentResource, WorkspaceResource
+from rag_assets.defs import jobs
+from rag_assets.defs.resources import WorkspaceResource
+from rag_assets.defs.unattended import unattended_definitions
 
-defs = dg.Definitions(
-    assets=[source_file, parsed_document, tables, figures, chunks, indexed_chunks, catalog],
-    jobs=[DOCUMENT_JOB, CATALOG_JOB],
-    resources={"workspace": WorkspaceResource(), "document": DocumentResource()},
-    executor=dg.in_process_executor,
-)
+# The schedule and the sensor's interval are fixed when Dagster loads this, so a change of those needs a reload.
+defs = dg.Definitions.merge(jobs.BATCH_DEFINITIONS, unattended_definitions(WorkspaceResource().open().settings))

@@ -1,20 +1,25 @@
 """The library as Python users see it."""
 
+from collections.abc import Callable
 from pathlib import Path
 from threading import Lock
-from typing import Any
+from typing import Any, TypeVar
 
 from rag_query.analysis import analyse
 from rag_query.answering import answer_question
 from rag_query.answers import Agent, Answer, Context
+from rag_query.lineage import Lineage, lineage_of
 from rag_query.retrieval import CONTEXTS, retrieve
 from rag_query.scope import Filters, named_documents
 from rag_query.toolkit import Toolkit
 from rag_store.catalog.reader import Catalog, EmptyWorkspace
 from rag_store.catalog.sql import SqlResult, run_sql
+from rag_store.errors import IndexUnavailable
 from rag_store.index import Index, open_index
 from rag_store.records import Document, Passage, PlacedFigure, PlacedTable
 from rag_store.workspace import Workspace
+
+T = TypeVar("T")
 
 
 class Library:
@@ -41,14 +46,15 @@ class Library:
         self, question: str, filters: Filters | None = None, *, agent: Agent | None = None, explain: bool = False
     ) -> Answer:
         """`agent` overrides the router."""
-        return answer_question(question, filters or Filters(), agent, self._answering_kit(), explain=explain)
+        return self._answering(lambda kit: answer_question(question, filters or Filters(), agent, kit, explain=explain))
 
     def search(self, query: str, filters: Filters | None = None, limit: int = CONTEXTS) -> list[Context]:
-        kit = self._answering_kit()
-        return [
-            Context.of(one.passage, one.score)
-            for one in retrieve(analyse(query, filters or Filters(), kit.catalog), kit)[:limit]
-        ]
+        found = self._answering(lambda kit: retrieve(analyse(query, filters or Filters(), kit.catalog), kit))
+        return [Context.of(one.passage, one.score) for one in found[:limit]]
+
+    def lineage(self, doc: str, cell: tuple[int, int] | None = None) -> Lineage:
+        """`doc` may also be a chunk_id, or a table_id with the row and column of a `cell`."""
+        return lineage_of(doc, self._current_kit().catalog, cell)
 
     def documents(self) -> list[Document]:
         return self._current_kit().catalog.documents
@@ -79,6 +85,15 @@ class Library:
         with self._guard:
             self._index = self._index or open_index(self.workspace)
             return self._index
+
+    def _answering(self, work: Callable[[Toolkit], T]) -> T:
+        kit = self._answering_kit()
+        try:
+            return work(kit)
+        except IndexUnavailable:
+            if kit.catalog.is_current:
+                raise
+        return self._answering(work)  # a removal has taken the older commit's entries out of the index
 
     def _answering_kit(self) -> Toolkit:
         if not (kit := self._current_kit()).catalog.live:

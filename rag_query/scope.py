@@ -24,7 +24,21 @@ class Filters:
 
 
 def named_documents(name: str, documents: list[Document]) -> list[Document]:
-    """By doc_id, else by path, else by file name with or without its extension. A duplicate leads to its original."""
+    """A duplicate leads to its original."""
+    ids = {one.duplicate_of or one.doc_id for one in _called(name, documents)}
+    return [document for document in documents if document.doc_id in ids]
+
+
+def one_document(name: str, documents: list[Document]) -> Document:
+    first, *others = _called(name, documents)
+    if others:
+        choices = ", ".join(f"{one.doc_id} ({one.root}/{one.file})" for one in (first, *others))
+        raise UsageError(f"Several documents are called {name!r}; give the doc_id of one: {choices}.")
+    return first
+
+
+def _called(name: str, documents: list[Document]) -> list[Document]:
+    """By doc_id, else by path, else by file name with or without its extension."""
     wanted = name.casefold().replace("\\", "/")
     spellings: list[Callable[[Document], str]] = [
         lambda one: one.doc_id,
@@ -34,8 +48,8 @@ def named_documents(name: str, documents: list[Document]) -> list[Document]:
         lambda one: PurePosixPath(one.file).stem,
     ]
     for spell in spellings:
-        if ids := {one.duplicate_of or one.doc_id for one in documents if spell(one).casefold() == wanted}:
-            return [document for document in documents if document.doc_id in ids]
+        if found := [one for one in documents if spell(one).casefold() == wanted]:
+            return found
     raise UsageError(_unknown("document", name, [document.file for document in documents]))
 
 

@@ -1,5 +1,8 @@
 """Errors whose message is written for the user, who sees it without a traceback."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class FaultbookError(Exception):
     """Something failed; the message names the cause and, where there is one, the remedy."""
@@ -15,3 +18,14 @@ class UnreadableFile(FaultbookError):
 
 class IndexUnavailable(FaultbookError):
     """The index cannot be reached or refuses the work, so further documents would fail too."""
+
+
+@contextmanager
+def needing_extra(name: str) -> Iterator[None]:
+    """Around the import of something optional."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise UsageError(
+            f"This needs {error.name}. Install Faultbook with its extra: pip install '.[{name}]'"
+        ) from error

@@ -1,7 +1,7 @@
 """Records as Arrow tables and Parquet files, typed from their annotations."""
 
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, datetime
 from functools import cache
 from pathlib import Path
 from types import NoneType, UnionType
@@ -16,7 +16,14 @@ from rag_store.records import Record
 
 R = TypeVar("R", bound=Record)
 
-_SCALARS = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_(), date: pa.date32()}
+_SCALARS = {
+    str: pa.string(),
+    int: pa.int64(),
+    float: pa.float64(),
+    bool: pa.bool_(),
+    date: pa.date32(),
+    datetime: pa.timestamp("us", "UTC"),
+}
 
 
 def _arrow_type(annotation: Any) -> pa.DataType:

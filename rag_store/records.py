@@ -3,14 +3,14 @@
 A field added later needs a default, so that files written before it still load.
 """
 
-from datetime import date
+from datetime import date, datetime
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
 SectionType = Literal["Summary", "Timeline", "Table", "Figure", "Analysis", "Conclusion", "Text"]
 Matter = Literal["body", "contents", "references"]
-Status = Literal["indexed", "failed", "blocked", "duplicate"]
+Status = Literal["indexed", "failed", "blocked", "duplicate", "removed"]
 CellRole = Literal["header", "band", "label", "data"]
 SpanKind = Literal["prose", "heading", "caption", "labels", "header", "row"]
 TermPlace = Literal["title", "field", "front", "body"]
@@ -199,6 +199,7 @@ class Document(Profile):
     sha256: str | None = None
     stamp: str | None = None
     run_id: str | None = None
+    attempted: str | None = None
     entries: int = 0
     case_id: str | None = None
     client_id: str | None = None
@@ -208,6 +209,33 @@ class Document(Profile):
     flagged: CaseFields = CaseFields()
     listed: CaseFields = CaseFields()
     checks: list[Check] = []
+
+
+class Event(Record):
+    """A change to a document, at the commit that made it live."""
+
+    doc_id: str
+    file: str
+    committed: datetime
+    change: Literal["added", "updated", "renamed", "failed", "blocked", "duplicate"]
+    version: str | None
+    sha256: str | None
+    reason: str | None
+    run_id: str | None
+
+
+class StageRun(Record):
+    """The run in which a stage made its part of a version. `settings` and `counts` are JSON objects."""
+
+    version: str
+    stage: str
+    code_version: str
+    settings: str
+    counts: str
+    started: datetime
+    seconds: float
+    check_names: list[str]
+    run_id: str
 
 
 class Root(Record):

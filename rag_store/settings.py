@@ -5,6 +5,7 @@ import re
 import tomllib
 from pathlib import Path
 from typing import Any, Literal
+from zoneinfo import ZoneInfo
 
 import platformdirs
 from pydantic import AnyHttpUrl, Field, SecretStr, ValidationError, field_validator
@@ -40,6 +41,14 @@ class Settings(BaseSettings):
     max_file_mb: float = Field(default=500, gt=0)
     max_unpacked_mb: float = Field(default=2000, gt=0)
     max_pages: int = Field(default=5000, ge=1)
+    strict: bool = False
+
+    watch: list[Path] = []
+    watch_seconds: int = Field(default=15, ge=1)
+    settle_seconds: float = Field(default=5, ge=0)
+    schedule_cron: str = "0 2 * * *"
+    schedule_timezone: str = "UTC"
+    broker_url: SecretStr | None = None
 
     case_id_patterns: list[str] = [
         rf"(?i)\b(?:case|inquiry|enquiry|investigation|accident|incident|occurrence){_NUMBER_WORD}?\s*[:|]?\s*{_ID}",
@@ -73,6 +82,15 @@ class Settings(BaseSettings):
             if groups > 1:
                 raise ValueError(f"{pattern!r} has {groups} groups; use one group around the id, or none")
         return patterns
+
+    @field_validator("schedule_timezone")
+    @classmethod
+    def _is_a_zone(cls, name: str) -> str:
+        try:
+            ZoneInfo(name)
+        except (KeyError, OSError, ValueError) as error:
+            raise ValueError(f"{name!r} is not a time zone such as Europe/Oslo") from error
+        return name
 
 
 def usable_cores() -> int:

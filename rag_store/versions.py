@@ -1,4 +1,4 @@
-"""The files of one version of a document. Each is written once, whole."""
+"""The files of one version of a document. Each is written once, whole, but for the list of its stages, which grows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rag_store.files import PARTIAL, write_file
 from rag_store.parquet import R, read_records, write_records
-from rag_store.records import Cell, Chunk, Entry, Figure, Profile, Record, SourcePage, Table, Term
+from rag_store.records import Cell, Chunk, Entry, Figure, Profile, Record, SourcePage, StageRun, Table, Term
 from rag_store.workspace import Workspace
 
 PARTS: dict[type[Record], str] = {
@@ -17,6 +17,7 @@ PARTS: dict[type[Record], str] = {
     Chunk: "chunks",
     Term: "terms",
     Entry: "vectors",
+    StageRun: "stages",
 }
 
 

@@ -14,10 +14,10 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from rag_store.errors import FaultbookError, UsageError
-from rag_store.files import write_file
+from rag_store.files import if_free, write_file
 from rag_store.settings import Settings, load_settings
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 log = logging.getLogger("faultbook")
 
@@ -72,9 +72,23 @@ class Workspace:
         try:
             if not self.marker.exists():
                 write_file(self.marker, json.dumps({"format": FORMAT_VERSION, "id": uuid.uuid4().hex}))
+            elif self._read_marker()["format"] < FORMAT_VERSION:
+                self._raise_format()
             yield
         finally:
             lock.release()
+
+    @contextmanager
+    def idle(self) -> Iterator[bool]:
+        """Whether nobody is writing. If so, nobody starts to until the block ends."""
+        with if_free(self.home / "write.lock") as is_free:
+            yield is_free
+
+    def _raise_format(self) -> None:
+        """In place, since the marker's inode is part of the identity. The next commit adds the newer tables."""
+        text = json.dumps(self._read_marker() | {"format": FORMAT_VERSION})
+        with self.marker.open("r+b") as marker:
+            marker.write(text.ljust(self.marker.stat().st_size).encode())
 
     def _read_marker(self) -> dict[str, Any]:
         try:

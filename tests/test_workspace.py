@@ -46,6 +46,20 @@ def test_another_embedder_is_refused(demo_copy, monkeypatch):
 
 def test_a_new_workspace_gets_the_same_dagster_settings_as_the_default_one(demo_home):
     assert (demo_home / "dagster.yaml").read_text() == (PROJECT / "dagster_home" / "dagster.yaml").read_text()
+    assert (PROJECT / "workspace.yaml").read_text() == (PROJECT / "rag_assets" / "defs" / "workspace.yaml").read_text()
+
+
+def test_doctor_names_what_is_wrong_and_tidies_up_after_a_crash(demo, demo_copy, tmp_path):
+    def problems(*flags, **settings):
+        findings = json_lines(faultbook("doctor", "--json", *flags, home=demo_copy, **settings))
+        return {finding["name"] for finding in findings if not finding["ok"]}
+
+    (demo_copy / "unfinished").touch()
+    lost = (demo_copy / "versions" / demo.documents()[0].version / "original.pdf").rename(tmp_path / "lost")
+    assert problems(watch=f'["{tmp_path / "unmounted"}"]') == {"sources", "versions", "last batch"}
+    lost.rename(demo_copy / "versions" / demo.documents()[0].version / "original.pdf")
+    assert problems("--mend") == set()
+    assert not (demo_copy / "unfinished").exists()
 
 
 def test_doctor_finds_and_mends_drift(demo, demo_copy):

@@ -10,11 +10,11 @@ from rag_store.workspace import Workspace
 
 
 def doctor(
-    mend: Annotated[bool, typer.Option("--mend", help="Bring the index in step with the catalog.")] = False,
+    mend: Annotated[bool, typer.Option("--mend", help="Tidy up after a crash, and mend the index.")] = False,
     home: Home = None,
     as_json: Json = False,
 ) -> None:
-    """Check the settings, the catalog and the index, and say how to mend them."""
+    """Check the settings, models, services and workspace, and say how to mend them."""
     from rag_assets.health import examine
 
     findings = list(examine(Workspace.open(home), mend=mend))

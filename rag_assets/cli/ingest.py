@@ -1,4 +1,4 @@
-"""The command `ingest`."""
+"""The commands `ingest` and `remove`."""
 
 from collections import Counter
 from pathlib import Path
@@ -26,7 +26,21 @@ def ingest(
     as_json: Json = False,
 ) -> None:
     """Add files, and make each folder's documents match the folder."""
-    report = ingest_with_progress(paths, home, case=case, client=client, strict=strict)
+    _conclude(ingest_with_progress(paths, home, case=case, client=client, strict=strict), as_json=as_json)
+
+
+def remove(
+    docs: Annotated[list[str], typer.Argument(help="Documents, or whole source folders.", metavar="DOC...")],
+    home: Home = None,
+    as_json: Json = False,
+) -> None:
+    """Take documents out of everything, until their files change or are ingested by name. The files stay."""
+    from rag_assets.ingest import removal
+
+    _conclude(removal.remove(docs, home), as_json=as_json)
+
+
+def _conclude(report: "Report", *, as_json: bool) -> None:
     if as_json:
         for result in report.files:
             print_json(result)

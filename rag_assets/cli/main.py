@@ -11,7 +11,8 @@ import typer
 
 from rag_assets.cli.demo import demo
 from rag_assets.cli.doctor import doctor
-from rag_assets.cli.ingest import ingest
+from rag_assets.cli.ingest import ingest, remove
+from rag_assets.cli.up import up, worker
 from rag_query.cli import COMMANDS
 from rag_query.cli.output import say
 from rag_store.errors import FaultbookError, UsageError
@@ -23,7 +24,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in cast(list[Callable[..., None]], [demo, ingest, *COMMANDS, doctor]):
+for command in cast(list[Callable[..., None]], [demo, ingest, remove, *COMMANDS, up, worker, doctor]):
     app.command()(command)
 
 

@@ -1,5 +1,6 @@
 """The per-document asset checks, and our check records as Dagster's results and back."""
 
+import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -39,7 +40,7 @@ def specs_for(asset: str) -> list[dg.AssetCheckSpec]:
     ]
 
 
-def to_result(done: Done, version: str) -> dg.MaterializeResult[Any]:
+def to_result(done: Done, version: str, lineage: dict[str, Any]) -> dg.MaterializeResult[Any]:
     results = [
         dg.AssetCheckResult(
             check_name=check.name,
@@ -51,7 +52,9 @@ def to_result(done: Done, version: str) -> dg.MaterializeResult[Any]:
         for check in done.checks
     ]
     return dg.MaterializeResult(
-        metadata={"version": version, **done.facts}, check_results=results, data_version=dg.DataVersion(version)
+        metadata={"version": version, **done.facts, **lineage},
+        check_results=results,
+        data_version=dg.DataVersion(version),
     )
 
 
@@ -71,4 +74,7 @@ def explained() -> Iterator[None]:
     try:
         yield
     except (FaultbookError, OSError) as error:
-        raise dg.Failure(str(error), metadata={"stops_batch": isinstance(error, IndexUnavailable)}) from error
+        is_no_room = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+        raise dg.Failure(
+            str(error), metadata={"stops_batch": is_no_room or isinstance(error, IndexUnavailable)}
+        ) from error

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from contextlib import closing
+from datetime import UTC, datetime
+from typing import Any
 
 import dagster as dg
 
@@ -9,12 +11,17 @@ from rag_assets import stages
 from rag_assets.defs.checks import DOCUMENTS, explained, specs_for, to_result
 from rag_assets.defs.resources import DocumentResource, WorkspaceResource
 from rag_assets.ingest import heartbeat
+from rag_assets.ingest.batch import ingest
+from rag_assets.lineage import origin_of, record_stage
 from rag_assets.reading.blocks import ReadOptions
-from rag_assets.versioning import code_version, file_sha256
+from rag_assets.versioning import code_version, recipe
+from rag_store.errors import IndexUnavailable
 from rag_store.index import open_index
 from rag_store.versions import VersionFiles
+from rag_store.workspace import Workspace
 
 GROUP = "documents"
+FIRST_STAGE, LAST_STAGE = "source_file", "indexed_chunks"
 
 Stage = Callable[[VersionFiles, DocumentResource], stages.Done]
 
@@ -37,19 +44,38 @@ def document_asset(*deps: str) -> Callable[[Stage], dg.AssetsDefinition]:
         ) -> dg.MaterializeResult:  # type: ignore[type-arg]  # Dagster knows only the bare name
             heartbeat.beat()
             with explained():
-                files = document.files(workspace.open(), context.partition_key)
-                return to_result(stage(files, document), files.version)
+                opened = workspace.open()
+                if document.version:
+                    return _materialise(stage, context, opened, document)
+                with opened.writing():
+                    document = document.found_for(opened, context.partition_key, may_start=not deps)
+                    result = _materialise(stage, context, opened, document)
+                if stage.__name__ == LAST_STAGE and not document.source_path.is_relative_to(opened.versions):
+                    ingest([document.source_path], opened.home)  # which finds the work done, and commits it
+                return result
 
         return asset
 
     return define
 
 
+def _materialise(
+    stage: Stage, context: dg.AssetExecutionContext, workspace: Workspace, document: DocumentResource
+) -> dg.MaterializeResult[Any]:
+    if document.recipe and document.recipe != recipe(workspace.settings):
+        raise IndexUnavailable("A worker has other code or settings than its batch; give both the same and restart it.")
+    files, started = VersionFiles(workspace, document.version or ""), datetime.now(UTC)
+    done = stage(files, document)
+    lineage = record_stage(files, stage.__name__, done, started, context.run.run_id)
+    if stage.__name__ == FIRST_STAGE:
+        lineage |= origin_of(workspace, context.partition_key, document.source_path)
+    return to_result(done, files.version, lineage)
+
+
 @document_asset()
 def source_file(files: VersionFiles, document: DocumentResource) -> stages.Done:
     """One report's bytes, copied into the workspace."""
-    source = document.source_path() or files.original
-    return stages.store_source(files, source, document.sha256 or file_sha256(source))
+    return stages.store_source(files, document.source_path, document.sha256 or "")
 
 
 @document_asset("source_file")

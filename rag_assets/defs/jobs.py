@@ -1,12 +1,20 @@
-"""The jobs that a batch runs."""
+"""The jobs that a batch runs, with all that they need."""
 
 import dagster as dg
 
-from rag_assets.defs.documents import GROUP
+from rag_assets.defs.documents import GROUP, chunks, figures, indexed_chunks, parsed_document, source_file, tables
+from rag_assets.defs.library import catalog, library_quality
+from rag_assets.defs.resources import DocumentResource, WorkspaceResource
 
 DOCUMENT_JOB = dg.define_asset_job(
     "ingest_document", dg.AssetSelection.groups(GROUP), description="Reads and indexes one report."
 )
 CATALOG_JOB = dg.define_asset_job(
-    "commit_catalog", dg.AssetSelection.assets("catalog"), description="Makes the work live."
+    "commit_catalog", dg.AssetSelection.assets(catalog, library_quality), description="Makes the work live."
+)
+BATCH_DEFINITIONS = dg.Definitions(
+    assets=[source_file, parsed_document, tables, figures, chunks, indexed_chunks, catalog, library_quality],
+    jobs=[DOCUMENT_JOB, CATALOG_JOB],
+    resources={"workspace": WorkspaceResource(), "document": DocumentResource()},
+    executor=dg.in_process_executor,
 )

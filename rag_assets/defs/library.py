@@ -7,6 +7,7 @@ import dagster as dg
 from rag_assets.defs.checks import explained
 from rag_assets.defs.resources import WorkspaceResource
 from rag_assets.ingest.state import LibraryState, commit
+from rag_store.catalog.reader import Catalog
 
 
 class CatalogConfig(dg.Config):
@@ -25,3 +26,10 @@ def catalog(config: CatalogConfig, workspace: WorkspaceResource) -> dg.Materiali
                 documents = commit(opened, LibraryState.committed(opened))
     statuses = Counter(document.status for document in documents)
     return dg.MaterializeResult(metadata={"documents": len(documents), **{str(s): n for s, n in statuses.items()}})
+
+
+@dg.asset(deps=[catalog], group_name="library")
+def library_quality(workspace: WorkspaceResource) -> dg.MaterializeResult:  # type: ignore[type-arg]
+    """One number for each measure at each commit: statuses, pass rates, token sizes, OCR share and table quality."""
+    with explained(), Catalog(workspace.open()) as committed:
+        return dg.MaterializeResult(metadata=committed.quality())

@@ -2,11 +2,13 @@
 
 import os
 from pathlib import Path
-from urllib.parse import unquote_to_bytes
+from urllib.parse import quote, unquote_to_bytes
 
 import dagster as dg
 
-from rag_store.catalog.reader import Catalog
+from rag_assets.ingest.roots import source_of
+from rag_assets.ingest.state import LibraryState
+from rag_assets.versioning import file_sha256, recipe, version_id
 from rag_store.versions import VersionFiles
 from rag_store.workspace import Workspace
 
@@ -21,22 +23,35 @@ class WorkspaceResource(dg.ConfigurableResource["WorkspaceResource"]):
 
 
 class DocumentResource(dg.ConfigurableResource["DocumentResource"]):
-    """A batch fills these in. A run started from Dagster's UI leaves them empty, and works on the live version."""
+    """A batch fills these in. A run started from Dagster's UI leaves them empty, and finds them for itself."""
 
     source: str | None = None  # percent-encoded, since a file's name need not be valid Unicode
     sha256: str | None = None
     version: str | None = None
+    recipe: str | None = None
     strict: bool = False
     skip_pages: list[int] = []
 
-    def source_path(self) -> Path | None:
-        return Path(os.fsdecode(unquote_to_bytes(self.source))) if self.source else None
+    @property
+    def source_path(self) -> Path:
+        return Path(os.fsdecode(unquote_to_bytes(self.source or "")))
 
-    def files(self, workspace: Workspace, doc_id: str) -> VersionFiles:
-        if self.version:
-            return VersionFiles(workspace, self.version)
-        with Catalog(workspace) as catalog:
-            versions = [version for version, document in catalog.live.items() if document.doc_id == doc_id]
-        if not versions:
-            raise dg.Failure(f"{doc_id} has no live version. Run `faultbook ingest` on its folder.")
-        return VersionFiles(workspace, versions[0])
+    def found_for(self, workspace: Workspace, doc_id: str, *, may_start: bool) -> "DocumentResource":
+        """The source file as it is now; or the live version, if the file is away or its first stage has not run."""
+        state = LibraryState.committed(workspace)
+        if not (document := state.documents.get(doc_id)) or document.status == "removed":
+            raise dg.Failure(f"{doc_id} is not in the library. Run `faultbook ingest` on its folder.")
+        source, strict = source_of(document, state.roots), workspace.settings.strict
+        if source.is_file():
+            sha256 = file_sha256(source)
+            version = version_id(sha256, source.suffix, recipe(workspace.settings))
+            if may_start or VersionFiles(workspace, version).folder.exists():
+                return DocumentResource(
+                    source=quote(os.fsencode(source)), sha256=sha256, version=version, strict=strict
+                )
+        if not document.version:
+            raise dg.Failure(f"{doc_id} has no version to work on. Materialise source_file from {source} first.")
+        original = VersionFiles(workspace, document.version).original
+        return DocumentResource(
+            source=quote(os.fsencode(original)), sha256=file_sha256(original), version=document.version
+        )

@@ -9,6 +9,7 @@ class Task(Record):
     source: str
     sha256: str
     version: str
+    recipe: str
     strict: bool
     run_id: str = ""
     skip_pages: list[int] = []
@@ -30,3 +31,10 @@ class Signal(Record):
 
     page: int | None = None
     outcome: Outcome | None = None
+
+
+class Pulse(Record):
+    """What a Celery worker keeps saying while it lives. `beats` grows only while it makes progress."""
+
+    page: int | None = None
+    beats: int = 0

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from urllib.parse import quote
 
+from rag_assets.ingest.history import UNREAD
 from rag_assets.ingest.messages import Outcome, Task
-from rag_assets.ingest.sources import UNREAD, Source
+from rag_assets.ingest.sources import Source
 from rag_assets.versioning import version_id
 from rag_store.records import CaseFields, Document, Profile
 
@@ -23,8 +24,9 @@ class Job:
     fallback: Document | None
 
     def after(self, outcome: Outcome, profile: Profile | None) -> Document:
+        attempted = None if outcome.version == self.task.version else self.task.version
         document = self.source.document.model_copy(
-            update={"run_id": outcome.run_id, "checks": outcome.checks, "duplicate_of": None}
+            update={"run_id": outcome.run_id, "checks": outcome.checks, "duplicate_of": None, "attempted": attempted}
         )
         if profile:
             made = {**dict(profile), "version": outcome.version, "entries": outcome.entries}
@@ -45,7 +47,8 @@ class Plan:
     jobs: list[Job] = field(default_factory=list)
 
 
-def plan_batch(sources: list[Source], gone: list[Document], recipe: str, *, strict: bool) -> Plan:
+def plan_batch(sources: list[Source], gone: list[Document], recipe: str, *, strict: bool, retry: bool) -> Plan:
+    """Without `retry`, what went wrong with these very bytes, code and settings is not tried again."""
     originals: dict[tuple[str | None, str], Source] = {}
     for source in sorted(sources, key=lambda source: (source.document.file, source.document.root)):
         originals.setdefault(_content(source), source)
@@ -76,8 +79,10 @@ def plan_batch(sources: list[Source], gone: list[Document], recipe: str, *, stri
             row = _duplicate(document, original)
         elif document.doc_id not in targets:
             row = document if fallback or not document.version else _without_version(document)
+        elif not retry and before and before.attempted == targets[document.doc_id] and (fallback or not before.version):
+            row = before.model_copy(update={name: getattr(document, name) for name in ("stamp", "flagged", "listed")})
         else:
-            row = _plan_work(plan, source, targets[document.doc_id], finished, fallback, strict=strict)
+            row = _plan_work(plan, source, targets[document.doc_id], finished, fallback, recipe, strict=strict)
         if row:
             plan.documents[document.doc_id] = row
     plan.jobs.sort(key=lambda job: -job.source.size)  # the longest first, so that the workers end together
@@ -90,6 +95,7 @@ def _plan_work(
     version: str,
     finished: dict[str | None, Document],
     fallback: Document | None,
+    recipe: str,
     *,
     strict: bool,
 ) -> Document | None:
@@ -113,6 +119,7 @@ def _plan_work(
         source=quote(os.fsencode(source.path)),
         sha256=document.sha256 or "",
         version=version,
+        recipe=recipe,
         strict=strict,
     )
     plan.jobs.append(Job(task, source, fallback))

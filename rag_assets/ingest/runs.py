@@ -1,62 +1,73 @@
 """Running our jobs in this process, on the workspace's Dagster instance."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, cast
 
 import dagster as dg
 
-from rag_assets.definitions import defs
 from rag_assets.defs.checks import DOCUMENTS, from_evaluation
-from rag_assets.defs.jobs import CATALOG_JOB, DOCUMENT_JOB
+from rag_assets.defs.jobs import BATCH_DEFINITIONS, CATALOG_JOB, DOCUMENT_JOB
+from rag_assets.defs.orphans import BATCH_TAG, close_orphans
 from rag_assets.ingest.messages import Outcome, Task
 from rag_store.errors import FaultbookError
 from rag_store.files import write_file
 from rag_store.workspace import Workspace
 
-BATCH_TAG = "faultbook/batch"
 # Without this tag, a run made in-process is missing from its job's page. The location is named in workspace.yaml.
 _TAGS = {".dagster/repository": "__repository__@faultbook", BATCH_TAG: "true"}
-_UNFINISHED = [dg.DagsterRunStatus.NOT_STARTED, dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED]
 
 
 @cache
-def _job(name: str) -> dg.JobDefinition:
-    return defs.resolve_job_def(name)
+def job_named(name: str) -> dg.JobDefinition:
+    return BATCH_DEFINITIONS.resolve_job_def(name)
+
+
+def open_instance(workspace: Workspace) -> dg.DagsterInstance:
+    if not (config := workspace.home / "dagster.yaml").exists():
+        write_file(config, files("rag_assets.defs").joinpath("dagster.yaml").read_bytes())
+    return dg.DagsterInstance.from_config(str(workspace.home))
+
+
+def run_config(workspace: Workspace, task: Task | None = None, **ops: Any) -> dict[str, Any]:
+    document = task.model_dump(exclude={"doc_id", "file", "run_id"}) if task else None
+    resources = {"workspace": {"home": str(workspace.home)}, "document": document}
+    return {
+        "resources": {name: {"config": config} for name, config in resources.items() if config},
+        "ops": {name: {"config": config} for name, config in ops.items()},
+        "loggers": {"console": {"config": {"log_level": "CRITICAL"}}},
+    }
+
+
+def run_tags(task: Task) -> dict[str, str]:
+    return _TAGS | {"faultbook/file": task.file}
 
 
 class Runs:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        if not (config := workspace.home / "dagster.yaml").exists():
-            write_file(config, files("rag_assets.defs").joinpath("dagster.yaml").read_bytes())
-        self.instance = dg.DagsterInstance.from_config(str(workspace.home))
+        self.instance = open_instance(workspace)
 
     def close(self) -> None:
         self.instance.dispose()
 
     def ingest_document(self, task: Task) -> Outcome:
-        document = {"config": task.model_dump(include={"source", "sha256", "version", "strict", "skip_pages"})}
-        result = self._execute(
-            DOCUMENT_JOB.name,
-            {"document": document},
-            {},
-            {"faultbook/file": task.file},
+        result = job_named(DOCUMENT_JOB.name).execute_in_process(
+            run_config(self.workspace, task),
+            self.instance,
+            raise_on_error=False,
+            tags=run_tags(task),
             partition_key=task.doc_id,
             run_id=task.run_id,
         )
-        checks = [from_evaluation(evaluation) for evaluation in result.get_asset_check_evaluations()]
-        if not result.success:
-            error, stops_batch = _failure(result)
-            return Outcome(run_id=result.run_id, checks=checks, error=error, stops_batch=stops_batch)
-        entries = next(check.value for check in checks if check.name == "index_complete")
-        return Outcome(run_id=result.run_id, version=task.version, checks=checks, entries=int(entries or 0))
+        return outcome_of(task, result.all_events)
 
     def commit_catalog(self) -> None:
-        result = self._execute(CATALOG_JOB.name, {}, {"catalog": {"config": {"staged": True}}}, {})
+        config = run_config(self.workspace, catalog={"staged": True})
+        result = job_named(CATALOG_JOB.name).execute_in_process(config, self.instance, raise_on_error=False, tags=_TAGS)
         if not result.success:
-            raise FaultbookError(_failure(result)[0])
+            raise FaultbookError(_failure(result.run_id, result.all_events)[0])
 
     def add_partitions(self, doc_ids: Collection[str]) -> None:
         self.instance.add_dynamic_partitions(str(DOCUMENTS.name), sorted(doc_ids))
@@ -66,29 +77,30 @@ class Runs:
             self.instance.delete_dynamic_partition(str(DOCUMENTS.name), key)
 
     def close_orphans(self) -> None:
-        """With the lock held and no worker alive, a batch's run that has not ended never will."""
-        for run in self.instance.get_runs(dg.RunsFilter(statuses=_UNFINISHED, tags={BATCH_TAG: "true"})):
-            self.instance.report_run_failed(run, "The process that ran this was stopped.")
-
-    def _execute(
-        self, job: str, resources: dict[str, Any], ops: dict[str, Any], tags: dict[str, str], **run: Any
-    ) -> dg.ExecuteInProcessResult:
-        config = {
-            "resources": {"workspace": {"config": {"home": str(self.workspace.home)}}, **resources},
-            "ops": ops,
-            "loggers": {"console": {"config": {"log_level": "CRITICAL"}}},
-        }
-        return _job(job).execute_in_process(config, self.instance, raise_on_error=False, tags=_TAGS | tags, **run)
+        close_orphans(self.instance, self.workspace)
 
 
-def _failure(result: dg.ExecuteInProcessResult) -> tuple[str, bool]:
+def outcome_of(task: Task, events: Sequence[dg.DagsterEvent]) -> Outcome:
+    checks = [
+        from_evaluation(cast(dg.AssetCheckEvaluation, event.event_specific_data))
+        for event in events
+        if event.event_type == dg.DagsterEventType.ASSET_CHECK_EVALUATION
+    ]
+    if not any(event.is_job_success for event in events):
+        error, stops_batch = _failure(task.run_id, events)
+        return Outcome(run_id=task.run_id, checks=checks, error=error, stops_batch=stops_batch)
+    entries = next(check.value for check in checks if check.name == "index_complete")
+    return Outcome(run_id=task.run_id, version=task.version, checks=checks, entries=int(entries or 0))
+
+
+def _failure(run_id: str, events: Sequence[dg.DagsterEvent]) -> tuple[str, bool]:
     """The cause, and whether it would fail every other document too."""
-    for event in result.get_step_failure_events():
+    for event in (event for event in events if event.is_step_failure):
         data = event.step_failure_data
         if (expected := data.user_failure_data) and expected.description:
             stops_batch = expected.metadata.get("stops_batch")
             return expected.description, bool(stops_batch and stops_batch.value)
         if data.error:
             cause = (data.error.cause or data.error).message.strip()
-            return f"unexpected error in {event.step_key}: {cause} (Dagster run {result.run_id} has the trace)", False
-    return f"Dagster run {result.run_id} failed", False
+            return f"unexpected error in {event.step_key}: {cause} (Dagster run {run_id} has the trace)", False
+    return f"Dagster run {run_id} failed", False

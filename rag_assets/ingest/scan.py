@@ -19,13 +19,18 @@ class Scan:
     listed: list[Path] = field(default_factory=list)
     unlisted: list[Path] = field(default_factory=list)
     unsupported: list[Path] = field(default_factory=list)
+    sheets: list[Path] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
     def would_have_seen(self, path: Path) -> bool:
-        def is_below(folders: list[Path]) -> bool:
-            return any(path.is_relative_to(printable(folder)) for folder in folders)
+        return _is_below(path, self.listed) and not self.is_unlisted(path)
 
-        return is_below(self.listed) and not is_below(self.unlisted)
+    def is_unlisted(self, path: Path) -> bool:
+        return _is_below(path, self.unlisted)
+
+
+def _is_below(path: Path, folders: list[Path]) -> bool:
+    return any(path.is_relative_to(printable(folder)) for folder in folders)
 
 
 def printable(path: Path) -> str:
@@ -68,13 +73,16 @@ def _walk(folder: Path, home: Path, found: Scan) -> None:
             is_empty = False
             if path.suffix.lower() in SUFFIXES:
                 files.append(path)
-            elif path.name.lower() != SHEET_NAME:
-                found.unsupported.append(path)
+            else:
+                (found.sheets if path.name.lower() == SHEET_NAME else found.unsupported).append(path)
     found.files += files
     if not is_empty:  # an unmounted share looks like an empty folder
         found.listed.append(folder)
     elif folder not in found.unlisted:
-        found.problems.append(f"{printable(folder)} holds no file; nothing was removed")
+        found.unlisted.append(folder)
+        found.problems.append(
+            f"{printable(folder)} holds no file; nothing was removed. If that is meant, use `faultbook remove`."
+        )
 
 
 def _is_hidden(name: str) -> bool:

@@ -5,6 +5,7 @@ import stat
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from rag_assets.ingest.history import UNREAD
 from rag_assets.ingest.roots import doc_id_of, locate, source_of
 from rag_assets.ingest.scan import Scan
 from rag_assets.ingest.state import LibraryState
@@ -13,8 +14,6 @@ from rag_assets.versioning import file_sha256
 from rag_store.errors import UnreadableFile
 from rag_store.records import CaseFields, Document
 from rag_store.settings import Settings
-
-UNREAD = "it has not been read yet; ingest it again"
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,8 @@ def sources_of(
     for document in (document for doc_id, document in state.documents.items() if doc_id not in seen_ids):
         path = source_of(document, state.roots)
         # Outside the folders that were listed, a missing file is gone only if its bytes have turned up in them.
-        if (found.would_have_seen(path) or document.sha256 in seen_bytes) and not os.path.lexists(path):
+        has_moved = document.sha256 in seen_bytes and not found.is_unlisted(path)
+        if (found.would_have_seen(path) or has_moved) and not os.path.lexists(path):
             gone.append(document)
         else:
             unseen.append(Source(document, path, document, seen=False))
@@ -81,6 +81,11 @@ def _seen(
     return Source(document, path, before, seen=True, size=size, refusal=refusal)
 
 
+def stamp_of(status: os.stat_result) -> str:
+    """A copy can keep the size and the modification time, but not the change time."""
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+
+
 def _fingerprint(path: Path, before: Document | None, settings: Settings) -> tuple[int, str, str]:
     status = path.stat()
     if not stat.S_ISREG(status.st_mode):
@@ -91,7 +96,6 @@ def _fingerprint(path: Path, before: Document | None, settings: Settings) -> tup
         raise UnreadableFile(
             f"it is {megabytes:,.1f} MB, over the limit of {settings.max_file_mb:g} (the setting max_file_mb)"
         )
-    # A copy can keep the size and the modification time, but not the change time.
-    stamp = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+    stamp = stamp_of(status)
     known = before.sha256 if before and before.stamp == stamp else None
     return status.st_size, stamp, known or file_sha256(path)

@@ -1,20 +1,25 @@
 """The library's mutable part, its documents and source folders, and the commit that makes a state live."""
 
+from datetime import UTC, datetime
 from pathlib import Path
 
 from pydantic import BaseModel
 
+from rag_assets.ingest.history import extended
 from rag_assets.metadata.cases import with_cases
 from rag_store.catalog.reader import Catalog
 from rag_store.catalog.writer import write_catalog
 from rag_store.files import write_file
 from rag_store.records import Document, Root
-from rag_store.workspace import Workspace
+from rag_store.workspace import FORMAT_VERSION, Workspace
 
 
 class LibraryState(BaseModel):
+    """`documents` includes those that the user removed, for as long as their files stay the same."""
+
     documents: dict[str, Document] = {}
     roots: list[Root] = []
+    format: int = FORMAT_VERSION
 
     @classmethod
     def committed(cls, workspace: Workspace) -> "LibraryState":
@@ -22,7 +27,8 @@ class LibraryState(BaseModel):
             return cls()
         with Catalog(workspace) as catalog:
             catalog.require_embedder()
-            return cls(documents={document.doc_id: document for document in catalog.documents}, roots=catalog.roots)
+            documents = {document.doc_id: document for document in (*catalog.documents, *catalog.removed)}
+            return cls(documents=documents, roots=catalog.roots, format=catalog.format)
 
     @classmethod
     def staged(cls, workspace: Workspace) -> "LibraryState":
@@ -34,7 +40,9 @@ class LibraryState(BaseModel):
 
     def settled(self) -> "LibraryState":
         """As it will read back once committed."""
-        documents = with_cases(sorted(self.documents.values(), key=lambda document: (document.file, document.root)))
+        ordered = sorted(self.documents.values(), key=lambda document: (document.file, document.root))
+        documents = with_cases([document for document in ordered if document.status != "removed"])
+        documents += [document for document in ordered if document.status == "removed"]
         roots = [root for root in self.roots if root.whole or any(document.root == root.name for document in documents)]
         return LibraryState(
             documents={one.doc_id: one for one in documents}, roots=sorted(roots, key=lambda root: root.name)
@@ -49,9 +57,13 @@ class LibraryState(BaseModel):
 def commit(workspace: Workspace, state: LibraryState) -> list[Document]:
     settled = state.settled()
     documents = list(settled.documents.values())
-    write_catalog(workspace, documents, settled.roots)
+    before, history, now = [], [], datetime.now(UTC)
+    if workspace.catalog.exists():
+        with Catalog(workspace) as catalog:
+            before, history = catalog.documents, catalog.history()
+    write_catalog(workspace, documents, settled.roots, extended(history, before, documents, now), now)
     _staging(workspace).unlink(missing_ok=True)
-    return documents
+    return [document for document in documents if document.status != "removed"]
 
 
 def _staging(workspace: Workspace) -> Path:

@@ -9,21 +9,44 @@ from collections.abc import Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from queue import Empty, SimpleQueue
+from typing import Protocol
 
 from rag_assets.ingest.messages import Outcome, Signal, Task
 from rag_assets.versioning import version_without
+from rag_store.errors import needing_extra
 from rag_store.workspace import Workspace
 
 MAX_LOST_PAGES = 3
 # Starting up, and the steps over a whole document, may take this many times a page's allowance.
 WHOLE_DOCUMENT_FACTOR = 5
-_ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"], "1")
+ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"], "1")
 
 
 class WorkerLost(Exception):
     def __init__(self, cause: str, page: int | None) -> None:
         super().__init__(cause)
         self.page = page
+
+
+class Supervised(Protocol):
+    @property
+    def is_usable(self) -> bool: ...
+
+    def run(self, task: Task) -> Outcome:
+        """Raises WorkerLost."""
+
+    def interrupt(self) -> None:
+        """From another thread, makes `run` end."""
+
+    def stop(self) -> None: ...
+
+
+def allowed_silence(page_seconds: float, page: int | None) -> float:
+    return page_seconds * (1 if page else WHOLE_DOCUMENT_FACTOR)
+
+
+def silent_for(seconds: float, page: int | None) -> WorkerLost:
+    return WorkerLost(f"it made no progress for {seconds:g} s (the setting page_seconds)", page)
 
 
 class Worker:
@@ -37,7 +60,7 @@ class Worker:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
-                env=_ONE_THREAD | dict(os.environ),
+                env=ONE_THREAD | dict(os.environ),
             )
         self.signals: SimpleQueue[Signal | None] = SimpleQueue()
         threading.Thread(target=self._listen, daemon=True).start()
@@ -56,29 +79,44 @@ class Worker:
             self.process.stdin.flush()
         page = None
         while True:
-            allowed = self.page_seconds * (1 if page else WHOLE_DOCUMENT_FACTOR)
+            allowed = allowed_silence(self.page_seconds, page)
             try:
                 signal = self.signals.get(timeout=allowed)
             except Empty:
-                raise WorkerLost(f"it made no progress for {allowed:g} s (the setting page_seconds)", page) from None
+                raise silent_for(allowed, page) from None
             if signal is None:
                 raise WorkerLost(f"its worker crashed with status {self.process.wait()}; see workers.log", page)
             if signal.outcome:
                 return signal.outcome
             page = signal.page
 
-    def stop(self) -> None:
+    @property
+    def is_usable(self) -> bool:
+        return self.process.poll() is None
+
+    def interrupt(self) -> None:
         self.process.kill()
+
+    def stop(self) -> None:
+        self.interrupt()
         self.process.wait()
         assert self.process.stdin
         with suppress(OSError):
             self.process.stdin.close()
 
 
+def _new_worker(workspace: Workspace) -> Supervised:
+    if not workspace.settings.broker_url:
+        return Worker(workspace)
+    with needing_extra("celery"):
+        from rag_assets.ingest.celery_runs import RemoteWorker
+    return RemoteWorker(workspace)
+
+
 class Supervisor:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self._workers: dict[int, Worker] = {}  # by the thread that drives each
+        self._workers: dict[int, Supervised] = {}  # by the thread that drives each
         self._guard = threading.Lock()
         self._stopped = False
 
@@ -94,7 +132,7 @@ class Supervisor:
             with self._guard:
                 self._stopped = True
                 for worker in self._workers.values():
-                    worker.process.kill()
+                    worker.interrupt()
             pool.shutdown()
             for worker in self._workers.values():
                 worker.stop()
@@ -117,11 +155,11 @@ class Supervisor:
                 suspects.add(lost.page)
         return Outcome(error="the batch was stopped")
 
-    def _worker(self) -> Worker | None:
+    def _worker(self) -> Supervised | None:
         with self._guard:
             if self._stopped:
                 return None
             thread = threading.get_ident()
-            if thread not in self._workers or self._workers[thread].process.poll() is not None:
-                self._workers[thread] = Worker(self.workspace)
+            if thread not in self._workers or not self._workers[thread].is_usable:
+                self._workers[thread] = _new_worker(self.workspace)
             return self._workers[thread]

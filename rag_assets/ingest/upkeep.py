@@ -2,6 +2,7 @@
 
 import shutil
 import time
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from rag_store.errors import FaultbookError
@@ -45,26 +46,32 @@ def mend_drift(workspace: Workspace, index: Index, drift: Drift) -> None:
         index.add(entries)
 
 
-def prune(workspace: Workspace, index: Index, live: set[str]) -> bool:
-    """Removes versions that nothing has referred to for the grace period, which lets readers finish. True if any."""
-    expired = []
-    for folder in workspace.versions.glob("*/"):
-        marker = folder / RETIRED
-        if folder.name in live:
+def expired_versions(workspace: Workspace) -> list[str]:
+    """Those that nothing has referred to for the grace period, which lets readers finish."""
+    deadline = time.time() - workspace.settings.grace_seconds
+    return [
+        marker.parent.name for marker in workspace.versions.glob(f"*/{RETIRED}") if marker.stat().st_mtime <= deadline
+    ]
+
+
+def prune(workspace: Workspace, index: Index, live: set[str], at_once: Collection[str] = ()) -> bool:
+    """Removes the expired versions, and those of `at_once` that are not live. True if any."""
+    stored = {folder.name for folder in workspace.versions.glob("*/")}
+    for version in stored:
+        marker = workspace.versions / version / RETIRED
+        if version in live:
             marker.unlink(missing_ok=True)
-            continue
-        if not marker.exists():
+        elif not marker.exists():
             marker.touch()
-        if time.time() - marker.stat().st_mtime >= workspace.settings.grace_seconds:
-            expired.append(folder)
-    index.drop([folder.name for folder in expired])
-    for folder in expired:
+    expired = (stored - live) & {*expired_versions(workspace), *at_once}
+    index.drop(expired)
+    for version in expired:
         # Renamed first, so that a crash cannot leave half a version under its own name.
-        shutil.rmtree(folder.rename(workspace.home / f"{folder.name}{PARTIAL}"))
+        shutil.rmtree((workspace.versions / version).rename(workspace.home / f"{version}{PARTIAL}"))
     return bool(expired)
 
 
 def clear_leftovers(workspace: Workspace) -> None:
     """Whatever a killed process was in the middle of writing."""
     for path in [*workspace.home.glob(f"*{PARTIAL}*"), *workspace.versions.glob(f"*/**/*{PARTIAL}")]:
-        shutil.rmtree(path) if path.is_dir() else path.unlink()
+        shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)

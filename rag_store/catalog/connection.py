@@ -12,13 +12,17 @@ from rag_store.errors import FaultbookError
 def attach(path: Path, *, read_only: bool = True) -> duckdb.DuckDBPyConnection:
     """Attached to a fresh in-memory database, since duckdb.connect(path) would hand back a replaced file's cache."""
     connection = duckdb.connect(config={"autoinstall_known_extensions": False, "autoload_known_extensions": False})
-    literal = str(path).replace("'", "''")
     try:
-        connection.execute(f"ATTACH '{literal}' AS faultbook (TYPE duckdb{', READ_ONLY' if read_only else ''})")
+        attach_as(connection, path, "faultbook", read_only=read_only)
     except duckdb.Error as error:
         connection.close()
         raise FaultbookError(f"Cannot open the catalog {path}: {error}") from error
     return connection.execute("USE faultbook")
+
+
+def attach_as(connection: duckdb.DuckDBPyConnection, path: Path, name: str, *, read_only: bool = True) -> None:
+    literal = str(path).replace("'", "''")
+    connection.execute(f"ATTACH '{literal}' AS {name} (TYPE duckdb{', READ_ONLY' if read_only else ''})")
 
 
 @contextmanager

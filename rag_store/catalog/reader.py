@@ -7,7 +7,7 @@ from typing import Any
 
 from rag_store.catalog.connection import attach, cursor_of
 from rag_store.errors import FaultbookError, UsageError
-from rag_store.records import Cell, Check, Document, Passage, PlacedFigure, PlacedTable, Root, Term
+from rag_store.records import Cell, Check, Document, Event, Passage, PlacedFigure, PlacedTable, Root, StageRun, Term
 from rag_store.workspace import Workspace
 
 _OF_VERSIONS = "version IN (SELECT unnest(?::VARCHAR[]))"
@@ -68,6 +68,31 @@ class Catalog:
     @cached_property
     def roots(self) -> list[Root]:
         return [Root(**row) for row in self.rows("SELECT * FROM roots ORDER BY name")]
+
+    @cached_property
+    def format(self) -> int:
+        return int(self.rows("SELECT format FROM library")[0]["format"])
+
+    def rows_since(self, first_format: int, query: str, parameters: Sequence[Any] = ()) -> list[dict[str, Any]]:
+        """From tables that an older catalog does not have, where they count as empty."""
+        return self.rows(query, parameters) if self.format >= first_format else []
+
+    @cached_property
+    def removed(self) -> list[Document]:
+        return [Document(**row, status="removed") for row in self.rows_since(2, "SELECT * FROM removed ORDER BY file")]
+
+    def history(self, doc_id: str | None = None) -> list[Event]:
+        query = "SELECT * FROM history WHERE doc_id = coalesce(?, doc_id) ORDER BY rowid"
+        return [Event(**row) for row in self.rows_since(2, query, [doc_id])]
+
+    def stages(self, version: str | None) -> list[StageRun]:
+        query = "SELECT * FROM stages WHERE version = ? ORDER BY started"
+        return [StageRun(**row) for row in self.rows_since(2, query, [version])]
+
+    def quality(self) -> dict[str, float]:
+        """The measures of this commit."""
+        query = "SELECT name, value FROM quality WHERE measured = (SELECT last(measured ORDER BY rowid) FROM quality)"
+        return {row["name"]: row["value"] for row in self.rows_since(2, query)}
 
     def require_embedder(self) -> None:
         used = self.rows("SELECT embedder FROM library")[0]["embedder"]

@@ -1,14 +1,16 @@
 """Building a catalog from the documents and their versions' Parquet files, and renaming it into place."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
 import duckdb
 
 from rag_store.catalog.connection import attach
+from rag_store.catalog.quality import add_quality
 from rag_store.errors import FaultbookError
 from rag_store.files import replacing
 from rag_store.parquet import read_all, to_arrow
-from rag_store.records import Cell, Chunk, Document, Figure, Record, Root, SourcePage, Table, Term
+from rag_store.records import Cell, Chunk, Document, Event, Figure, Record, Root, SourcePage, StageRun, Table, Term
 from rag_store.versions import PARTS, VersionFiles
 from rag_store.workspace import FORMAT_VERSION, Workspace
 
@@ -23,8 +25,12 @@ _FROM_DOCUMENT: dict[type[Record], str] = {
 }
 
 
-def write_catalog(workspace: Workspace, documents: Sequence[Document], roots: Sequence[Root]) -> None:
+def write_catalog(
+    workspace: Workspace, documents: Sequence[Document], roots: Sequence[Root], history: Sequence[Event], at: datetime
+) -> None:
     """The caller holds the workspace's lock."""
+    removed = [document for document in documents if document.status == "removed"]
+    documents = [document for document in documents if document.status != "removed"]
     versions = [VersionFiles(workspace, document.version) for document in documents if document.version]
     try:
         with replacing(workspace.catalog) as scratch, attach(scratch, read_only=False) as connection:
@@ -35,12 +41,21 @@ def write_catalog(workspace: Workspace, documents: Sequence[Document], roots: Se
                 "CREATE TABLE checks AS SELECT doc_id, file, unnest(checks, max_depth := 2) FROM given_documents"
             )
             connection.execute("CREATE TABLE roots AS SELECT * FROM given_roots")
+            connection.register("given_removed", to_arrow(Document, removed))
+            connection.execute(
+                "CREATE TABLE removed AS SELECT doc_id, root, file, sha256, stamp, flagged FROM given_removed"
+            )
+            connection.register("given_history", to_arrow(Event, history))
+            connection.execute("CREATE TABLE history AS SELECT * FROM given_history")
             connection.execute(
                 "CREATE TABLE library AS SELECT ? AS format, ? AS embedder",
                 [FORMAT_VERSION, workspace.settings.embedder],
             )
             for kind in _FROM_DOCUMENT:
                 _copy_part(connection, kind, versions)
+            # A version that was made in format 1 has no record of its stages.
+            _copy_part(connection, StageRun, [version for version in versions if version.has(StageRun)])
+            add_quality(connection, workspace.catalog, at)
             connection.execute("CHECKPOINT faultbook")
     except (duckdb.Error, OSError) as error:
         raise FaultbookError(f"Cannot write {workspace.catalog}, so the previous one stands: {error!r}") from error
@@ -50,6 +65,6 @@ def _copy_part(connection: duckdb.DuckDBPyConnection, kind: type[Record], versio
     # Arrow reads the files because DuckDB takes paths for patterns, and a workspace may lie in "archive [2024]".
     connection.register("part", read_all([version.path(kind) for version in versions], kind))
     connection.execute(
-        f"CREATE TABLE {PARTS[kind]} AS SELECT {_FROM_DOCUMENT[kind]}, part.* FROM part JOIN documents d USING (version)"
+        f"CREATE TABLE {PARTS[kind]} AS SELECT {_FROM_DOCUMENT.get(kind, _PLACE)}, part.* FROM part JOIN documents d USING (version)"
     )
     connection.unregister("part")

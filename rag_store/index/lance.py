@@ -17,12 +17,13 @@ from rag_store.parquet import to_arrow
 from rag_store.records import Entry
 
 TABLE = "entries"
+LEAST_GRACE_SECONDS = 60  # a search under way still reads the files that a compaction has replaced
 
 
 class LanceIndex:
     def __init__(self, folder: Path, grace_seconds: float) -> None:
         self.folder = folder
-        self._grace = timedelta(seconds=grace_seconds)
+        self._grace = timedelta(seconds=max(grace_seconds, LEAST_GRACE_SECONDS))
         self._opened: Any = None
 
     @property

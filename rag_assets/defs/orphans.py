@@ -1,0 +1,55 @@
+"""Closing the Dagster runs of processes that were killed. Dagster itself would show them as running for ever."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import dagster as dg
+from filelock import FileLock
+
+from rag_store.files import if_free
+from rag_store.workspace import Workspace
+
+BATCH_TAG = "faultbook/batch"
+RECONCILE_JOB_NAME = "reconcile_library"
+STARTING_SECONDS = 120
+UNFINISHED = [
+    dg.DagsterRunStatus.NOT_STARTED,
+    dg.DagsterRunStatus.STARTING,
+    dg.DagsterRunStatus.STARTED,
+    dg.DagsterRunStatus.CANCELING,
+]
+
+
+def _life_lock(workspace: Workspace, run_id: str) -> Path:
+    return workspace.home / "running" / run_id
+
+
+@contextmanager
+def alive(workspace: Workspace, run_id: str) -> Iterator[None]:
+    """A run that waits for the writer's lock is no orphan, and this lock of its own proves it."""
+    path = _life_lock(workspace, run_id)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(path):
+            yield
+    finally:
+        path.unlink(missing_ok=True)
+
+
+def close_orphans(instance: dg.DagsterInstance, workspace: Workspace) -> None:
+    """The caller holds the writer's lock and has no worker, so a batch's run that has not ended never will."""
+    for record in instance.get_run_records(dg.RunsFilter(statuses=UNFINISHED)):
+        run = record.dagster_run
+        if BATCH_TAG in run.tags or (run.job_name == RECONCILE_JOB_NAME and _is_dead(record, workspace)):
+            instance.report_run_failed(run, "The process that ran this was stopped.")
+            _life_lock(workspace, run.run_id).unlink(missing_ok=True)
+
+
+def _is_dead(record: dg.RunRecord, workspace: Workspace) -> bool:
+    path = _life_lock(workspace, record.dagster_run.run_id)
+    if not path.exists():
+        return time.time() - record.update_timestamp.timestamp() > STARTING_SECONDS
+    with if_free(path) as is_free:
+        return is_free

@@ -1,0 +1,72 @@
+"""Taking documents out, and keeping them out while their files stay the same."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from rag_assets.ingest.report import FileResult, Report
+from rag_assets.ingest.roots import source_of
+from rag_assets.ingest.scan import printable
+from rag_assets.ingest.sources import Source
+from rag_assets.ingest.state import LibraryState
+from rag_assets.ingest.writer import writer_of
+from rag_query.scope import one_document
+from rag_store.catalog.reader import Catalog, EmptyWorkspace
+from rag_store.records import Document
+from rag_store.workspace import Workspace
+
+
+def remove(names: Iterable[str], home: str | Path | None = None) -> Report:
+    """A document goes with its duplicates, which would take its place. A source folder is forgotten altogether."""
+    workspace = Workspace.open(home)
+    if not workspace.catalog.exists():
+        raise EmptyWorkspace(workspace)
+    with writer_of(workspace) as writer:
+        state = writer.committed.model_copy(deep=True)
+        present = [document for document in state.documents.values() if document.status != "removed"]
+        paths = {name: printable(Path(name).expanduser().resolve()) for name in names}
+        folders = {root.path: root.name for root in state.roots if root.path in paths.values()}
+        named = {_named(name, path, present, state).doc_id for name, path in paths.items() if path not in folders}
+        # The copies of a forgotten folder's documents stay, and the next batch that sees them reads them.
+        forgotten = [document for document in state.documents.values() if document.root in folders.values()]
+        taken = [one for one in present if one not in forgotten and named & {one.doc_id, one.duplicate_of}]
+        state.documents |= {document.doc_id: _as_removed(document) for document in taken}
+        for document in forgotten:
+            del state.documents[document.doc_id]
+        state.roots = [root for root in state.roots if root.path not in folders]
+        going = [*taken, *(document for document in forgotten if document.status != "removed")]
+        with Catalog(workspace) as catalog:
+            versions = {event.version for document in going for event in catalog.history(document.doc_id)}
+        versions |= {document.version for document in going}
+        writer.finish(state, [], purge=[version for version in versions if version])
+    return Report([FileResult(file=document.file, doc_id=document.doc_id, change="removed") for document in going])
+
+
+def _named(name: str, path: str, documents: list[Document], state: LibraryState) -> Document:
+    at_the_path = [document for document in documents if source_of(document, state.roots) == Path(path)]
+    return at_the_path[0] if at_the_path else one_document(name, documents)
+
+
+def _as_removed(document: Document) -> Document:
+    own = document.model_dump(include={"doc_id", "root", "file", "sha256", "stamp", "flagged"})
+    return Document(**own, status="removed")
+
+
+def set_aside(
+    sources: list[Source], gone: list[Document], by_name: Collection[Path]
+) -> tuple[list[Source], list[Source]]:
+    """Those to take in, and those that stay removed. A removal follows the bytes through a rename or a copy."""
+    earlier = [*gone, *(source.before for source in sources if source.before)]
+    unwanted = {one.sha256 for one in earlier if one.status == "removed" and one.sha256}
+    unwanted -= {one.sha256 for one in earlier if one.status != "removed"}
+    kept, removed = [], []
+    for source in sources:
+        before, sha256 = source.before, source.document.sha256
+        was_removed = before is not None and before.status == "removed"
+        # A file that cannot be opened for the moment has not been shown to have changed.
+        is_the_same = before is not None and was_removed and sha256 in (before.sha256, None)
+        if source.path not in by_name and (is_the_same or sha256 in unwanted):
+            removed.append(replace(source, document=_as_removed(source.document if sha256 or not before else before)))
+        else:
+            kept.append(replace(source, before=None) if was_removed else source)
+    return kept, removed

@@ -1,0 +1,122 @@
+"""The one writer: it takes the lock, mends what a crash left, has the jobs done, commits and tidies up."""
+
+import logging
+import shutil
+import time
+from collections.abc import Callable, Collection, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from rag_assets.ingest.plan import Job
+from rag_assets.ingest.state import LibraryState
+from rag_assets.ingest.supervisor import Supervisor
+from rag_assets.ingest.upkeep import clear_leftovers, find_drift, mend_drift, prune
+from rag_store.errors import FaultbookError, IndexUnavailable
+from rag_store.index import Index, open_index
+from rag_store.models.embedder import local_embedder
+from rag_store.models.runtime import exported
+from rag_store.settings import DEFAULT_EMBEDDER
+from rag_store.versions import VersionFiles
+from rag_store.workspace import Workspace
+
+Progress = Callable[[int, int], None]
+FULL_DISK_BYTES = 5_000_000
+
+log = logging.getLogger("faultbook")
+
+
+def quietly(done: int, total: int) -> None:
+    """The Progress that tells nobody."""
+
+
+def unfinished_mark(workspace: Workspace) -> Path:
+    """There from a batch's first Dagster run to its end, and so left by one that was cut short."""
+    return workspace.home / "unfinished"
+
+
+def is_disk_full(workspace: Workspace) -> bool:
+    return workspace.home.exists() and shutil.disk_usage(workspace.home).free < FULL_DISK_BYTES
+
+
+@contextmanager
+def writer_of(workspace: Workspace, on_progress: Progress = quietly) -> Iterator["Writer"]:
+    try:
+        with workspace.writing(), closing(open_index(workspace)) as index:
+            committed = LibraryState.committed(workspace)
+            clear_leftovers(workspace)
+            drift = find_drift(workspace, index, committed.entries)
+            if drift.wrong:
+                log.warning("Filling %s with the stored vectors of %d document(s).", index.name, len(drift.wrong))
+            mend_drift(workspace, index, drift)
+            if drift.wrong:
+                index.compact()
+            yield Writer(workspace, index, committed, on_progress)
+    except Exception as error:
+        # SQLite, DuckDB, Arrow and Lance each say it in their own way, and some only that a write failed.
+        if is_disk_full(workspace):
+            raise FaultbookError(
+                f"The disk of {workspace.home} is full. The last commit still answers; make room and ingest again."
+            ) from error
+        raise
+
+
+@dataclass(frozen=True)
+class Writer:
+    workspace: Workspace
+    index: Index
+    committed: LibraryState
+    on_progress: Progress
+
+    def finish(self, state: LibraryState, jobs: list[Job], purge: Collection[str] = ()) -> None:
+        """Makes the state live, with the jobs' results in it. The versions to `purge` get no grace period."""
+        mark = unfinished_mark(self.workspace)
+        if has_work := bool(jobs) or state.settled() != self.committed or mark.exists():
+            mark.touch()
+            self._work(state, jobs)
+        if prune(self.workspace, self.index, set(state.entries), purge) or has_work:
+            self.index.compact()
+        mark.unlink(missing_ok=True)
+
+    def _work(self, state: LibraryState, jobs: list[Job]) -> None:
+        from rag_assets.ingest.runs import (
+            Runs,  # Dagster takes a while to import, and an unchanged folder needs none of it
+        )
+
+        settings = self.workspace.settings
+        if jobs:  # here, once, and not by every worker under a page's time limit
+            for name in {DEFAULT_EMBEDDER, local_embedder(settings)}:
+                exported("embedder", name, settings)
+        with closing(Runs(self.workspace)) as runs:
+
+            def commit() -> None:
+                state.stage(self.workspace)
+                runs.commit_catalog()
+
+            runs.close_orphans()
+            runs.add_partitions([job.task.doc_id for job in jobs])
+            stopped = self._do(jobs, state, commit)
+            commit()
+            runs.close_orphans()
+            runs.keep_partitions(
+                [key for key, one in state.documents.items() if one.status not in ("duplicate", "removed")]
+            )
+        if stopped:
+            raise IndexUnavailable(stopped)
+
+    def _do(self, jobs: list[Job], state: LibraryState, commit: Callable[[], None]) -> str | None:
+        """Puts each job's result into the state. Gives the cause, if one that is no file's fault ended the work."""
+        by_id, committed_at = {job.task.doc_id: job for job in jobs}, time.monotonic()
+        self.on_progress(0, len(jobs))
+        with closing(Supervisor(self.workspace).outcomes([job.task for job in jobs])) as outcomes:
+            for done, (task, outcome) in enumerate(outcomes, start=1):
+                if outcome.stops_batch or (outcome.error and is_disk_full(self.workspace)):
+                    return f"{outcome.error}\n{done - 1} of {len(jobs)} documents were done; ingest again for the rest."
+                profile = VersionFiles(self.workspace, outcome.version).read_profile() if outcome.version else None
+                state.documents[task.doc_id] = by_id[task.doc_id].after(outcome, profile)
+                self.on_progress(done, len(jobs))
+                if done < len(jobs) and time.monotonic() - committed_at >= self.workspace.settings.commit_seconds:
+                    commit()
+                    self.index.compact()
+                    committed_at = time.monotonic()
+        return None
