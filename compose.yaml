@@ -5,6 +5,7 @@ x-faultbook: &faultbook
     weaviate:
       condition: service_healthy
   environment:
+    FAULTBOOK_WATCH: '["/reports"]'
     FAULTBOOK_WEAVIATE_URL: http://weaviate:8080
     FAULTBOOK_WEAVIATE_API_KEY: ${FAULTBOOK_WEAVIATE_API_KEY:?choose a key for Weaviate}
   volumes:
@@ -47,6 +48,11 @@ services:
     entrypoint: [dagster-webserver, -w, /workspace.yaml, -h, 0.0.0.0, -p, "3000"]
     ports:
       - 127.0.0.1:3000:3000
+
+  daemon:
+    <<: *faultbook
+    restart: unless-stopped
+    entrypoint: [dagster-daemon, run, -w, /workspace.yaml]
 
 volumes:
   weaviate:
