@@ -7,4 +7,4 @@ from rag_assets.defs.resources import WorkspaceResource
 from rag_assets.defs.unattended import unattended_definitions
 
 # The schedule and the sensor's interval are fixed when Dagster loads this, so a change of those needs a reload.
-defs = dg.Definitions.merge(jobs.BATCH_DEFINITIONS, unattended_definitions(WorkspaceResource().open().settings))
+defs = dg.Definitions.merge(jobs.DEFINITIONS, unattended_definitions(WorkspaceResource().open().settings))

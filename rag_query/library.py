@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from rag_query.analysis import analyse
 from rag_query.answering import answer_question
 from rag_query.answers import Agent, Answer, Context
+from rag_query.evaluation.results import Evaluation, kept
 from rag_query.lineage import Lineage, lineage_of
 from rag_query.retrieval import CONTEXTS, retrieve
 from rag_query.scope import Filters, named_documents
@@ -70,6 +71,10 @@ class Library:
     def figures(self, doc: str | None = None) -> list[PlacedFigure]:
         catalog = self._current_kit().catalog
         return catalog.figures(_versions(catalog, doc))
+
+    def evaluations(self) -> list[Evaluation]:
+        """Oldest first."""
+        return kept(self.workspace)
 
     def sql(self, query: str) -> SqlResult:
         return run_sql(self.workspace, query)

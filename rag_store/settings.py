@@ -27,10 +27,13 @@ class Settings(BaseSettings):
     embedder: str = DEFAULT_EMBEDDER
     reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     reader: str = "deepset/roberta-base-squad2"
+    nli: str = "cross-encoder/nli-MiniLM2-L6-H768"
     device: str = "cpu"
     cache_dir: Path = Field(default_factory=lambda: platformdirs.user_cache_path("faultbook"))
 
     llm_model: str | None = None
+    judge_model: str | None = None
+    questions_file: Path | None = None
     llm_seconds: float = Field(default=60, gt=0)
     llm_context_tokens: int = Field(default=3000, ge=800)
 

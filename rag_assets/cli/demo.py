@@ -15,6 +15,7 @@ from rag_query.cli.output import print_json, say
 from rag_query.library import Library
 
 SAMPLES = Path(__file__).parent.parent / "samples"
+SAMPLE_QUESTIONS = SAMPLES.with_name("sample_questions.jsonl")
 QUESTIONS = (
     "How many hours had bearing BRG-6319 run when it failed?",
     "How did water get into the gearbox in case GW-2304?",
@@ -46,4 +47,5 @@ def demo(
         say("\nTry next:", "bold")
         say(f'  {program} ask {where} "What voltage was measured on the shaft?"')
         say(f"  {program} tables {where}")
+        say(f"  {program} eval {where} {shlex.quote(str(SAMPLE_QUESTIONS))}")
         say(f"  {program} ingest FOLDER    # your own reports, into ./dagster_home")

@@ -11,6 +11,7 @@ import typer
 
 from rag_assets.cli.demo import demo
 from rag_assets.cli.doctor import doctor
+from rag_assets.cli.evaluate import evaluate
 from rag_assets.cli.ingest import ingest, remove
 from rag_assets.cli.up import up, worker
 from rag_query.cli import COMMANDS
@@ -26,6 +27,7 @@ app = typer.Typer(
 )
 for command in cast(list[Callable[..., None]], [demo, ingest, remove, *COMMANDS, up, worker, doctor]):
     app.command()(command)
+app.command("eval")(evaluate)
 
 
 class _ToStandardError(logging.Handler):

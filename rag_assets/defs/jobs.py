@@ -1,9 +1,11 @@
-"""The jobs that a batch runs, with all that they need."""
+"""The jobs that our commands run, with all that they need."""
 
 import dagster as dg
 
 from rag_assets.defs.documents import GROUP, chunks, figures, indexed_chunks, parsed_document, source_file, tables
+from rag_assets.defs.evaluation import evaluation
 from rag_assets.defs.library import catalog, library_quality
+from rag_assets.defs.orphans import EVALUATION_JOB_NAME
 from rag_assets.defs.resources import DocumentResource, WorkspaceResource
 
 DOCUMENT_JOB = dg.define_asset_job(
@@ -12,9 +14,22 @@ DOCUMENT_JOB = dg.define_asset_job(
 CATALOG_JOB = dg.define_asset_job(
     "commit_catalog", dg.AssetSelection.assets(catalog, library_quality), description="Makes the work live."
 )
-BATCH_DEFINITIONS = dg.Definitions(
-    assets=[source_file, parsed_document, tables, figures, chunks, indexed_chunks, catalog, library_quality],
-    jobs=[DOCUMENT_JOB, CATALOG_JOB],
+EVALUATION_JOB = dg.define_asset_job(
+    EVALUATION_JOB_NAME, dg.AssetSelection.assets(evaluation), description="Scores a question file."
+)
+DEFINITIONS = dg.Definitions(
+    assets=[
+        source_file,
+        parsed_document,
+        tables,
+        figures,
+        chunks,
+        indexed_chunks,
+        catalog,
+        library_quality,
+        evaluation,
+    ],
+    jobs=[DOCUMENT_JOB, CATALOG_JOB, EVALUATION_JOB],
     resources={"workspace": WorkspaceResource(), "document": DocumentResource()},
     executor=dg.in_process_executor,
 )

@@ -13,6 +13,7 @@ from rag_store.workspace import Workspace
 
 BATCH_TAG = "faultbook/batch"
 RECONCILE_JOB_NAME = "reconcile_library"
+EVALUATION_JOB_NAME = "evaluate"
 STARTING_SECONDS = 120
 UNFINISHED = [
     dg.DagsterRunStatus.NOT_STARTED,
@@ -28,7 +29,7 @@ def _life_lock(workspace: Workspace, run_id: str) -> Path:
 
 @contextmanager
 def alive(workspace: Workspace, run_id: str) -> Iterator[None]:
-    """A run that waits for the writer's lock is no orphan, and this lock of its own proves it."""
+    """A run that does not hold the writer's lock need be no orphan, and this lock of its own proves it."""
     path = _life_lock(workspace, run_id)
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
@@ -42,7 +43,9 @@ def close_orphans(instance: dg.DagsterInstance, workspace: Workspace) -> None:
     """The caller holds the writer's lock and has no worker, so a batch's run that has not ended never will."""
     for record in instance.get_run_records(dg.RunsFilter(statuses=UNFINISHED)):
         run = record.dagster_run
-        if BATCH_TAG in run.tags or (run.job_name == RECONCILE_JOB_NAME and _is_dead(record, workspace)):
+        if BATCH_TAG in run.tags or (
+            run.job_name in (RECONCILE_JOB_NAME, EVALUATION_JOB_NAME) and _is_dead(record, workspace)
+        ):
             instance.report_run_failed(run, "The process that ran this was stopped.")
             _life_lock(workspace, run.run_id).unlink(missing_ok=True)
 

@@ -3,25 +3,28 @@
 from collections.abc import Collection, Sequence
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 from typing import Any, cast
 
 import dagster as dg
 
 from rag_assets.defs.checks import DOCUMENTS, from_evaluation
-from rag_assets.defs.jobs import BATCH_DEFINITIONS, CATALOG_JOB, DOCUMENT_JOB
+from rag_assets.defs.jobs import CATALOG_JOB, DEFINITIONS, DOCUMENT_JOB, EVALUATION_JOB
 from rag_assets.defs.orphans import BATCH_TAG, close_orphans
 from rag_assets.ingest.messages import Outcome, Task
+from rag_query.evaluation.results import Evaluation, kept
 from rag_store.errors import FaultbookError
 from rag_store.files import write_file
 from rag_store.workspace import Workspace
 
 # Without this tag, a run made in-process is missing from its job's page. The location is named in workspace.yaml.
-_TAGS = {".dagster/repository": "__repository__@faultbook", BATCH_TAG: "true"}
+_SHOWN = {".dagster/repository": "__repository__@faultbook"}
+_TAGS = _SHOWN | {BATCH_TAG: "true"}
 
 
 @cache
 def job_named(name: str) -> dg.JobDefinition:
-    return BATCH_DEFINITIONS.resolve_job_def(name)
+    return DEFINITIONS.resolve_job_def(name)
 
 
 def open_instance(workspace: Workspace) -> dg.DagsterInstance:
@@ -68,6 +71,16 @@ class Runs:
         result = job_named(CATALOG_JOB.name).execute_in_process(config, self.instance, raise_on_error=False, tags=_TAGS)
         if not result.success:
             raise FaultbookError(_failure(result.run_id, result.all_events)[0])
+
+    def evaluate(self, file: Path) -> Evaluation:
+        config = run_config(self.workspace, evaluation={"file": str(file)})
+        result = job_named(EVALUATION_JOB.name).execute_in_process(
+            config, self.instance, raise_on_error=False, tags=_SHOWN
+        )
+        if not result.success:
+            raise FaultbookError(_failure(result.run_id, result.all_events)[0])
+        started = result.asset_materializations_for_node("evaluation")[0].metadata["started"].value
+        return next(one for one in kept(self.workspace) if one.started.isoformat() == started)
 
     def add_partitions(self, doc_ids: Collection[str]) -> None:
         self.instance.add_dynamic_partitions(str(DOCUMENTS.name), sorted(doc_ids))

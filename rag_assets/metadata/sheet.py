@@ -1,7 +1,6 @@
 """cases.csv: a folder's own list of which file belongs to which case, client and date."""
 
 import csv
-import io
 import re
 import unicodedata
 from collections import defaultdict
@@ -13,11 +12,11 @@ from rag_assets.reading.characters import one_line
 from rag_store.dates import DateOrder, find_dates, proven_order
 from rag_store.errors import UnreadableFile
 from rag_store.records import CaseFields
+from rag_store.spreadsheet import rows_below_header
 
 SHEET_NAME = "cases.csv"
 SPREADSHEET_EPOCH = date(1899, 12, 30)
 _EVENT = "(?:incident|failure|accident|event)"
-# Where two headers fit one column, the earlier pattern wins.
 _COLUMNS = {
     "file": [r"(?:file)?path", r"file(?:name)?", "document", "report"],
     "case": [r"case(?:id|no|nr|number|ref|reference|code)?"],
@@ -60,28 +59,10 @@ def read_sheet(text: str, files: list[str], order: DateOrder | None) -> Sheet:
 
 
 def _rows(text: str) -> list[tuple[int, dict[str, str]]]:
-    """The filled cells below the header, with their line. The separator is the one that reveals a header."""
-    for separator in ",;\t|":
-        reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
-        try:
-            for cells in reader:
-                if "file" in (columns := _columns(cells)).values() and len(columns) > 1:
-                    rows = [
-                        (reader.line_num, _filled(cells, columns)) for cells in reader if _columns(cells) != columns
-                    ]
-                    return [(line, row) for line, row in rows if len(row) > 1 or (row and "file" not in row)]
-        except csv.Error as error:
-            raise UnreadableFile(f"line {reader.line_num}: {error}") from error
-    raise UnreadableFile("no header row with a column named file and one named case, client or date")
-
-
-def _columns(cells: list[str]) -> dict[int, str]:
-    names = [re.sub(r"\(.*\)|[^a-z]", "", cell.casefold()) for cell in cells]
-    fitting = {
-        column: [place for spelling in spellings for place, name in enumerate(names) if re.fullmatch(spelling, name)]
-        for column, spellings in _COLUMNS.items()
-    }
-    return {places[0]: column for column, places in fitting.items() if places}
+    """The filled cells below the header, with their line."""
+    if (rows := rows_below_header(text, _COLUMNS, "file", _filled)) is None:
+        raise UnreadableFile("no header row with a column named file and one named case, client or date")
+    return [(line, row) for line, row in rows if len(row) > 1 or (row and "file" not in row)]
 
 
 def _filled(cells: list[str], columns: dict[int, str]) -> dict[str, str]:

@@ -52,9 +52,11 @@ def best_sentences(query: Query, wanted: Expectation, found: list[Scored], kit: 
     ranked = [one.passage for one in found if one.passage.version in versions]
     standing = {passage.chunk_id: 1 / (1 + rank / 2) for rank, passage in enumerate(ranked)}
     passages = kit.catalog.chunks(versions) if len(versions) <= WHOLE_DOCUMENTS and not query.sections else ranked
-    # A passage without the 11 of "tooth 11" is about something else, however well its words fit.
+    # A passage without the 11 of "tooth 11" is about something else, however well its words fit. A year may go unsaid.
     numbers = {
-        number for number in re.findall(r"(?<=[a-z] )\d+\b(?![.,/-]\d)", query.focus) if number not in query.background
+        number
+        for number in re.findall(r"(?<=[a-z] )(?!(?:19|20)\d\d\b)\d+\b(?![.,/-]\d)", query.focus)
+        if number not in query.background
     }
     passages = [one for one in passages if one.matter == "body" and (not numbers or numbers & set(words(one.text)))]
     sentences = [one for passage in passages for one in _sentences(passage)]

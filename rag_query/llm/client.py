@@ -5,6 +5,7 @@ import re
 from typing import TypeVar
 
 import openai
+from openai.types.chat import ChatCompletionMessageParam
 from pydantic import BaseModel, ValidationError
 
 from rag_store.models.remote import openai_client
@@ -26,13 +27,16 @@ class Llm:
 
     def ask(self, instructions: str, data: dict[str, object], form: type[M], max_tokens: int) -> M:
         """The reports' text goes in `data`, as JSON in the user's turn, and never among the instructions."""
+        user = json.dumps(data, ensure_ascii=False)
+        return self.reply_to(
+            [{"role": "system", "content": instructions}, {"role": "user", "content": user}], form, max_tokens
+        )
+
+    def reply_to(self, messages: list[ChatCompletionMessageParam], form: type[M], max_tokens: int) -> M:
         try:
             reply = self._client.chat.completions.create(
                 model=self.model,
-                messages=[
-                    {"role": "system", "content": instructions},
-                    {"role": "user", "content": json.dumps(data, ensure_ascii=False)},
-                ],
+                messages=messages,
                 response_format={
                     "type": "json_schema",
                     "json_schema": {"name": form.__name__, "schema": form.model_json_schema()},

@@ -33,8 +33,8 @@ def export(role: Role, name: str, folder: Path) -> None:
 
 
 def _sensitive_nodes(role: Role, path: Path) -> list[str]:
-    """The reader's feed-forward outputs take in a few huge activations, which eight bits cannot share a scale with."""
-    if role != "reader":
+    """RoBERTa's feed-forward outputs take in a few huge activations, which eight bits cannot share a scale with."""
+    if role not in ("reader", "nli"):
         return []
     names = [node.name for node in onnx.load(path).graph.node if node.op_type == "MatMul"]
     return [name for name in names if "/output/dense/" in name and "/attention/" not in name]

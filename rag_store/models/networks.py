@@ -1,4 +1,4 @@
-"""The three kinds of model as torch modules with one calling convention. Only exports and GPUs import this."""
+"""The four kinds of model as torch modules with one calling convention. Only exports and GPUs import this."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -25,6 +25,9 @@ class Network(torch.nn.Module):
         if self.role == "embedder":
             return self.model(features)["sentence_embedding"]
         output = self.model(**features)
+        if self.role == "nli":
+            labels = {name.lower(): place for place, name in self.model.config.id2label.items()}
+            return output.logits.softmax(-1)[:, [labels["entailment"]]]
         return output.logits if self.role == "reranker" else torch.stack([output.start_logits, output.end_logits], 1)
 
 
@@ -45,7 +48,7 @@ def load_network(role: Role, name: str, device: str) -> Loaded:
     if role == "embedder":
         model = SentenceTransformer(name, device=device, model_kwargs=_EAGER)
         tokenizer, limit = model.tokenizer, model.max_seq_length
-    elif role == "reranker":
+    elif role in ("reranker", "nli"):
         encoder = CrossEncoder(name, device=device, model_kwargs=_EAGER)
         model, tokenizer, limit = encoder.model, encoder.tokenizer, encoder.max_seq_length
     else:

@@ -23,7 +23,7 @@ from tokenizers import Encoding, Tokenizer
 from rag_store.errors import FaultbookError
 from rag_store.settings import Settings
 
-Role = Literal["embedder", "reranker", "reader"]
+Role = Literal["embedder", "reranker", "reader", "nli"]
 Array = NDArray[np.float32]
 Inputs = dict[str, NDArray[np.int64]]
 

@@ -36,6 +36,7 @@ _SPELT_NUMBERS = {
 
 @lru_cache(maxsize=100_000)
 def tokens(text: str) -> tuple[str, ...]:
+    text = re.sub(r"(?<![^\s(])[-−](?=\d)", "minus ", text)  # or the row -30 would be the row 30
     return concepts(
         re.sub(r"(?i)\bno\.(?! ?\d)|\bno(?= of\b)|^#$|^n$|\bhow many\b", " number ", text.replace("×", "x"))
     )

@@ -20,6 +20,7 @@ _LOWEST = r"lowest|smallest|least|fewest|minimum|min|worst|shortest|lightest|col
 _MORE = r"more|less|fewer|higher|lower|larger|smaller|bigger|greater|longer|shorter|deeper|heavier|lighter|better|worse|older|younger|hotter|faster|slower|thicker|thinner|later|earlier"
 _CHANGE = r"rise|rose|drop(?:ped)?|fall|fell|gr[oe]w|increased?|decreased?|changed?|improved?|go (?:up|down)|went (?:up|down)|beat|exceed|outperform"
 _NOT_A_RANK = r"(?<!at )(?<!\d )(?<!two )(?<!three )(?<!four )(?<!five )(?<!ten )"  # "at most", "the five biggest"
+_OF_TWO = r"(?<=\bha[ds] the )"  # "which had the higher load"
 _CUES: list[tuple[Operation, str]] = [
     ("ratio", r"\bratio (?:of|between)\b|\bhow many times(?= (?:as|\w+er|more)\b)|\bby what factor\b"),
     (
@@ -34,6 +35,8 @@ _CUES: list[tuple[Operation, str]] = [
     ("sum", r"\b(?:in total|in all|total|sum|combined|altogether|together|add up|adding)\b"),
     ("max", rf"{_NOT_A_RANK}\b(?:{_HIGHEST})\b(?! \w+ly\b| likely| probable)"),
     ("min", rf"{_NOT_A_RANK}\b(?:{_LOWEST})\b"),
+    ("max", rf"{_OF_TWO}(?:higher|larger|greater|bigger|better)\b(?!.* than )"),
+    ("min", rf"{_OF_TWO}(?:lower|smaller|worse)\b(?!.* than )"),
 ]
 # These may as well be part of a label, or of the question's own wording, as ask for an operation.
 _WEAK_CUES = re.compile(r"total|in total|in all|combined|mean|average|peak|ratio of|m(?:ax|in)(?:imum)?|latest|gap")
@@ -53,9 +56,7 @@ _WHICH = re.compile(
 _AT_THE_EXTREME = re.compile(
     r"\b(?:(?:in|at|for|of|on) the (?:\w+ ){1,2}(?:with|that|which|whose|where|when)|when|where|at(?= the))\b"
 )
-_UNSUPPORTED = re.compile(
-    r"\b(?:median|second (?:most|\w+est)|per ?cent(?:age)? (?:change|increase|decrease)|by what per)"
-)
+_UNSUPPORTED = re.compile(r"\b(?:second (?:most|\w+est)|per ?cent(?:age)? (?:change|increase|decrease)|by what per)")
 _WANTS_A_REASON = re.compile(r"(?:^|, )(?:why|what caused|how (?:did|was|were|does|do|is))\b")
 
 
@@ -102,6 +103,7 @@ def requests_of(question: str) -> list[Request]:
     condition, subject = _condition(question)
     cues = [(operation, match) for operation, cue in _CUES for match in re.finditer(cue, subject, re.IGNORECASE)]
     owed = " ".join(match[0] for _, match in cues if not _WEAK_CUES.fullmatch(match[0].lower()))
+    owed += " median" * ("median" in words(asked))  # we work none out, but a column may hold one
     base = replace(lookup, subject=subject, condition=condition)
     requests = [request for operation, match in cues for request in _operating(base, operation, match, owed)]
     if counted and (condition or not owed):

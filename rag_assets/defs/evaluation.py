@@ -1,0 +1,56 @@
+"""The evaluation of a question file, as an asset whose checks are the targets."""
+
+from pathlib import Path
+
+import dagster as dg
+
+from rag_assets.defs.checks import explained
+from rag_assets.defs.orphans import alive
+from rag_assets.defs.resources import WorkspaceResource
+from rag_query.evaluation.results import TARGETS, Score
+from rag_query.library import Library
+from rag_store.errors import UsageError
+
+
+class EvaluationConfig(dg.Config):
+    file: str | None = None  # else the setting questions_file
+
+
+@dg.asset(
+    deps=["catalog"],
+    group_name="library",
+    check_specs=[
+        dg.AssetCheckSpec(name, asset="evaluation", description=f"At least {target}.")
+        for name, target in TARGETS.items()
+    ],
+)
+def evaluation(
+    context: dg.AssetExecutionContext, config: EvaluationConfig, workspace: WorkspaceResource
+) -> dg.MaterializeResult:  # type: ignore[type-arg]  # Dagster knows only the bare name
+    """One score for each measure of the answers to a question file, kept in the folder evaluations."""
+    with explained(), Library(workspace.open().home) as library, alive(library.workspace, context.run.run_id):
+        from rag_query.evaluation.scoring import evaluate  # ragas is optional, and slow to import
+
+        if not (file := config.file or library.workspace.settings.questions_file):
+            raise UsageError("Name a question file in the run's config or the setting questions_file.")
+        result = evaluate(library, Path(file).expanduser())
+    questions = {one.id: one.question for one in result.questions}
+    return dg.MaterializeResult(
+        metadata={
+            **{score.name: score.value for score in result.scores if score.value is not None},
+            "started": result.started.isoformat(),
+            "methods": {score.name: score.method for score in result.scores},
+            "worst": [questions[key] for key in result.worst],
+        },
+        check_results=[_check(score) for score in result.scores if score.target],
+    )
+
+
+def _check(score: Score) -> dg.AssetCheckResult:
+    return dg.AssetCheckResult(
+        check_name=score.name,
+        passed=score.verdict == "met",
+        severity=dg.AssetCheckSeverity.ERROR if score.count or score.errors else dg.AssetCheckSeverity.WARN,
+        description=f"{score.verdict}: {score.method}",
+        metadata=score.model_dump(include={"value", "count", "errors"}),
+    )

@@ -1,0 +1,144 @@
+"""Question files: JSON Lines, or a CSV of question, answer, file and page."""
+
+import csv
+import re
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import ConfigDict, Field, ValidationError
+from pydantic_core import from_json
+
+from rag_query.scope import named_documents
+from rag_store.encoding import decode
+from rag_store.errors import UnreadableFile, UsageError
+from rag_store.records import Document, Record
+from rag_store.spreadsheet import Row, rows_below_header
+
+MOST_PAGES = 100
+_COLUMNS = {
+    "question": ["questions?", "query"],
+    "answer": [r"(?:expected|correct|right|reference)?answers?", "expected", "groundtruth", "reference"],
+    "file": [r"file(?:name)?", "document", "report", "source"],
+    "page": [r"pages?(?:no|number)?"],
+    "kind": ["kind"],
+    "id": ["id"],
+}
+
+
+class Evidence(Record):
+    """Once the file has been read, `file` is a doc_id."""
+
+    file: str
+    page: int | None = Field(default=None, ge=1)
+    quote: str | None = None
+
+
+class Question(Record):
+    """Any of the `answers` is right, and any place of the `evidence` will do. Each key fact has several spellings."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
+
+    id: str
+    question: str = Field(pattern=r"\w")
+    kind: Literal["needle", "table", "summary", "unanswerable", "retrieval"] | None = None
+    answers: list[str] = []
+    value: float | None = None
+    key_facts: list[list[str]] = []
+    reference: str | None = None
+    evidence: list[Evidence] = []
+
+    @property
+    def expected(self) -> str:
+        """The right answer as one text, which may be empty."""
+        facts = "; ".join(spellings[0] for spellings in self.key_facts if spellings)
+        return (
+            self.reference
+            or next(iter(self.answers), "")
+            or facts
+            or ("" if self.value is None else f"{self.value:.12g}")
+        )
+
+
+def read_questions(path: Path, documents: list[Document]) -> list[Question]:
+    """A file with a fault is refused whole, since the scores of a part would pass for the scores of all."""
+    try:
+        text = decode(path.read_bytes())
+        is_json = text.lstrip().startswith("{") or path.suffix.lower() in (".jsonl", ".json")
+        lines = _json_lines(text) if is_json else _csv_lines(text)
+    except (OSError, UnreadableFile) as error:
+        raise UsageError(f"Cannot read {path}: {error}") from error
+    questions, problems = [], []
+    for number, line in lines:
+        try:
+            questions.append(_question(from_json(line) if isinstance(line, str) else _fields(line), number, documents))
+        except ValidationError as error:
+            problems += [f"line {number}: {'.'.join(map(str, one['loc']))}: {one['msg']}" for one in error.errors()]
+        except (UsageError, ValueError) as error:
+            problems.append(f"line {number}: {error}")
+    if problems or not questions:
+        more = [f"and {len(problems) - 10} more"] * (len(problems) > 10)
+        raise UsageError(
+            "\n".join(f"{path}, {problem}" for problem in problems[:10] + more) or f"{path} has no question."
+        )
+    return questions
+
+
+def _question(fields: Any, line: int, documents: list[Document]) -> Question:
+    if not isinstance(fields, dict):
+        raise ValueError('expected an object such as {"question": "...", "answers": ["..."]}')
+    single = {"answers": [fields["answer"]]} if fields.get("answer") is not None else {}
+    question = Question(
+        **{"id": f"line {line}", **single} | {name: one for name, one in fields.items() if one is not None}
+    )
+    if not (question.expected or question.evidence or question.kind == "unanswerable"):
+        raise ValueError("it has no answer and no file; if the reports do not answer it, give the answer `not found`")
+    places = [
+        place.model_copy(update={"file": document.doc_id})
+        for place in question.evidence
+        for document in named_documents(place.file, documents)
+    ]
+    return question.model_copy(update={"evidence": places})
+
+
+def _json_lines(text: str) -> list[tuple[int, str | Row]]:
+    return [(number, line) for number, line in enumerate(re.split(r"\r\n?|\n", text), start=1) if line.strip()]
+
+
+def _csv_lines(text: str) -> list[tuple[int, str | Row]]:
+    if (rows := rows_below_header(text, _COLUMNS, "question", _filled)) is None:
+        raise UnreadableFile("no header row with a column named question and one named answer or file")
+    return [(number, row) for number, row in rows if row]
+
+
+def _filled(cells: list[str], columns: dict[int, str]) -> Row:
+    if any(re.search(r"\n.*\?[,;\t]", cell) for cell in cells):
+        raise csv.Error("a quotation mark is not closed, so several rows read as one cell")
+    return {
+        columns[place]: " ".join(cell.split()) for place, cell in enumerate(cells) if place in columns and cell.strip()
+    }
+
+
+def _fields(row: Row) -> dict[str, Any]:
+    if "page" in row and "file" not in row:
+        raise ValueError("it has a page but no file")
+    is_unanswerable = row.get("answer", "").casefold().replace("_", " ").rstrip(".") == "not found"
+    return {
+        "id": row.get("id"),
+        "question": row.get("question"),
+        "kind": "unanswerable" if is_unanswerable else row.get("kind", "").casefold() or None,
+        "answers": [] if is_unanswerable else [one for one in row.get("answer", "").split("|") if one.strip()],
+        "evidence": [{"file": row["file"], "page": page} for page in _pages(row.get("page", ""))]
+        if "file" in row
+        else [],
+    }
+
+
+def _pages(text: str) -> list[int | None]:
+    """ "p. 4", "4; 7" and "4-6" are all meant well, and a spreadsheet may have made 4.0 of a 4."""
+    pages: list[int | None] = []
+    for part in filter(None, re.split(r"[,;|&]|\band\b", text.casefold())):
+        match = re.fullmatch(r" ?(?:pp?\.?|pages?)? ?(\d+)(?:\.0)?(?: ?[-–] ?(\d+))? ?", part)
+        if not match or not 0 <= int(match[2] or match[1]) - int(match[1]) < MOST_PAGES:
+            raise ValueError(f"{text!r} is not a page, a list of pages or a range of them")
+        pages += range(int(match[1]), int(match[2] or match[1]) + 1)
+    return pages or [None]
