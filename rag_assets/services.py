@@ -1,4 +1,4 @@
-"""Dagster's webserver and daemon, as children that start and stop together."""
+"""The web page, and Dagster's webserver and daemon as children, which all start and stop together."""
 
 import json
 import os
@@ -6,17 +6,22 @@ import signal
 import socket
 import subprocess
 import sys
-import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from importlib.resources import as_file, files
 from pathlib import Path
 
+from fastapi import FastAPI
+
+from rag_assets import uploads
 from rag_assets.defs.unattended import unattended_definitions
 from rag_assets.ingest.runs import open_instance
 from rag_assets.ingest.scan import require_paths
 from rag_assets.ingest.state import LibraryState
+from rag_query.library import Library
+from rag_query.web.app import create_app
+from rag_query.web.server import listening_socket, serving, stop_signal
 from rag_store.errors import FaultbookError, UsageError
 from rag_store.files import if_free
 from rag_store.workspace import Workspace
@@ -34,18 +39,26 @@ def watching(workspace: Workspace, folder: Path | None) -> Workspace:
     return Workspace.open(workspace.home, watch=[folder, *workspace.settings.watch])
 
 
-def run_services(workspace: Workspace, dagster_port: int, on_ready: Callable[[list[str]], None]) -> None:
-    """Until a signal to stop. `on_ready` hears the watched folders once the UI answers."""
+def run_services(
+    workspace: Workspace, host: str, port: int, dagster_port: int, on_ready: Callable[[str, list[str]], None]
+) -> None:
+    """Until a signal to stop. `on_ready` hears the page's address and the watched folders, once all is up."""
     unattended_definitions(workspace.settings)  # a wrong schedule is refused here, and not in a log
     watched = [str(path.expanduser().resolve()) for path in workspace.settings.watch]
-    folders = [*watched, *(root.path for root in LibraryState.committed(workspace).roots if root.whole)]
+    folders = list(
+        dict.fromkeys([*watched, *(root.path for root in LibraryState.committed(workspace).roots if root.whole)])
+    )
     workspace.home.mkdir(parents=True, exist_ok=True)
+    stop = stop_signal()
     with ExitStack() as stack:
         if not stack.enter_context(if_free(workspace.home / "up.lock")):
             raise FaultbookError(f"`faultbook up` is already running on {workspace.home}.")
-        _require_free(dagster_port)
+        listening_socket(HOST, dagster_port, "--dagster-port").close()
+        library = stack.enter_context(
+            Library(workspace.home, watch=watched, dagster_url=f"http://{HOST}:{dagster_port}")
+        )
+        address = stack.enter_context(serving(app_for(library, folders), host, port))
         open_instance(workspace).dispose()  # two processes that create its databases at once collide
-        stop = _stop_signal()
         home = str(workspace.home)
         environment = os.environ | {
             "DAGSTER_HOME": home,
@@ -73,7 +86,7 @@ def run_services(workspace: Workspace, dagster_port: int, on_ready: Callable[[li
             if ended := [name for name, child in children.items() if child.poll() is not None]:
                 raise FaultbookError(f"Dagster's {ended[0]} ended with status {children[ended[0]].returncode}.")
             if not is_ready and (is_ready := _is_listening(dagster_port)):
-                on_ready(list(dict.fromkeys(folders)))
+                on_ready(address, folders)
 
 
 def _is_listening(port: int) -> bool:
@@ -81,21 +94,13 @@ def _is_listening(port: int) -> bool:
         return client.connect_ex((HOST, port)) == 0
 
 
-def _require_free(port: int) -> None:
-    try:
-        socket.create_server((HOST, port)).close()
-    except OSError as error:
-        raise FaultbookError(
-            f"Cannot use port {port}: {error.strerror}. Choose another with --dagster-port."
-        ) from error
-
-
-def _stop_signal() -> threading.Event:
-    stop = threading.Event()
-    under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
-    for number in (signal.SIGINT, signal.SIGTERM, *([] if under_nohup else [signal.SIGHUP])):
-        signal.signal(number, lambda *_: stop.set())
-    return stop
+def app_for(library: Library, folders: list[str]) -> FastAPI:
+    """Uploads go to the first folder that the user chose to watch, or else to the only one there is."""
+    app = create_app(library)
+    if library.workspace.settings.watch or len(folders) == 1:
+        app.state.uploads = uploads.Uploads(Path(folders[0]))
+        app.include_router(uploads.router)
+    return app
 
 
 @contextmanager

@@ -79,6 +79,15 @@ class Library:
     def sql(self, query: str) -> SqlResult:
         return run_sql(self.workspace, query)
 
+    def snapshot(self) -> Catalog:
+        """The latest commit, which stays the same for whoever holds it."""
+        return self._current_kit().catalog
+
+    def warm_up(self) -> None:
+        """Loads the index and the models now, which the first question would otherwise wait for."""
+        self.search("bearing")
+        self._answering_kit().reader.read("What failed?", ["The bearing failed."])
+
     def _current_kit(self) -> Toolkit:
         """A replaced catalog is not closed here: another thread may be answering from it."""
         with self._guard:

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from datetime import date
 from difflib import get_close_matches
 from pathlib import PurePosixPath
+from typing import cast, get_args
 
+from rag_store.dates import find_dates
 from rag_store.errors import UsageError
 from rag_store.identifiers import id_key
 from rag_store.records import Document, SectionType
@@ -21,6 +23,35 @@ class Filters:
     date_from: date | None = None
     date_to: date | None = None
     section: SectionType | None = None
+
+
+def filters_of(
+    doc: str | None, case: str | None, client: str | None, first: str | None, last: str | None, section: str | None
+) -> Filters:
+    """From what a user typed, where an empty text is no filter."""
+    if section and section.capitalize() not in get_args(SectionType):
+        raise UsageError(f"--section {section!r} is not one of {', '.join(get_args(SectionType))}.")
+    section_type = cast(SectionType, section.capitalize()) if section else None
+    return Filters(
+        doc or None,
+        case or None,
+        client or None,
+        _day(first, "--from", (1, 1)),
+        _day(last, "--to", (12, 31)),
+        section_type,
+    )
+
+
+def _day(text: str | None, flag: str, of_a_year: tuple[int, int]) -> date | None:
+    if not text:
+        return None
+    if len(text) == 4 and text.isdecimal() and int(text):
+        return date(int(text), *of_a_year)
+    readings = [reading for mention in find_dates(text) for reading in mention.readings]
+    if len(readings) != 1:
+        cause = f"could be {' or '.join(map(str, readings))}" if readings else "is not a date"
+        raise UsageError(f"{flag} {text!r} {cause}; write it as YYYY-MM-DD.")
+    return readings[0]
 
 
 def named_documents(name: str, documents: list[Document]) -> list[Document]:

@@ -70,6 +70,9 @@ class Settings(BaseSettings):
     weaviate_fused: bool = False
     weaviate_alpha: float = Field(default=0.5, ge=0, le=1)
 
+    token: SecretStr | None = Field(default=None, min_length=16)
+    dagster_url: AnyHttpUrl = AnyHttpUrl("http://127.0.0.1:3000")
+
     sql_seconds: float = Field(default=20, gt=0)
     sql_rows: int = Field(default=100_000, ge=1)
     sql_memory_mb: int = Field(default=1000, ge=16)

@@ -2,8 +2,10 @@ import os
 import shutil
 
 import pytest
+from browsing import served
 from helpers import SMALL_LLM, faultbook
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 from processes import eventually, free_port, is_listening, program, running
 
 from rag_query import Library
@@ -83,3 +85,29 @@ def small_llm_url():
     with running(*command, HF_HUB_DISABLE_TELEMETRY=1):
         eventually(lambda: is_listening(port), seconds=300)
         yield f"http://127.0.0.1:{port}/v1"
+
+
+@pytest.fixture(scope="session")
+def site(demo_home):
+    with served(demo_home) as address:
+        yield address
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Not for the whole run, since Playwright keeps an event loop running in this thread."""
+    offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=offline)
+
+
+@pytest.fixture
+def page(browser):
+    """Fails the test on a script's error, and on anything that the page's own policy had to block."""
+    with browser.new_context(permissions=["clipboard-read", "clipboard-write"]) as context:
+        page, errors = context.new_page(), []
+        page.set_default_timeout(60_000)
+        page.on("pageerror", errors.append)
+        page.on("console", lambda message: "Content Security" in message.text and errors.append(message.text))
+        yield page
+    assert errors == []

@@ -8,6 +8,7 @@ import dagster as dg
 import httpx
 import psutil
 import pytest
+from browsing import ask_on
 from direct import direct_batches
 from documents import write_note
 from helpers import PROGRAM, changes, faultbook
@@ -133,28 +134,34 @@ def test_the_schedule_follows_the_settings_and_a_wrong_one_is_refused(home):
         assert (result.returncode, name in result.stderr) == (2, True)
 
 
-def test_up_keeps_a_folder_current_with_no_command_typed(folder, home, tmp_path):
-    port = free_port()
+def test_up_keeps_a_folder_current_with_no_command_typed_and_takes_uploads(folder, home, tmp_path, page):
+    port, dagster_port = free_port(), free_port()
     write_note(folder / "old.txt", "KX-1001", "The crack was 11 mm long.")
 
     def answer(case):
         return (home / "catalog.duckdb").exists() and library.ask(f"How long was the crack in case {case}?")
 
-    command = [PROGRAM, "up", folder, "--home", home, "--dagster-port", port]
+    command = [PROGRAM, "up", folder, "--home", home, "--port", port, "--dagster-port", dagster_port]
     options = {"stdout": subprocess.PIPE, "text": True, "cwd": tmp_path}
     hurried = {"FAULTBOOK_WATCH_SECONDS": 1, "FAULTBOOK_SETTLE_SECONDS": 0.5}
     with running(*command, options=options, **hurried) as up, Library(home) as library:
         try:
             assert f"http://127.0.0.1:{port}" in up.stdout.readline()
-            assert httpx.get(f"http://127.0.0.1:{port}/server_info", trust_env=False, timeout=60).is_success
+            assert f"http://127.0.0.1:{dagster_port}" in up.stdout.readline()
+            assert httpx.get(f"http://127.0.0.1:{dagster_port}/server_info", trust_env=False, timeout=60).is_success
             assert eventually(lambda: answer("KX-1001")).value == "11 mm"
-            write_note(folder / "new.txt", "KX-1002", "The crack was 22 mm long.")
+            page.goto(f"http://127.0.0.1:{port}/library")
             (folder / "old.txt").unlink()
+            new = write_note(tmp_path / "new.txt", "KX-1002", "The crack was 22 mm long.")
+            page.locator("input[type=file]").set_input_files(new)
+            page.get_by_role("link", name="Ask it").click(timeout=180_000)
+            ask_on(page, "How long was the crack?")
+            assert page.locator(".value").inner_text() == "22 mm"
             eventually(lambda: [(one.file, one.status) for one in library.documents()] == [("new.txt", "indexed")])
-            assert (answer("KX-1002").value, answer("KX-1001").status) == ("22 mm", "not_found")
+            assert answer("KX-1001").status == "not_found"
         finally:
             family = psutil.Process(up.pid).children(recursive=True)
             os.kill(up.pid, signal.SIGTERM)
             status = up.wait(60)
-    assert (status, is_listening(port)) == (0, False)
+    assert (status, is_listening(port), is_listening(dagster_port)) == (0, False, False)
     eventually(lambda: not any(one.is_running() and one.status() != psutil.STATUS_ZOMBIE for one in family), 10)

@@ -46,6 +46,6 @@ def demo(
         where = f"--home {shlex.quote(str(home))}"
         say("\nTry next:", "bold")
         say(f'  {program} ask {where} "What voltage was measured on the shaft?"')
-        say(f"  {program} tables {where}")
+        say(f"  {program} serve {where}    # the web page")
         say(f"  {program} eval {where} {shlex.quote(str(SAMPLE_QUESTIONS))}")
         say(f"  {program} ingest FOLDER    # your own reports, into ./dagster_home")

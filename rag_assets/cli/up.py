@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from rag_query.cli.options import Home
+from rag_query.cli.options import Home, Host, Port
 from rag_query.cli.output import say
 from rag_store.errors import needing_extra
 from rag_store.workspace import Workspace
@@ -14,20 +14,23 @@ from rag_store.workspace import Workspace
 
 def up(
     folder: Annotated[Path | None, typer.Argument(help="A folder to watch, besides those already ingested.")] = None,
+    port: Port = 8000,
+    host: Host = "127.0.0.1",
     dagster_port: Annotated[int, typer.Option(min=1, max=65535, help="The port of Dagster's UI.", metavar="N")] = 3000,
     home: Home = None,
 ) -> None:
-    """Keep the library current, with Dagster's UI and daemon, until Ctrl-C."""
+    """Keep the library current and serve the web page, with upload and Dagster's UI, until Ctrl-C."""
     from rag_assets.services import HOST, run_services, watching
 
     workspace = watching(Workspace.open(home), folder)
 
-    def announce(folders: list[str]) -> None:
+    def announce(address: str, folders: list[str]) -> None:
+        say(f"Faultbook: {address}", "bold")
         say(f"Dagster: http://{HOST}:{dagster_port}", "bold")
         say(f"Watching: {', '.join(folders) or 'nothing yet; name a folder, or ingest one'}")
         say("Ctrl-C stops everything.", "dim")
 
-    run_services(workspace, dagster_port, announce)
+    run_services(workspace, host, port, dagster_port, announce)
 
 
 def worker(

@@ -2,6 +2,7 @@
 
 from rag_query.cli.ask import ask, search
 from rag_query.cli.listings import chunks, docs, figures, sql, tables
+from rag_query.cli.serve import mcp, serve
 from rag_query.cli.show import show
 
-COMMANDS = [ask, search, docs, show, chunks, tables, figures, sql]
+COMMANDS = [ask, search, docs, show, chunks, tables, figures, sql, serve, mcp]

@@ -9,10 +9,12 @@ from typing import Annotated
 import typer
 
 from rag_query.answers import Agent, Answer
-from rag_query.cli.options import Case, Client, Doc, From, Home, Json, Section, To, filters_of
-from rag_query.cli.output import place, print_json, say
+from rag_query.cli.options import Case, Client, Doc, From, Home, Json, Section, To
+from rag_query.cli.output import print_json, say
 from rag_query.library import Library
 from rag_query.retrieval import CONTEXTS
+from rag_query.scope import filters_of
+from rag_query.wording import place, place_of
 from rag_store.encoding import decode
 from rag_store.errors import UnreadableFile, UsageError
 
@@ -84,8 +86,7 @@ def print_answer(answer: Answer) -> None:
     if answer.answer not in (answer.value, *(citation.quote for citation in answer.citations)):
         say(answer.answer)
     for number, citation in enumerate(answer.citations, start=1):
-        cell = f", row {citation.row}, column {citation.col}" if citation.col is not None else ""
-        say(f"[{number}] {place(citation.file, [citation.page], citation.locator)}{cell}", "cyan")
+        say(f"[{number}] {place_of(citation)}", "cyan")
         if answer.agent != "summary" or citation.quote not in answer.answer:
             say(f"    “{citation.quote}”")
     if answer.sql:

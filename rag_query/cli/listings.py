@@ -6,8 +6,9 @@ from typing import Annotated, TypeVar
 import typer
 
 from rag_query.cli.options import DocArgument, Home, Json
-from rag_query.cli.output import place, print_json, print_table
+from rag_query.cli.output import print_json, print_table
 from rag_query.library import Library
+from rag_query.wording import place
 from rag_store.records import Document
 
 T = TypeVar("T")

@@ -6,11 +6,12 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from pydantic_core import to_jsonable_python
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
+
+from rag_query.wording import jsonable
 
 UNBOUNDED_WIDTH = 200
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -26,7 +27,7 @@ def say(value: object = "", style: str = "", *, stderr: bool = False) -> None:
 
 
 def print_json(value: Any) -> None:
-    print(json.dumps(to_jsonable_python(value, inf_nan_mode="null", bytes_mode="hex", fallback=str)), flush=True)
+    print(json.dumps(jsonable(value)), flush=True)
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -36,9 +37,3 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     for row in rows:
         table.add_row(*map(plain, row))
     Console(width=None if sys.stdout.isatty() else UNBOUNDED_WIDTH).print(table)
-
-
-def place(file: str, pages: Sequence[int | None], locator: str) -> str:
-    numbers = [str(page) for page in pages if page]
-    where = [f"{'page' if len(numbers) == 1 else 'pages'} {', '.join(numbers)}"] if numbers else []
-    return ", ".join([file, *where, *([] if where and locator.startswith("page ") else [locator])])

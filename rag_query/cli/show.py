@@ -6,9 +6,10 @@ from typing import Annotated
 import typer
 
 from rag_query.cli.options import Home, Json
-from rag_query.cli.output import place, print_json, print_table, say
+from rag_query.cli.output import print_json, print_table, say
 from rag_query.library import Library
 from rag_query.lineage import Lineage
+from rag_query.wording import place
 
 
 def show(

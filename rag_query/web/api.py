@@ -1,0 +1,37 @@
+"""The JSON API."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+
+from rag_query import tools
+from rag_query.answers import Answer, Context
+from rag_query.web.rendering import OpenLibrary
+from rag_store.records import Document, PlacedTable
+
+router = APIRouter(prefix="/api")
+
+
+@router.post("/ask", description=tools.ask.__doc__)
+def ask(library: OpenLibrary, given: tools.Ask) -> Answer:
+    return tools.ask(library, given)
+
+
+@router.post("/search", description=tools.search.__doc__)
+def search(library: OpenLibrary, given: tools.Search) -> list[Context]:
+    return tools.search(library, given)
+
+
+@router.get("/documents", description=tools.documents.__doc__)
+def documents(library: OpenLibrary, given: Annotated[tools.OfDocument, Query()]) -> list[Document]:
+    return tools.documents(library, given)
+
+
+@router.get("/tables", description=tools.tables.__doc__)
+def tables(library: OpenLibrary, given: Annotated[tools.OfDocument, Query()]) -> list[PlacedTable]:
+    return tools.tables(library, given)
+
+
+@router.post("/sql", description=tools.sql.__doc__)
+def sql(library: OpenLibrary, given: tools.Sql) -> tools.Rows:
+    return tools.sql(library, given)

@@ -1,0 +1,74 @@
+"""Running the web application beside whatever else the command does."""
+
+import logging
+import signal
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from ipaddress import ip_address
+
+import uvicorn
+from fastapi import FastAPI
+
+from rag_query.library import Library
+from rag_store.catalog.reader import EmptyWorkspace
+from rag_store.errors import FaultbookError, UsageError
+
+log = logging.getLogger("faultbook")
+
+
+def stop_signal() -> threading.Event:
+    """Set by Ctrl-C, by SIGTERM, and by a closed terminal unless nohup has said otherwise."""
+    stop, hang_up = threading.Event(), getattr(signal, "SIGHUP", None)
+    heeded = [hang_up] if hang_up and signal.getsignal(hang_up) != signal.SIG_IGN else []
+    for number in (signal.SIGINT, signal.SIGTERM, *heeded):
+        signal.signal(number, lambda *_: stop.set())
+    return stop
+
+
+def listening_socket(host: str, port: int, option: str) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise FaultbookError(
+            f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another with {option}."
+        ) from error
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+@contextmanager
+def serving(app: FastAPI, host: str, port: int) -> Iterator[str]:
+    """Yields the address."""
+    library: Library = app.state.library
+    if not _is_loopback(host) and not library.workspace.settings.token:
+        raise UsageError(f"Others can reach {host!r}, so set FAULTBOOK_TOKEN to a secret of 16 characters or more.")
+    server = uvicorn.Server(uvicorn.Config(app, log_level="warning", server_header=False, timeout_graceful_shutdown=5))
+    with listening_socket(host, port, "--port") as listener:
+        threads = [
+            threading.Thread(target=server.run, args=([listener],)),
+            threading.Thread(target=_warm_up, args=(library,)),
+        ]
+        for thread in threads:
+            thread.start()
+        try:
+            yield f"http://{f'[{host}]' if ':' in host else host}:{port}"
+        finally:
+            server.should_exit = True
+            for thread in threads:
+                thread.join()
+
+
+def _warm_up(library: Library) -> None:
+    try:
+        library.warm_up()
+    except EmptyWorkspace:
+        pass
+    except FaultbookError as error:
+        log.warning("%s", error)

@@ -1,0 +1,121 @@
+"""The JSON API, its guard and uploads, on a real port."""
+
+import signal
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from browsing import client_of, served
+from documents import write_note
+from helpers import PROGRAM, faultbook
+from processes import free_port, running
+
+from rag_assets.services import app_for
+
+VOLTAGE = "What voltage was measured on the shaft?"
+TOKEN = "a long enough secret"
+
+
+@pytest.fixture
+def api(site):
+    with client_of(site) as client:
+        yield client
+
+
+def test_each_route_gives_what_the_library_does(api, demo):
+    answer = api.post("/api/ask", json={"question": VOLTAGE}).json()
+    assert answer | {"seconds": 0} == demo.ask(VOLTAGE).model_dump(mode="json") | {"seconds": 0}
+    found = api.post("/api/search", json={"query": "shaft voltage", "case": "bf 2211", "limit": 2}).json()
+    assert [one["file"] for one in found] == ["bearing-fluting-BF-2211.pdf"] * 2
+    assert api.get("/api/documents").json() == [one.model_dump(mode="json") for one in demo.documents()]
+    assert len(api.get("/api/tables", params={"doc": "gear-wear-GW-2304"}).json()) == len(demo.tables("gear-wear-GW-2304"))
+    counted = api.post("/api/sql", json={"query": "SELECT count(*) AS n FROM documents"}).json()
+    assert counted == {"columns": ["n"], "rows": [[3]]}
+    assert {"/api/ask", "/api/sql"} <= api.get("/openapi.json").json()["paths"].keys()
+
+
+@pytest.mark.parametrize(
+    ("route", "body", "status", "cause"),
+    [
+        ("ask", {"question": " "}, 400, "empty"),
+        ("ask", {"question": "Why?", "case": "BF-2212"}, 400, "Nearest: BF-2211"),
+        ("ask", {"query": "Why?"}, 422, "question"),
+        ("ask", {"question": "x" * 1_000_001}, 413, "at most"),
+        ("sql", {"query": "DROP TABLE documents"}, 400, "read-only"),
+    ],
+)
+def test_a_wrong_request_is_told_its_cause(api, route, body, status, cause):
+    response = api.post(f"/api/{route}", json=body)
+    assert (response.status_code, cause in response.json()["detail"]) == (status, True)
+
+
+@pytest.mark.parametrize(
+    "headers", [{"Host": "reports.example"}, {"Origin": "http://reports.example"}, {"Sec-Fetch-Site": "cross-site"}]
+)
+def test_another_site_is_refused(api, headers):
+    assert api.get("/api/documents", headers=headers).status_code == 403
+
+
+def test_serve_only_reads(api):
+    assert api.put("/api/uploads", params={"name": "a.txt"}, content=b"text").status_code == 404
+
+
+def test_another_address_needs_a_token(demo_home):
+    result = faultbook("serve", "--host", "0.0.0.0", "--port", free_port(), home=demo_home)
+    assert (result.returncode, "FAULTBOOK_TOKEN" in result.stderr) == (2, True)
+
+
+def test_a_token_guards_every_route(demo_home):
+    with served(demo_home, token=TOKEN) as address, client_of(address) as client:
+        for path in ("/", "/api/documents", "/openapi.json", "/static/style.css"):
+            responses = [
+                client.get(path),
+                client.get(path, auth=("", TOKEN[:-1])),
+                client.get(path, auth=("anyone", TOKEN)),
+                client.get(path, headers={"Authorization": f"Bearer {TOKEN}"}),
+            ]
+            assert [response.status_code for response in responses] == [401, 401, 200, 200]
+
+
+def test_an_upload_stays_in_its_folder_and_replaces_nothing(folder, home):
+    (folder / "there.txt").write_text("first")
+    uploads = [
+        ("new é.txt", b"text", 201),
+        ("there.txt", b"second", 409),
+        ("../out.txt", b"text", 400),
+        (".hidden.txt", b"text", 400),
+        ("run.exe", b"text", 415),
+        ("empty.txt", b"", 400),
+        ("large.txt", b"x" * 2000, 413),
+        ("streamed.txt", iter([b"x" * 2000]), 413),
+    ]
+    with served(home, lambda library: app_for(library, [str(folder)]), max_file_mb=0.001) as address:
+        for name, content, status in uploads:
+            with client_of(address) as client:
+                assert client.put("/api/uploads", params={"name": name}, content=content).status_code == status, name
+    saved = {path.name: path.read_text() for path in folder.parent.rglob("*") if path.is_file()}
+    assert saved == {"new é.txt": "text", "there.txt": "first"}
+
+
+def test_eight_clients_are_answered_during_an_ingest_and_then_from_it(demo_copy, folder):
+    for number in range(3):
+        write_note(folder / f"{number}.txt", f"KX-100{number}", f"The crack was 1{number} mm long.")
+    port, options = free_port(), {"stdout": subprocess.PIPE, "text": True}
+
+    def keep_asking(_):
+        with client_of(f"http://127.0.0.1:{port}") as client:
+            results = []
+            while not results or ingest.poll() is None:
+                response = client.post("/api/ask", json={"question": "How many hours had bearing BRG-6319 run?"})
+                results.append((response.status_code, response.json().get("value")))
+            return set(results)
+
+    with running(PROGRAM, "serve", "--home", demo_copy, "--port", port, options=options) as server:
+        assert str(port) in server.stdout.readline()
+        eager = {"FAULTBOOK_COMMIT_SECONDS": 0, "FAULTBOOK_WORKERS": 1}
+        with running(PROGRAM, "ingest", folder, "--home", demo_copy, **eager) as ingest, ThreadPoolExecutor(8) as pool:
+            assert list(pool.map(keep_asking, range(8))) == [{(200, "5,870 hours")}] * 8
+        with client_of(f"http://127.0.0.1:{port}") as client:
+            answer = client.post("/api/ask", json={"question": "How long was the crack in case KX-1002?"}).json()
+        server.send_signal(signal.SIGINT)
+        assert (ingest.returncode, answer["value"], server.wait(60)) == (0, "12 mm", 0)
