@@ -16,8 +16,8 @@ from rag_assets.versioning import recipe, version_id
 from rag_store.catalog.reader import EmptyWorkspace
 from rag_store.errors import FaultbookError
 from rag_store.index import open_index
-from rag_store.records import Record, StageRun
-from rag_store.versions import PARTS, VersionFiles
+from rag_store.records import Record
+from rag_store.versions import LATER_PARTS, PARTS, VersionFiles
 from rag_store.workspace import FORMAT_VERSION, Workspace
 
 LITTLE_ROOM_BYTES = 500_000_000
@@ -79,7 +79,7 @@ def _catalog(workspace: Workspace, state: LibraryState) -> str:
         one.file
         for one in documents
         if one.status == "indexed" and not one.attempted
-        if one.version != version_id(one.sha256 or "", PurePosixPath(one.file).suffix, current)
+        if one.version != version_id(one.sha256 or "", PurePosixPath(one.file).suffix, current, one.rebuilds)
     ]
     remarks = [
         f"{len(state.entries)} of {len(documents)} document(s) answer",
@@ -103,7 +103,7 @@ def _versions(workspace: Workspace, state: LibraryState) -> str:
         file
         for file, files in stored.items()
         if not any(files.folder.glob("original.*"))
-        or not all(files.has(kind) for kind in PARTS if kind is not StageRun)
+        or not all(files.has(kind) for kind in PARTS if kind not in LATER_PARTS)
     ]
     if damaged:
         raise FaultbookError(

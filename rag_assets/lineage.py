@@ -17,6 +17,7 @@ _SETTINGS_OF = {
     "source_file": {"max_file_mb"},
     "parsed_document": {"max_pages", "max_unpacked_mb", "page_seconds"},
     "chunks": {"case_id_patterns", "client_id_patterns", "date_order", "vocabulary_file"},
+    "case_facts": {"vocabulary_file"},
     "indexed_chunks": {"embedder", "device"},
 }
 

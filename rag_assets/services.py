@@ -15,6 +15,7 @@ from pathlib import Path
 from fastapi import FastAPI
 
 from rag_assets import uploads
+from rag_assets.corrections import routes as corrections
 from rag_assets.defs.unattended import unattended_definitions
 from rag_assets.ingest.runs import open_instance
 from rag_assets.ingest.scan import require_paths
@@ -97,6 +98,8 @@ def _is_listening(port: int) -> bool:
 def app_for(library: Library, folders: list[str]) -> FastAPI:
     """Uploads go to the first folder that the user chose to watch, or else to the only one there is."""
     app = create_app(library)
+    app.state.can_correct = True
+    app.include_router(corrections.router)
     if library.workspace.settings.watch or len(folders) == 1:
         app.state.uploads = uploads.Uploads(Path(folders[0]))
         app.include_router(uploads.router)

@@ -1,6 +1,5 @@
 """The work behind each per-document asset. A stage whose files exist does nothing again, and returns its checks."""
 
-import gzip
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,25 +10,25 @@ from rag_assets.checks import reading as reading_checks
 from rag_assets.checks.coverage import coverage
 from rag_assets.chunking.chunks import chunks_of
 from rag_assets.chunking.entries import entries_of
+from rag_assets.facts.records import facts_of
 from rag_assets.metadata.profile import profile_of
 from rag_assets.metadata.terms import terms_of
-from rag_assets.reading.blocks import ParsedDocument, ReadOptions
+from rag_assets.reading.blocks import ReadOptions
 from rag_assets.reading.figures import write_figures
 from rag_assets.reading.formats import read_document
+from rag_assets.reading.stored import PARSED, load_parsed, store_parsed
 from rag_assets.tables.lists import lists_as_tables
 from rag_assets.tables.records import write_tables
 from rag_assets.versioning import file_sha256
 from rag_store.errors import UnreadableFile
-from rag_store.files import replacing, write_file
+from rag_store.files import replacing
 from rag_store.index import Index
 from rag_store.models.embedder import Embedder
 from rag_store.models.runtime import load_tokenizer
-from rag_store.records import Cell, Check, Chunk, Entry, Figure, SourcePage, Table, Term
+from rag_store.records import Cell, Check, Chunk, Entry, Fact, Figure, SourcePage, Table, Term
 from rag_store.settings import DEFAULT_EMBEDDER
 from rag_store.versions import VersionFiles
 from rag_store.vocabulary import load_vocabulary
-
-PARSED = "parsed.json.gz"
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,7 @@ def parse(files: VersionFiles, options: ReadOptions, *, strict: bool) -> Done:
         parsed.blocks = lists_as_tables(parsed.blocks)
         pages = [SourcePage(version=files.version, page=one.page, text=one.text, ocr=one.ocr) for one in parsed.source]
         files.write(SourcePage, pages)
-        write_file(files.folder / PARSED, gzip.compress(parsed.model_dump_json(exclude_defaults=True).encode(), 1))
+        store_parsed(files, parsed)
     parsed = load_parsed(files)
     checks = reading_checks.min_pages(parsed, strict=strict), reading_checks.page_text(parsed)
     return Done({"pages": parsed.page_count, "blocks": len(parsed.blocks), "reused": reused}, checks)
@@ -100,6 +99,13 @@ def cut_chunks(files: VersionFiles) -> Done:
     return Done({"chunks": len(chunks), "reused": reused}, checks)
 
 
+def find_facts(files: VersionFiles) -> Done:
+    if not (reused := files.has(Fact)):
+        vocabulary = load_vocabulary(files.workspace.settings.vocabulary_file)
+        files.write(Fact, facts_of(files.read(Chunk), files.read(SourcePage), files.read_profile(), vocabulary))
+    return Done({"facts": len(files.read(Fact)), "reused": reused})
+
+
 def index_chunks(files: VersionFiles, index: Index, on_progress: Callable[[], None]) -> Done:
     chunks = files.read(Chunk)
     if not (reused := files.has(Entry)):
@@ -116,7 +122,3 @@ def index_chunks(files: VersionFiles, index: Index, on_progress: Callable[[], No
     held = index.entry_ids(files.version)
     facts: dict[str, str | int | bool] = {"entries": len(entries), "index": index.name, "reused": reused}
     return Done(facts, (chunk_checks.index_complete(chunks, entries, held),))
-
-
-def load_parsed(files: VersionFiles) -> ParsedDocument:
-    return ParsedDocument.model_validate_json(gzip.decompress((files.folder / PARSED).read_bytes()))

@@ -9,10 +9,20 @@ from rag_store.vocabulary import load_vocabulary
 
 _PROJECT = Path(__file__).parent.parent
 _SHAPING_CODE = [
-    *(f"rag_assets/{package}/**/*.py" for package in ("reading", "tables", "chunking", "metadata")),
+    *(f"rag_assets/{package}/**/*.py" for package in ("reading", "tables", "chunking", "metadata", "facts")),
     *(
         f"rag_store/{name}.py"
-        for name in ("text", "identifiers", "dates", "quantities", "units", "vocabulary", "encoding")
+        for name in (
+            "text",
+            "identifiers",
+            "dates",
+            "quantities",
+            "units",
+            "vocabulary",
+            "encoding",
+            "statements",
+            "quotes",
+        )
     ),
     *(f"rag_store/models/{name}.py" for name in ("embedder", "windows")),
 ]
@@ -32,8 +42,9 @@ def recipe(settings: Settings) -> str:
     return _digest(code_version(), settings.model_dump_json(include=_SHAPING_SETTINGS), terms)
 
 
-def version_id(sha256: str, suffix: str, recipe_id: str) -> str:
-    return _digest(sha256, suffix.lower(), recipe_id)
+def version_id(sha256: str, suffix: str, recipe_id: str, rebuilds: int = 0) -> str:
+    """A forced rebuild makes another version, so that the one that answers is never written over."""
+    return _digest(sha256, suffix.lower(), recipe_id, *[str(rebuilds)] * (rebuilds > 0))
 
 
 def version_without(version: str, page: int) -> str:

@@ -1,18 +1,23 @@
 """One question, from its analysis to its answer."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from rag_query.analysis import Query, analyse
 from rag_query.answers import Agent, Answer, Context, Trace
+from rag_query.cases.answers import ASKS_FOR_PRECEDENTS
+from rag_query.cases.follow_up import cases_in, in_scope, scope_after
+from rag_query.corrected import with_corrections
 from rag_query.retrieval import CONTEXTS, Scored, evidence_first, retrieve, with_follow_ups
-from rag_query.router import not_found, route
+from rag_query.router import not_found, route, route_to_cases
 from rag_query.scope import Filters
 from rag_query.toolkit import Toolkit
 
 
-def answer_question(question: str, filters: Filters, agent: Agent | None, kit: Toolkit, *, explain: bool) -> Answer:
+def answer_question(
+    question: str, filters: Filters, agent: Agent | None, kit: Toolkit, *, explain: bool, scope: Sequence[str] = ()
+) -> Answer:
     timings: dict[str, float] = {}
 
     @contextmanager
@@ -22,19 +27,21 @@ def answer_question(question: str, filters: Filters, agent: Agent | None, kit: T
         timings[step] = round(time.perf_counter() - started, 3)
 
     with timed("analysis"):
-        query = analyse(question, filters, kit.catalog)
+        query, discussed = analyse(question, filters, kit.catalog), cases_in(scope, kit.catalog)
+        query = in_scope(query, filters, discussed, kit.catalog) if discussed else query
     with timed("retrieval"):
         found = [] if query.refusal else retrieve(query, kit)
     steps: list[str] = []
     follow_ups: list[str] = []
     with timed("agents"):
-        answer = (
-            not_found(agent or "needle", query.refusal) if query.refusal else route(query, found, kit, agent, steps)
-        )
-    # Tables stay with the SQL planner, so that a model never does the arithmetic.
-    if kit.workspace.settings.llm_model and found and answer.agent != "table":
+        settled = not_found(agent or "needle", query.refusal) if query.refusal else None
+        settled = settled or (None if agent else route_to_cases(query, found, discussed, kit, steps))
+        answer = settled or route(query, found, kit, agent, steps)
+    # Tables stay with the SQL planner, so that a model never does the arithmetic, and it would see only a few cases.
+    if kit.workspace.settings.llm_model and found and not settled and answer.agent != "table":
         with timed("llm"):
             answer, found, follow_ups = _with_llm(query, found, answer, kit)
+    answer = with_corrections(answer, kit.catalog, is_by_metadata=query.named)
     with timed("contexts"):
         contexts = [Context.of(one.passage, one.score) for one in evidence_first(answer, found, query, kit)[:CONTEXTS]]
     trace = Trace(
@@ -49,7 +56,9 @@ def answer_question(question: str, filters: Filters, agent: Agent | None, kit: T
         timings=timings,
     )
     finishing = {"question": question, "contexts": contexts, "seconds": round(sum(timings.values()), 3)}
-    return answer.model_copy(update={**finishing, "explain": trace if explain else None})
+    is_of_the_library = bool(ASKS_FOR_PRECEDENTS.search(query.question))
+    next_scope = ([] if is_of_the_library else scope_after(answer, query, kit.catalog)) or list(scope)
+    return answer.model_copy(update={**finishing, "scope": next_scope, "explain": trace if explain else None})
 
 
 def _with_llm(

@@ -61,4 +61,5 @@ class Answer(Record):
     sql: str | None = None
     seconds: float = 0.0
     notes: list[str] = []
+    scope: list[str] = []  # the cases under discussion, to pass to the next question
     explain: Trace | None = None

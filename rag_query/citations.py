@@ -1,12 +1,12 @@
 """Quotes cut from a passage, and checked against the page that they are said to be on."""
 
-import re
-from itertools import pairwise
-
 from rag_query.answers import Citation
 from rag_store.catalog.reader import Catalog
+from rag_store.quotes import is_on_page
 from rag_store.records import Passage, Span
-from rag_store.text import sentence_bounds, trim, words
+from rag_store.text import sentence_bounds, trim
+
+__all__ = ["cite", "cite_exactly", "is_on_page", "sentence_around", "span_at"]
 
 
 def span_at(passage: Passage, offset: int) -> Span:
@@ -23,10 +23,14 @@ def cite(catalog: Catalog, passage: Passage, start: int, end: int) -> list[Citat
 
     Empty if the words' page does not bear the quote out: a citation is never repaired.
     """
-    first, last = sentence_around(passage.text, start, end)
-    own = span_at(passage, start)
+    return cite_exactly(catalog, passage, *sentence_around(passage.text, start, end), start)
+
+
+def cite_exactly(catalog: Catalog, passage: Passage, first: int, last: int, start: int | None = None) -> list[Citation]:
+    """Just these characters, the page of `start` first."""
+    spans, own = _by_page([span for span in passage.spans if span.start < last and first < span.end]), start or first
     citations = []
-    for span in sorted(passage.spans, key=lambda span: span is not own):
+    for span in sorted(spans, key=lambda span: not span.start <= own < span.end):
         low, high = trim(passage.text, max(first, span.start), min(last, span.end))
         if low >= high:
             continue
@@ -49,16 +53,16 @@ def cite(catalog: Catalog, passage: Passage, start: int, end: int) -> list[Citat
     return citations
 
 
-def is_on_page(quote: str, page_text: str) -> bool:
-    """Every word of the quote is there, allowing for neighbours that one side joins and the other parts."""
-    wanted, on_page = words(quote), words(page_text)
-    held = {*on_page, *(first + second for first, second in pairwise(on_page))}
-    # In two columns drawn line by line, the halves of a hyphenated word are not neighbours.
-    stumps = set(re.findall(r"([^\W\d_]+)[-\xad]\s*$", page_text.casefold(), re.MULTILINE))
-
-    def is_held(place: int, word: str) -> bool:
-        pairs = pairwise(wanted[max(0, place - 1) : place + 2])
-        is_fused = any(f"{first}{dot}{second}" in on_page for first, second in pairs for dot in ("", "."))
-        return is_fused or any(word.startswith(stump) and word[len(stump) :] in held for stump in stumps)
-
-    return bool(wanted) and all(word in held or is_held(place, word) for place, word in enumerate(wanted))
+def _by_page(spans: list[Span]) -> list[Span]:
+    """Paragraphs that follow each other on a page make one quote."""
+    joined: list[Span] = []
+    for span in spans:
+        if (
+            joined
+            and (joined[-1].page, joined[-1].locator, joined[-1].kind) == (span.page, span.locator, "prose")
+            and span.kind == "prose"
+        ):
+            joined[-1] = joined[-1].model_copy(update={"end": span.end})
+        else:
+            joined.append(span)
+    return joined

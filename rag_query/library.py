@@ -1,6 +1,7 @@
 """The library as Python users see it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from threading import Lock
 from typing import Any, TypeVar
@@ -8,16 +9,21 @@ from typing import Any, TypeVar
 from rag_query.analysis import analyse
 from rag_query.answering import answer_question
 from rag_query.answers import Agent, Answer, Context
+from rag_query.cases.case import case_named, cases_of
+from rag_query.cases.comparison import Comparison, compare
+from rag_query.cases.precedents import LIMIT, Precedents, precedents_for, precedents_like
+from rag_query.cases.timeline import Timeline, timeline_of
+from rag_query.corrected import sql_notes
 from rag_query.evaluation.results import Evaluation, kept
 from rag_query.lineage import Lineage, lineage_of
 from rag_query.retrieval import CONTEXTS, retrieve
-from rag_query.scope import Filters, named_documents
+from rag_query.scope import Filters, filtered, named_documents
 from rag_query.toolkit import Toolkit
 from rag_store.catalog.reader import Catalog, EmptyWorkspace
 from rag_store.catalog.sql import SqlResult, run_sql
-from rag_store.errors import IndexUnavailable
+from rag_store.errors import IndexUnavailable, UsageError
 from rag_store.index import Index, open_index
-from rag_store.records import Document, Passage, PlacedFigure, PlacedTable
+from rag_store.records import Correction, Document, Passage, PlacedFact, PlacedFigure, PlacedTable
 from rag_store.workspace import Workspace
 
 T = TypeVar("T")
@@ -44,10 +50,52 @@ class Library:
         self._index = self._kit = None
 
     def ask(
-        self, question: str, filters: Filters | None = None, *, agent: Agent | None = None, explain: bool = False
+        self,
+        question: str,
+        filters: Filters | None = None,
+        *,
+        agent: Agent | None = None,
+        explain: bool = False,
+        scope: Sequence[str] = (),
     ) -> Answer:
-        """`agent` overrides the router."""
-        return self._answering(lambda kit: answer_question(question, filters or Filters(), agent, kit, explain=explain))
+        """`agent` overrides the router. Given the previous answer's `scope`, a follow-up stays on its cases."""
+        return self._answering(
+            lambda kit: answer_question(question, filters or Filters(), agent, kit, explain=explain, scope=scope)
+        )
+
+    def precedents(
+        self, text: str | None = None, filters: Filters | None = None, *, like: str | None = None, limit: int = LIMIT
+    ) -> Precedents:
+        """The cases that are like the failure in `text`, or `like` a case of the library."""
+        if (text is None) == (like is None):
+            raise UsageError("Give either a description of the failure or a case that it is like.")
+        kit = self._answering_kit()
+        cases = cases_of(filtered(filters or Filters(), kit.catalog.documents))
+        if like is not None:
+            return precedents_like(case_named(like, kit.catalog), cases, kit, limit)
+        return precedents_for(text or "", cases, kit, limit)
+
+    def compare(self, cases: Sequence[str], questions: Sequence[str] = ()) -> Comparison:
+        """A case is named by its id, by one of its documents or by a description."""
+        catalog = self._answering_kit().catalog
+        named = {case.key: case for case in (case_named(name, catalog) for name in cases)}
+        return compare(
+            list(named.values()), questions, catalog, lambda text, case: self.ask(text, Filters(doc_ids=case.doc_ids))
+        )
+
+    def timeline(self, case: str) -> Timeline:
+        catalog = self._answering_kit().catalog
+        named = case_named(case, catalog)
+        return timeline_of(named.name, named.documents, catalog)
+
+    def facts(self, doc: str | None = None) -> list[PlacedFact]:
+        catalog = self._current_kit().catalog
+        return catalog.facts(_versions(catalog, doc))
+
+    def corrections(self, doc: str | None = None) -> list[Correction]:
+        catalog = self._current_kit().catalog
+        doc_ids = {one.doc_id for one in named_documents(doc, catalog.documents)} if doc else None
+        return [one for one in catalog.corrections if doc_ids is None or one.doc_id in doc_ids]
 
     def search(self, query: str, filters: Filters | None = None, limit: int = CONTEXTS) -> list[Context]:
         found = self._answering(lambda kit: retrieve(analyse(query, filters or Filters(), kit.catalog), kit))
@@ -77,7 +125,7 @@ class Library:
         return kept(self.workspace)
 
     def sql(self, query: str) -> SqlResult:
-        return run_sql(self.workspace, query)
+        return replace(run_sql(self.workspace, query), notes=sql_notes(query, self.snapshot()))
 
     def snapshot(self) -> Catalog:
         """The latest commit, which stays the same for whoever holds it."""

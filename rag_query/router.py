@@ -8,9 +8,16 @@ from rag_query.agents.record import ASKS_FOR_A_RECORD, answer_record
 from rag_query.agents.summary import answer_summary
 from rag_query.agents.table import answer_table
 from rag_query.agents.table.request import requests_of
-from rag_query.agents.timeline import answer_timeline
 from rag_query.analysis import Query
 from rag_query.answers import Agent, Answer
+from rag_query.cases.answers import (
+    ASKS_FOR_PRECEDENTS,
+    answer_comparison,
+    answer_from_correction,
+    answer_precedents,
+    answer_timeline,
+)
+from rag_query.cases.case import Case
 from rag_query.retrieval import Scored
 from rag_query.toolkit import Toolkit
 
@@ -40,6 +47,24 @@ _OF_THE_WHOLE_EVENT = re.compile(r"(?i)\b(?:fail\w*|accident|incident|crash\w*|d
 
 def wants_summary(query: Query) -> bool:
     return bool(_SUMMARY.search(query.question) or _TIMELINE.search(query.question))
+
+
+def route_to_cases(
+    query: Query, found: list[Scored], discussed: list[Case], kit: Toolkit, steps: list[str]
+) -> Answer | None:
+    """What the cases' facts can answer, where passages would give only a part of it."""
+    if answer := answer_from_correction(query, kit):
+        steps.append("cases: a user has corrected this fact")
+    elif answer := answer_comparison(query, discussed, kit):
+        steps.append("cases: a comparison")
+    elif ASKS_FOR_PRECEDENTS.search(query.question):
+        table, fit = answer_table(query, found, kit) or (None, 0.0)
+        if not (table and fit >= SURE_TABLE_FIT) and (answer := answer_precedents(query, discussed, kit)):
+            steps.append("cases: precedents")
+    elif _TIMELINE.search(query.question):
+        steps.append("cases: a timeline")
+        answer = answer_timeline(query, found, kit) or not_found("summary")
+    return answer
 
 
 def route(query: Query, found: list[Scored], kit: Toolkit, agent: Agent | None, steps: list[str]) -> Answer:

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from pathlib import PurePosixPath
 from typing import cast, get_args
 
-from rag_store.dates import find_dates
+from rag_store.dates import one_date
 from rag_store.errors import UsageError
 from rag_store.identifiers import id_key
 from rag_store.records import Document, SectionType
@@ -23,6 +23,7 @@ class Filters:
     date_from: date | None = None
     date_to: date | None = None
     section: SectionType | None = None
+    doc_ids: frozenset[str] | None = None
 
 
 def filters_of(
@@ -47,11 +48,7 @@ def _day(text: str | None, flag: str, of_a_year: tuple[int, int]) -> date | None
         return None
     if len(text) == 4 and text.isdecimal() and int(text):
         return date(int(text), *of_a_year)
-    readings = [reading for mention in find_dates(text) for reading in mention.readings]
-    if len(readings) != 1:
-        cause = f"could be {' or '.join(map(str, readings))}" if readings else "is not a date"
-        raise UsageError(f"{flag} {text!r} {cause}; write it as YYYY-MM-DD.")
-    return readings[0]
+    return one_date(text, flag)
 
 
 def named_documents(name: str, documents: list[Document]) -> list[Document]:
@@ -87,6 +84,8 @@ def _called(name: str, documents: list[Document]) -> list[Document]:
 def filtered(filters: Filters, documents: list[Document]) -> list[Document]:
     """The live documents that pass. A name that the library does not know is an error, not an empty result."""
     chosen = named_documents(filters.doc, documents) if filters.doc else documents
+    if filters.doc_ids is not None:
+        chosen = [document for document in chosen if document.doc_id in filters.doc_ids]
     if filters.case:
         in_case = {one.doc_id for one in documents_of_case(filters.case, documents)}
         if not in_case:

@@ -1,7 +1,7 @@
 """What answering needs: one committed catalog, the index, and the models, each loaded on first use."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from rag_store.catalog.reader import Catalog
@@ -18,6 +18,13 @@ class Toolkit:
     workspace: Workspace
     catalog: Catalog
     open_index: Callable[[], Index]
+    _vectors: dict[str, list[float]] = field(default_factory=dict)
+
+    def vector_of(self, text: str) -> list[float]:
+        """For texts that come up again and again, such as a case's description."""
+        if text not in self._vectors:
+            self._vectors[text] = self.embedder.embed(self.embedder.windows(text)[:1])[0]
+        return self._vectors[text]
 
     @cached_property
     def index(self) -> Index:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
+from rag_store.errors import UsageError
+
 DateOrder = Literal["day-first", "month-first"]
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
@@ -28,6 +30,10 @@ _SPELLINGS = [
         r"(?P<first>\d{1,2})/(?P<second>\d{1,2})/(?P<year>\d\d)",
         r"(?P<first>\d\d)(?P<mark>[-.])(?P<second>\d\d)(?P=mark)(?P<year>\d\d)",
     )
+]
+_WITHOUT_A_YEAR = [
+    re.compile(rf"(?i){_START}{pattern}(?!\w|,? ?\d{{4}}|[.,:]\d)")
+    for pattern in (rf"{_DAY}(?: of)? {_MONTH}", rf"{_MONTH} {_DAY}")
 ]
 _MONTH_AND_YEAR = re.compile(rf"(?i){_START}(?:{_MONTH},? |(?P<month>0?[1-9]|1[0-2])/){_YEAR}{_END}")
 
@@ -64,6 +70,26 @@ def find_months(text: str) -> list[tuple[int, int, date]]:
         month = _MONTHS.index(match["name"][:3].casefold()) + 1 if match["name"] else int(match["month"])
         found.append((*match.span(), date(int(match["year"]), month, 1)))
     return found
+
+
+def find_days(text: str) -> list[tuple[int, int, int]]:
+    """(start, month, day) of each day that is given without its year: "14 March" or "March 14"."""
+    return sorted(
+        (match.start(), _MONTHS.index(match["name"][:3].casefold()) + 1, int(match["day"]))
+        for spelling in _WITHOUT_A_YEAR
+        for match in spelling.finditer(text)
+        if not match["name"].islower()  # "3 may be replaced"
+    )
+
+
+def one_date(text: str, name: str, order: DateOrder | None = None) -> date:
+    """Of something that a user typed, which `name` stands for in the message."""
+    mentions = find_dates(text)
+    if len(mentions) == 1 and (day := mentions[0].settle(order)):
+        return day
+    readings = [reading for mention in mentions for reading in mention.readings]
+    cause = f"could be {' or '.join(map(str, readings))}" if readings else "is not a date"
+    raise UsageError(f"{name} {text!r} {cause}; write it as YYYY-MM-DD.")
 
 
 def proven_order(mentions: list[DateMention]) -> DateOrder | None:

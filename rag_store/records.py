@@ -15,6 +15,9 @@ CellRole = Literal["header", "band", "label", "data"]
 SpanKind = Literal["prose", "heading", "caption", "labels", "header", "row"]
 TermPlace = Literal["title", "field", "front", "body"]
 PageBasis = Literal["physical", "stored", "estimated"]
+FactKind = Literal["component", "mode", "cause", "service_life", "recommendation"]
+Certainty = Literal["confirmed", "likely", "ruled_out", "mentioned"]
+CaseField = Literal["case_id", "client_id", "incident_date"]
 
 
 class Record(BaseModel):
@@ -89,6 +92,8 @@ class Cell(Record):
     base_unit: str | None = None
     page: int | None = None
     box: list[float] | None = None
+    correction: int | None = None
+    printed: str | None = None
 
 
 class Table(Record):
@@ -121,6 +126,26 @@ class Figure(Record):
     mentions: list[str]
     box: list[float] | None
     png: str | None
+
+
+class Fact(Record):
+    """Something that a report finds. `start` and `end` lie in its chunk's text. Only a user's fact may lack a quote."""
+
+    version: str
+    ordinal: int
+    kind: FactKind
+    value: str
+    certainty: Certainty | None = None
+    qualifier: str | None = None
+    number: float | None = None
+    unit: str | None = None
+    quote: str | None = None
+    page: int | None = None
+    locator: str | None = None
+    chunk_id: str | None = None
+    start: int | None = None
+    end: int | None = None
+    correction: int | None = None
 
 
 class SourcePage(Record):
@@ -201,6 +226,7 @@ class Document(Profile):
     run_id: str | None = None
     attempted: str | None = None
     entries: int = 0
+    rebuilds: int = 0
     case_id: str | None = None
     client_id: str | None = None
     incident_date: date | None = None
@@ -222,6 +248,34 @@ class Event(Record):
     sha256: str | None
     reason: str | None
     run_id: str | None
+
+
+class Correction(Record):
+    """What a user put right. `sha256` is of the bytes that it was made or confirmed on, and `last_sha256` of today's.
+
+    `in_use` and `review` are worked out afresh at each commit.
+    """
+
+    correction: int
+    doc_id: str
+    file: str
+    sha256: str
+    last_sha256: str
+    field: CaseField | FactKind | Literal["cell"]
+    original: str | None
+    value: str
+    author: str
+    made: datetime
+    note: str | None = None
+    certainty: Certainty | None = None
+    quote: str | None = None
+    table_ordinal: int | None = None
+    row: int | None = None
+    col: int | None = None
+    row_label: str | None = None
+    col_label: str | None = None
+    in_use: bool = True
+    review: str | None = None
 
 
 class StageRun(Record):
@@ -264,4 +318,8 @@ class PlacedTable(Table, Placed):
 
 
 class PlacedFigure(Figure, Placed):
+    pass
+
+
+class PlacedFact(Fact, Placed):
     pass

@@ -1,4 +1,4 @@
-"""The rows of a CSV file as people save it: any separator, a title above the header, and columns in any order."""
+"""CSV files as people's spreadsheets save and open them: any separator, a title above the header, columns in any order."""
 
 import csv
 import io
@@ -6,6 +6,8 @@ import re
 from collections.abc import Callable, Mapping
 
 from rag_store.errors import UnreadableFile
+
+_PLAIN_NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d+)*|\.\d+)(?:[eE][-+]?\d+)?%?")
 
 Row = dict[str, str]
 Spellings = Mapping[
@@ -37,3 +39,11 @@ def _columns(cells: list[str], spellings: Spellings) -> dict[int, str]:
         for column, patterns in spellings.items()
     }
     return {places[0]: column for column, places in fitting.items() if places}
+
+
+def spreadsheet_safe(text: str) -> str:
+    """Negative numbers get the minus that spreadsheets read; text that one would run as a formula gets a quote."""
+    number = re.sub(r"^[−–—‒-]\s?", "-", text)
+    if _PLAIN_NUMBER.fullmatch(number):
+        return number
+    return f"'{text}" if len(text) > 1 and text.startswith(("=", "+", "-", "@")) else text

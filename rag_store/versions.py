@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rag_store.files import PARTIAL, write_file
 from rag_store.parquet import R, read_records, write_records
-from rag_store.records import Cell, Chunk, Entry, Figure, Profile, Record, SourcePage, StageRun, Table, Term
+from rag_store.records import Cell, Chunk, Entry, Fact, Figure, Profile, Record, SourcePage, StageRun, Table, Term
 from rag_store.workspace import Workspace
 
 PARTS: dict[type[Record], str] = {
@@ -16,9 +16,11 @@ PARTS: dict[type[Record], str] = {
     Figure: "figures",
     Chunk: "chunks",
     Term: "terms",
+    Fact: "facts",
     Entry: "vectors",
     StageRun: "stages",
 }
+LATER_PARTS = (Fact, StageRun)  # which a version that was made in format 1 does not have
 
 
 @dataclass(frozen=True)

@@ -53,6 +53,8 @@ class ModeMention:
     mode: str
     sentence: str
     denied: bool
+    start: int = 0
+    end: int = 0
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,7 @@ class Vocabulary:
 
     def mentions(self, text: str) -> list[ModeMention]:
         return [
-            ModeMention(mode, sentence, _is_denied(sentence.lower(), match))
+            ModeMention(mode, sentence, _is_denied(sentence.lower(), match), *match.span())
             for sentence in sentences(text)
             for match in self.mode_pattern.finditer(sentence.lower())
             if (mode := self.mode_of_term[_spaced(match[1])])

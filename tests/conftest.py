@@ -3,11 +3,14 @@ import shutil
 
 import pytest
 from browsing import served
+from direct import direct_batches
 from helpers import SMALL_LLM, faultbook
 from hypothesis import settings
+from lab import write_archive
 from playwright.sync_api import sync_playwright
 from processes import eventually, free_port, is_listening, program, running
 
+from rag_assets.ingest.batch import ingest
 from rag_query import Library
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -36,6 +39,21 @@ def demo_home(demo_run):
 @pytest.fixture(scope="session")
 def demo(demo_home):
     with Library(demo_home) as library:
+        yield library
+
+
+@pytest.fixture(scope="session")
+def lab_home(tmp_path_factory):
+    """Four small cases, ingested. Not to be changed."""
+    folder = tmp_path_factory.mktemp("lab")
+    with direct_batches():
+        ingest([write_archive(folder / "reports")], folder / "home")
+    return folder / "home"
+
+
+@pytest.fixture(scope="session")
+def lab(lab_home):
+    with Library(lab_home) as library:
         yield library
 
 

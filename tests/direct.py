@@ -44,6 +44,7 @@ class Direct:
                 stages.extract_tables(files),
                 stages.extract_figures(files, lambda: None),
                 stages.cut_chunks(files),
+                stages.find_facts(files),
                 stages.index_chunks(files, index, lambda: None),
             ]
         checks = [check for stage in done for check in stage.checks]

@@ -13,7 +13,7 @@ from rag_assets import stages
 from rag_assets.reading.blocks import ReadOptions
 from rag_assets.versioning import file_sha256
 from rag_query import Library
-from rag_store.records import Cell, Chunk, Figure, Table
+from rag_store.records import Cell, Chunk, Fact, Figure, Table
 from rag_store.versions import VersionFiles
 from rag_store.workspace import Workspace
 
@@ -55,6 +55,7 @@ class Reading:
     def __post_init__(self):
         self.chunks, self.tables = self.files.read(Chunk), self.files.read(Table)
         self.cells, self.figures = self.files.read(Cell), self.files.read(Figure)
+        self.facts = self.files.read(Fact)
         self.profile = self.files.read_profile()
         self.prose = "\n".join(chunk.text for chunk in self.chunks if chunk.section_type not in ("Table", "Figure"))
 
@@ -77,5 +78,6 @@ def read(path, skip_pages=(), **settings):
         stages.extract_tables(files),
         stages.extract_figures(files, lambda: None),
         stages.cut_chunks(files),
+        stages.find_facts(files),
     ]
     return Reading(files, {check.name: check for stage in done for check in stage.checks})

@@ -28,7 +28,9 @@ def test_each_route_gives_what_the_library_does(api, demo):
     found = api.post("/api/search", json={"query": "shaft voltage", "case": "bf 2211", "limit": 2}).json()
     assert [one["file"] for one in found] == ["bearing-fluting-BF-2211.pdf"] * 2
     assert api.get("/api/documents").json() == [one.model_dump(mode="json") for one in demo.documents()]
-    assert len(api.get("/api/tables", params={"doc": "gear-wear-GW-2304"}).json()) == len(demo.tables("gear-wear-GW-2304"))
+    assert len(api.get("/api/tables", params={"doc": "gear-wear-GW-2304"}).json()) == len(
+        demo.tables("gear-wear-GW-2304")
+    )
     counted = api.post("/api/sql", json={"query": "SELECT count(*) AS n FROM documents"}).json()
     assert counted == {"columns": ["n"], "rows": [[3]]}
     assert {"/api/ask", "/api/sql"} <= api.get("/openapi.json").json()["paths"].keys()

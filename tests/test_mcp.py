@@ -9,6 +9,10 @@ CALLS = {
     "documents": ({}, "lab-note-GW-2304.docx"),
     "tables": ({"doc": "gear-wear-GW-2304"}, "Dedendum"),
     "sql": ({"query": "SELECT 6 * 7 AS n"}, "[[42]]"),
+    "precedents": ({"text": "fluting"}, "BF-2211"),
+    "compare": ({"cases": ["BF-2211", "GW-2304"]}, "cracked breather cap"),
+    "timeline": ({"case": "GW-2304"}, "2023-01-09"),
+    "corrections": ({}, "[]"),
 }
 
 

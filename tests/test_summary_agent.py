@@ -21,4 +21,13 @@ def test_a_theme_that_no_report_treats_is_not_found(demo):
 
 def test_a_timeline_is_in_date_order(demo):
     days = re.findall(r"(?m)^\d{4}-\d\d-\d\d", demo.ask("Timeline of case BF-2211").answer)
-    assert days == ["2022-03-07", "2022-05-30", "2022-08-22", "2022-09-19", "2022-10-24", "2022-11-08", "2022-11-15"]
+    assert days == sorted(days)
+    assert {"2022-03-07", "2022-05-30", "2022-08-22", "2022-09-19", "2022-10-24", "2022-11-08", "2022-11-15"} <= set(
+        days
+    )
+
+
+def test_a_summary_leaves_out_earlier_incidents(lab):
+    summary = lab.ask("Summarise case FA-2101").answer
+    assert "sharp keyway corner" in summary
+    assert "paddle" not in summary

@@ -125,8 +125,10 @@ def test_no_page_is_wider_than_a_phone(page, site, demo):
     page.set_viewport_size({"width": 360, "height": 740})
     document = f"/library/documents/{demo.documents()[0].doc_id}"
     paths = ["/", f"/?q={HOURS}", "/library", "/library/cases", "/failures", "/quality"]
-    for path in [*paths, *(document + rest for rest in ("", "/tables", "/figures", "/lineage"))]:
-        assert (page.goto(site + path).status, page.evaluate("document.documentElement.scrollWidth")) == (200, 360), path
+    for path in [*paths, *(document + rest for rest in ("", "/facts", "/tables", "/figures", "/lineage"))]:
+        assert (page.goto(site + path).status, page.evaluate("document.documentElement.scrollWidth")) == (200, 360), (
+            path
+        )
 
 
 @pytest.mark.parametrize("path", ["/", "/library", "/failures", "/quality"])

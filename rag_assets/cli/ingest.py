@@ -22,11 +22,12 @@ def ingest(
     case: Annotated[str | None, typer.Option(help="Their case id, which is remembered.", metavar="ID")] = None,
     client: Annotated[str | None, typer.Option(help="Their client id, which is remembered.", metavar="ID")] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Block reports of under 10 pages.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Read them again even if they have not changed.")] = False,
     home: Home = None,
     as_json: Json = False,
 ) -> None:
     """Add files, and make each folder's documents match the folder."""
-    _conclude(ingest_with_progress(paths, home, case=case, client=client, strict=strict), as_json=as_json)
+    _conclude(ingest_with_progress(paths, home, case=case, client=client, strict=strict, force=force), as_json=as_json)
 
 
 def remove(
@@ -53,7 +54,13 @@ def _conclude(report: "Report", *, as_json: bool) -> None:
 
 
 def ingest_with_progress(
-    paths: list[Path], home: Path | None, *, case: str | None = None, client: str | None = None, strict: bool = False
+    paths: list[Path],
+    home: Path | None,
+    *,
+    case: str | None = None,
+    client: str | None = None,
+    strict: bool = False,
+    force: bool = False,
 ) -> "Report":
     from rag_assets.ingest import batch
 
@@ -67,7 +74,7 @@ def ingest_with_progress(
             if progress.disable and done and done % max(1, total // 10) == 0:
                 say(f"Read {done} of {total}", stderr=True)
 
-        return batch.ingest(paths, home, case=case, client=client, strict=strict, on_progress=on_progress)
+        return batch.ingest(paths, home, case=case, client=client, strict=strict, force=force, on_progress=on_progress)
 
 
 def print_report(report: "Report") -> None:

@@ -104,6 +104,13 @@ def chunks(files: VersionFiles, _: DocumentResource) -> stages.Done:
 
 
 @document_asset("chunks")
+def case_facts(files: VersionFiles, _: DocumentResource) -> stages.Done:
+    """One row for each finding: the component, a mode, a cause, the service life or a recommendation, with its quote."""
+    return stages.find_facts(files)
+
+
+# After the facts too, so that a version with entries is a whole one.
+@document_asset("chunks", "case_facts")
 def indexed_chunks(files: VersionFiles, _: DocumentResource) -> stages.Done:
     """One index entry for each window of each chunk. Nobody sees them until the catalog names their version."""
     with closing(open_index(files.workspace)) as index:

@@ -2,7 +2,16 @@
 
 import dagster as dg
 
-from rag_assets.defs.documents import GROUP, chunks, figures, indexed_chunks, parsed_document, source_file, tables
+from rag_assets.defs.documents import (
+    GROUP,
+    case_facts,
+    chunks,
+    figures,
+    indexed_chunks,
+    parsed_document,
+    source_file,
+    tables,
+)
 from rag_assets.defs.evaluation import evaluation
 from rag_assets.defs.library import catalog, library_quality
 from rag_assets.defs.orphans import EVALUATION_JOB_NAME
@@ -24,6 +33,7 @@ DEFINITIONS = dg.Definitions(
         tables,
         figures,
         chunks,
+        case_facts,
         indexed_chunks,
         catalog,
         library_quality,

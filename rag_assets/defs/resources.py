@@ -44,7 +44,8 @@ class DocumentResource(dg.ConfigurableResource["DocumentResource"]):
         source, strict = source_of(document, state.roots), workspace.settings.strict
         if source.is_file():
             sha256 = file_sha256(source)
-            version = version_id(sha256, source.suffix, recipe(workspace.settings))
+            rebuilds = document.rebuilds if sha256 == document.sha256 else 0
+            version = version_id(sha256, source.suffix, recipe(workspace.settings), rebuilds)
             if may_start or VersionFiles(workspace, version).folder.exists():
                 return DocumentResource(
                     source=quote(os.fsencode(source)), sha256=sha256, version=version, strict=strict

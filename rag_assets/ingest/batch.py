@@ -9,7 +9,7 @@ from rag_assets.ingest.report import FileResult, Report, result_of
 from rag_assets.ingest.roots import bind_roots
 from rag_assets.ingest.scan import Scan, printable, require_paths, scan
 from rag_assets.ingest.sheets import listed_fields
-from rag_assets.ingest.sources import sources_of
+from rag_assets.ingest.sources import sources_of, with_rebuilds
 from rag_assets.ingest.writer import Progress, Writer, quietly, writer_of
 from rag_assets.versioning import recipe
 from rag_store.records import CaseFields
@@ -25,6 +25,7 @@ def ingest(
     case: str | None = None,
     client: str | None = None,
     strict: bool = False,
+    force: bool = False,
     on_progress: Progress = quietly,
 ) -> Report:
     """Adds files, and makes each folder's documents match the folder. What failed before is tried again."""
@@ -37,16 +38,18 @@ def ingest(
     flags = CaseFields(case_id=(case or "").strip() or None, client_id=(client or "").strip() or None)
     with writer_of(workspace, on_progress) as writer:
         by_name = {path.parent.resolve() / path.name for path in named}
-        return take_in(writer, scan(named, workspace.home), flags, by_name, retry=True)
+        return take_in(writer, scan(named, workspace.home), flags, by_name, retry=True, force=force)
 
 
-def take_in(writer: Writer, found: Scan, flags: CaseFields, by_name: Collection[Path], *, retry: bool) -> Report:
+def take_in(
+    writer: Writer, found: Scan, flags: CaseFields, by_name: Collection[Path], *, retry: bool, force: bool = False
+) -> Report:
     """A file that was removed comes back if it is among those asked for `by_name`."""
     settings = writer.workspace.settings
     state = bind_roots(writer.committed, found)
     listed, sheet_problems = listed_fields(found, state.roots, writer.workspace)
     sources, gone = sources_of(state, found, flags, listed, settings)
-    sources, removed = set_aside(sources, gone, by_name)
+    sources, removed = set_aside(with_rebuilds(sources, state, force=force), gone, by_name)
     gone = [document for document in gone if document.status != "removed"]
     plan = plan_batch(sources, gone, recipe(settings), strict=settings.strict, retry=retry)
     state.documents = plan.documents | {source.document.doc_id: source.document for source in removed}

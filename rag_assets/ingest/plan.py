@@ -53,7 +53,7 @@ def plan_batch(sources: list[Source], gone: list[Document], recipe: str, *, stri
     for source in sorted(sources, key=lambda source: (source.document.file, source.document.root)):
         originals.setdefault(_content(source), source)
     targets = {
-        source.document.doc_id: version_id(sha256, suffix, recipe)
+        source.document.doc_id: version_id(sha256, suffix, recipe, source.document.rebuilds)
         for (sha256, suffix), source in originals.items()
         if sha256 and (source.seen or source.document.status == "duplicate")
     }
@@ -135,7 +135,7 @@ def _version_fields(document: Document) -> dict[str, object]:
 
 
 def _without_version(document: Document) -> Document:
-    own = document.model_dump(include={"doc_id", "root", "file", "sha256", "stamp", "flagged", "listed"})
+    own = document.model_dump(include={"doc_id", "root", "file", "sha256", "stamp", "rebuilds", "flagged", "listed"})
     return Document(**own, status="failed", reason=(document.reason or "").removesuffix(STILL_ANSWERS) or UNREAD)
 
 

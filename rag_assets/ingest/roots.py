@@ -58,7 +58,7 @@ def bind_roots(state: LibraryState, found: Scan) -> LibraryState:
         if (doc_id := doc_id_of(root, below)) != document.doc_id:
             document = document.model_copy(update={"doc_id": doc_id, "root": root, "file": below, "run_id": None})
         documents[doc_id] = document
-    return LibraryState(documents=documents, roots=roots)
+    return LibraryState(documents=documents, roots=roots, corrections=state.corrections)
 
 
 def _free_name(folder: Path, roots: list[Root]) -> str:

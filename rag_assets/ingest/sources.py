@@ -2,6 +2,7 @@
 
 import os
 import stat
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -56,6 +57,19 @@ def sources_of(
         return replace(source, document=source.document.model_copy(update={"flagged": fields}))
 
     return [flagged(source) for source in (*unseen, *seen)], gone
+
+
+def with_rebuilds(sources: list[Source], state: LibraryState, *, force: bool) -> list[Source]:
+    """The count of forced rebuilds follows the bytes. With `force`, it rises for those that this batch has seen."""
+    counts: dict[str | None, int] = defaultdict(int)
+    for document in state.documents.values():
+        counts[document.sha256] = max(counts[document.sha256], document.rebuilds)
+    forced = {source.document.sha256 for source in sources if force and source.seen} & counts.keys()
+
+    def counted(document: Document) -> Document:
+        return document.model_copy(update={"rebuilds": counts[document.sha256] + (document.sha256 in forced)})
+
+    return [replace(source, document=counted(source.document)) if source.seen else source for source in sources]
 
 
 def _seen(

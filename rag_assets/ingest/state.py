@@ -5,12 +5,15 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from rag_assets.corrections.anchoring import anchored, corrected_fields
+from rag_assets.corrections.applying import applied
+from rag_assets.corrections.store import load_corrections, store_corrections
 from rag_assets.ingest.history import extended
 from rag_assets.metadata.cases import with_cases
 from rag_store.catalog.reader import Catalog
 from rag_store.catalog.writer import write_catalog
 from rag_store.files import write_file
-from rag_store.records import Document, Root
+from rag_store.records import Correction, Document, Root
 from rag_store.workspace import FORMAT_VERSION, Workspace
 
 
@@ -19,16 +22,19 @@ class LibraryState(BaseModel):
 
     documents: dict[str, Document] = {}
     roots: list[Root] = []
+    corrections: list[Correction] = []
     format: int = FORMAT_VERSION
 
     @classmethod
     def committed(cls, workspace: Workspace) -> "LibraryState":
         if not workspace.catalog.exists():
-            return cls()
+            return cls(corrections=load_corrections(workspace))
         with Catalog(workspace) as catalog:
             catalog.require_embedder()
             documents = {document.doc_id: document for document in (*catalog.documents, *catalog.removed)}
-            return cls(documents=documents, roots=catalog.roots, format=catalog.format)
+            return cls(
+                documents=documents, roots=catalog.roots, corrections=load_corrections(workspace), format=catalog.format
+            )
 
     @classmethod
     def staged(cls, workspace: Workspace) -> "LibraryState":
@@ -41,11 +47,14 @@ class LibraryState(BaseModel):
     def settled(self) -> "LibraryState":
         """As it will read back once committed."""
         ordered = sorted(self.documents.values(), key=lambda document: (document.file, document.root))
-        documents = with_cases([document for document in ordered if document.status != "removed"])
+        corrections = anchored(self.corrections, ordered)
+        documents = with_cases([one for one in ordered if one.status != "removed"], corrected_fields(corrections))
         documents += [document for document in ordered if document.status == "removed"]
         roots = [root for root in self.roots if root.whole or any(document.root == root.name for document in documents)]
         return LibraryState(
-            documents={one.doc_id: one for one in documents}, roots=sorted(roots, key=lambda root: root.name)
+            documents={one.doc_id: one for one in documents},
+            roots=sorted(roots, key=lambda root: root.name),
+            corrections=corrections,
         )
 
     @property
@@ -61,7 +70,9 @@ def commit(workspace: Workspace, state: LibraryState) -> list[Document]:
     if workspace.catalog.exists():
         with Catalog(workspace) as catalog:
             before, history = catalog.documents, catalog.history()
-    write_catalog(workspace, documents, settled.roots, extended(history, before, documents, now), now)
+    store_corrections(workspace, settled.corrections)
+    corrected = applied(settled.corrections, documents, workspace)
+    write_catalog(workspace, documents, settled.roots, extended(history, before, documents, now), now, corrected)
     _staging(workspace).unlink(missing_ok=True)
     return [document for document in documents if document.status != "removed"]
 

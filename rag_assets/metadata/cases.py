@@ -1,6 +1,7 @@
 """Settling each document's case, client and date, and grouping documents into cases."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 
 from rag_store.identifiers import id_key
 from rag_store.records import CaseFields, Document
@@ -11,8 +12,10 @@ def overlay(*layers: CaseFields) -> CaseFields:
     return CaseFields(**{name: value for layer in reversed(layers) for name, value in layer if value is not None})
 
 
-def with_cases(documents: list[Document]) -> list[Document]:
-    """Flags come before cases.csv, and that before the report's own text. What was said of a copy counts too."""
+def with_cases(
+    documents: list[Document], corrected: Mapping[str, Mapping[str, object]] | None = None
+) -> list[Document]:
+    """Corrections, by doc_id, come before flags, then cases.csv, then the report's text. What was said of a copy counts too."""
     copies = defaultdict(list)
     for document in documents:
         copies[document.duplicate_of or document.doc_id].append(document)
@@ -20,8 +23,11 @@ def with_cases(documents: list[Document]) -> list[Document]:
     for document in documents:
         same = [document, *copies[document.duplicate_of or document.doc_id]]
         fields = overlay(*(one.flagged for one in same), *(one.listed for one in same), *(one.stated for one in same))
-        ids = filter(None, [fields.case_id, document.listed.case_id, *document.stated_ids])
-        aliases = list({id_key(one): one for one in ids}.values())
+        own = (corrected or {}).get(document.duplicate_of or document.doc_id, {})
+        wrong_id = id_key(fields.case_id or "") if "case_id" in own else None
+        fields = CaseFields.model_validate({**dict(fields), **own})
+        others = [one for one in (document.listed.case_id, *document.stated_ids) if one and id_key(one) != wrong_id]
+        aliases = list({id_key(one): one for one in filter(None, [fields.case_id, *others])}.values())
         settled.append(document.model_copy(update={**dict(fields), "aliases": aliases}))
     keys = _case_keys(settled)
     return [document.model_copy(update={"case_key": keys.get(document.doc_id)}) for document in settled]

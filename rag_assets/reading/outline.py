@@ -21,7 +21,7 @@ _SECTION_TYPES: list[tuple[SectionType, str]] = [
         "Conclusion",
         r"conclu|probable cause|root cause|recommend|key lessons|lessons learn|corrective action|safety action",
     ),
-    ("Summary", r"summary|abstract|synopsis|overview|key facts"),
+    ("Summary", r"summary|abstract|synopsis|overview|key facts(?! and)"),
     (
         "Analysis",
         r"analys|examin|investigat|discussion|results|findings|inspection|\btest|metallurg|fractograph|\bcaus|factors?\b|measure",

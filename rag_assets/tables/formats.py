@@ -6,8 +6,7 @@ import re
 
 from rag_assets.reading.blocks import Grid
 from rag_assets.tables.structure import matrix_of
-
-_PLAIN_NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d+)*|\.\d+)(?:[eE][-+]?\d+)?%?")
+from rag_store.spreadsheet import spreadsheet_safe
 
 
 def to_csv(grid: Grid) -> str:
@@ -17,14 +16,6 @@ def to_csv(grid: Grid) -> str:
         [spreadsheet_safe(cell.text) if cell else "" for cell in row] for row in matrix_of(grid)
     )
     return "\ufeff" + buffer.getvalue()  # without the mark, Excel reads µm as Âµm
-
-
-def spreadsheet_safe(text: str) -> str:
-    """Negative numbers get the minus that spreadsheets read; text that one would run as a formula gets a quote."""
-    number = re.sub(r"^[−–—‒-]\s?", "-", text)
-    if _PLAIN_NUMBER.fullmatch(number):
-        return number
-    return f"'{text}" if len(text) > 1 and text.startswith(("=", "+", "-", "@")) else text
 
 
 def markdown_row(texts: list[str]) -> str:

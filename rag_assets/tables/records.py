@@ -27,15 +27,23 @@ def write_tables(parsed: ParsedDocument, files: VersionFiles) -> tuple[list[Tabl
     cells: list[Cell] = []
     for block, place in zip(parsed.blocks, places(parsed.blocks), strict=True):
         if block.grid:
-            table, own = _write_table(block, block.grid, len(tables) + 1, place.locator, mark, files)
+            table, own = write_table(block, block.grid, len(tables) + 1, place.locator, mark, files)
             tables.append(table)
             cells += own
     return tables, cells
 
 
-def _write_table(
-    block: Block, grid: Grid, ordinal: int, locator: str, mark: DecimalMark | None, files: VersionFiles
+def write_table(
+    block: Block,
+    grid: Grid,
+    ordinal: int,
+    locator: str,
+    mark: DecimalMark | None,
+    files: VersionFiles,
+    suffix: str = "",
 ) -> tuple[Table, list[Cell]]:
+    """`suffix` goes into the names of its files."""
+    name = f"tables/{ordinal}{suffix}"
     table_id = f"{files.version}-t{ordinal}"
     meaning, header_rows = meanings(grid), count_header_rows(grid)
     quantities, unsettled = read_numbers(grid, meaning, block.caption, mark)
@@ -44,8 +52,8 @@ def _write_table(
         for cell in grid.cells
     ]
     labels = column_labels(matrix_of(grid), range(header_rows))
-    write_file(files.folder / f"tables/{ordinal}.csv", to_csv(grid))
-    write_file(files.folder / f"tables/{ordinal}.md", to_markdown(grid, block.caption, labels, header_rows))
+    write_file(files.folder / f"{name}.csv", to_csv(grid))
+    write_file(files.folder / f"{name}.md", to_markdown(grid, block.caption, labels, header_rows))
     table = Table(
         table_id=table_id,
         version=files.version,
@@ -60,8 +68,8 @@ def _write_table(
         col_count=grid.col_count,
         header_rows=header_rows,
         column_names=labels,
-        csv=files.relative(f"tables/{ordinal}.csv"),
-        markdown=files.relative(f"tables/{ordinal}.md"),
+        csv=files.relative(f"{name}.csv"),
+        markdown=files.relative(f"{name}.md"),
         problems=_problems(cells, unsettled),
     )
     return table, cells

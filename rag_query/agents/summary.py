@@ -2,20 +2,22 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import groupby
 from math import log
 
 from rag_query.analysis import Query
 from rag_query.analysis.thesaurus import concepts
 from rag_query.answers import Answer, Citation
-from rag_query.citations import cite, span_at
+from rag_query.citations import cite
 from rag_query.retrieval import Scored
 from rag_query.toolkit import Toolkit
-from rag_store.records import Document, Passage
-from rag_store.text import sentence_bounds
+from rag_store.records import CaseFields, Document, Passage
+from rag_store.statements import Statement, statements_of
 
 WORD_BUDGET = 270
 MAX_DOCUMENTS = 5
+A_RESULT = 1.5
 _ASKING = frozenset(
     concepts(
         "summarise summarize summary overview give explain describe compare main say tell done came happened please walk rundown account short brief "
@@ -28,8 +30,10 @@ _CAUSE = re.compile(
 )
 _FINDING = re.compile(r"(?i)\b(?:found|show(?:s|ed)?|revealed|conclu\w+|propos\w+|this (?:paper|study|work)|we )\b")
 _ADVICE = re.compile(r"(?i)\b(?:recommend\w*|should)\b")
-_BOILERPLATE = re.compile(r"(?i)copyright|©|licen[cs]e|@|https?:|liability|blame|sole purpose|keywords")
-_NUMBERING = re.compile(r"(?:[•l]|\(?[a-z]\)|\d+(?:\.\d+)*\.?) +(?=[A-Za-z])")
+_BOILERPLATE = re.compile(
+    r"(?i)copyright|©|licen[cs]e|@|https?:|liability|blame|sole purpose|keywords|www\.|this (?:document|publication)"
+)
+_IMPRINT = re.compile(r"(?i)copyright|©|re-use|enquiries|published by|\bISBN\b|\bfax\b|all rights reserved")
 
 
 @dataclass(frozen=True)
@@ -92,11 +96,25 @@ def _chosen(query: Query, document: Document, found: list[Scored], kit: Toolkit,
     ranked = [one for one in found if one.passage.version == document.version and not one.passage.figure_id]
     # Where the question has a subject of its own, the passages about it count for as much as the report's own summary.
     standing = {one.passage.chunk_id: 1 / (1 + rank) for rank, one in enumerate(ranked)} if asked else {}
+    passages = [one for one in passages if len(_IMPRINT.findall(one.text)) < 2] or passages
+    statements = statements_of(passages, CaseFields(case_id=document.case_id, incident_date=document.incident_date))
+    statements = [one for one in statements if is_narrow or not one.is_of_another]
     lines = [
         line
-        for passage in passages
-        for line in _lines(passage, passage is passages[0], standing.get(passage.chunk_id, 0), asked, is_narrow)
+        for chunk_id, own in groupby(statements, key=lambda one: one.chunk.chunk_id)
+        for line in _lines(list(own), chunk_id == passages[0].chunk_id, standing.get(chunk_id, 0), asked, is_narrow)
     ]
+    if not is_narrow:
+        facts = kit.catalog.facts([document.version or ""])
+        results = {
+            (one.chunk_id, one.start)
+            for one in facts
+            if one.kind == "cause" or one.certainty in ("confirmed", "likely")
+        }
+        lines = [
+            replace(one, prior=one.prior * A_RESULT) if (one.passage.chunk_id, one.start) in results else one
+            for one in lines
+        ]
     gist = Counter(
         term for passage in passages for term in set(concepts(" ".join([passage.summary, *passage.keywords])))
     )
@@ -121,11 +139,12 @@ def _chosen(query: Query, document: Document, found: list[Scored], kit: Toolkit,
     return sorted(chosen, key=lambda line: (bool(_ADVICE.search(line.text)), line.passage.ordinal, line.start))
 
 
-def _lines(passage: Passage, is_opening: bool, standing: float, asked: set[str], is_narrow: bool) -> list[Line]:
+def _lines(
+    statements: list[Statement[Passage]], is_opening: bool, standing: float, asked: set[str], is_narrow: bool
+) -> list[Line]:
     lines = []
-    for start, end in sentence_bounds(passage.text):
-        start += numbering.end() - start if (numbering := _NUMBERING.match(passage.text, start)) else 0
-        text, span = passage.text[start:end], span_at(passage, min(start, end - 1))
+    for statement in statements:
+        passage, span, text = statement.chunk, statement.span, statement.text
         is_readable = sum(c.isalpha() for c in text) > 0.6 * len(text) and not text.endswith((":", "?"))
         if span.kind != "prose" or len(text.split()) < 6 or not is_readable or _BOILERPLATE.search(text):
             continue
@@ -147,5 +166,5 @@ def _lines(passage: Passage, is_opening: bool, standing: float, asked: set[str],
         prior *= (1 + len(terms & asked) / max(2, len(asked))) * (
             0.6 if _ADVICE.search(f"{span.locator} {text}") and "recommend" not in asked else 1
         )
-        lines.append(Line(passage, start, end, terms, prior))
+        lines.append(Line(passage, statement.start, statement.end, terms, prior))
     return lines

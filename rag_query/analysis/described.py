@@ -62,7 +62,7 @@ def find_described(question: str, allowed: list[Document], catalog: Catalog) -> 
     for term in catalog.terms(set(search_terms(question))):
         if term.version in by_version:
             held[term.term][term.version] = term
-    for word, version in _in_file_names(question, allowed):
+    for word, version in in_file_names(question, allowed):
         held[word][version] = Term(version=version, term=word, chunks=0, place="title")
         names |= {word} if re.search(r"[a-z]\d|\d[a-z]", word) else set()
     merits: dict[str, dict[str, float]] = defaultdict(dict)
@@ -115,7 +115,7 @@ def find_described(question: str, allowed: list[Document], catalog: Catalog) -> 
     )
 
 
-def _in_file_names(question: str, documents: list[Document]) -> list[tuple[str, str]]:
+def in_file_names(question: str, documents: list[Document]) -> list[tuple[str, str]]:
     """(term, version) for each word that the question shares with a file's name, which people choose to tell it by."""
     asked = {*search_terms(question), *re.findall(r"[^\W_]+", question.casefold())}
     return [(term, one.version) for one in documents if one.version for term in _name_terms(one.file) & asked]

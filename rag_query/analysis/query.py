@@ -45,13 +45,17 @@ class Query:
         return self.likely if self.firm else self.allowed
 
 
-def analyse(question: str, filters: Filters, catalog: Catalog) -> Query:
+def checked_question(question: str) -> str:
     question = " ".join(question.encode(errors="replace").decode().split())
     if not words(question):
         raise UsageError("The question is empty.")
     if len(question) > MAX_QUESTION_CHARACTERS:
         raise UsageError(f"The question has {len(question):,} characters; the limit is {MAX_QUESTION_CHARACTERS:,}.")
-    allowed = filtered(filters, catalog.documents)
+    return question
+
+
+def analyse(question: str, filters: Filters, catalog: Catalog) -> Query:
+    question, allowed = checked_question(question), filtered(filters, catalog.documents)
     named = find_named(question, allowed, catalog)
     if named.documents:
         allowed = list({document.doc_id: document for document in named.documents}.values())

@@ -6,7 +6,7 @@ from typing import Annotated, TypeVar
 import typer
 
 from rag_query.cli.options import DocArgument, Home, Json
-from rag_query.cli.output import print_json, print_table
+from rag_query.cli.output import print_json, print_table, say
 from rag_query.library import Library
 from rag_query.wording import place
 from rag_store.records import Document
@@ -106,3 +106,5 @@ def sql(
             print_json(record)
     else:
         print_table(result.columns, result.rows)
+    for note in result.notes:
+        say(note, "yellow", stderr=True)

@@ -6,8 +6,11 @@ from fastapi import APIRouter, Query
 
 from rag_query import tools
 from rag_query.answers import Answer, Context
+from rag_query.cases.comparison import Comparison
+from rag_query.cases.precedents import Precedents
+from rag_query.cases.timeline import Timeline
 from rag_query.web.rendering import OpenLibrary
-from rag_store.records import Document, PlacedTable
+from rag_store.records import Correction, Document, PlacedTable
 
 router = APIRouter(prefix="/api")
 
@@ -35,3 +38,23 @@ def tables(library: OpenLibrary, given: Annotated[tools.OfDocument, Query()]) ->
 @router.post("/sql", description=tools.sql.__doc__)
 def sql(library: OpenLibrary, given: tools.Sql) -> tools.Rows:
     return tools.sql(library, given)
+
+
+@router.post("/precedents", description=tools.precedents.__doc__)
+def precedents(library: OpenLibrary, given: tools.Like) -> Precedents:
+    return tools.precedents(library, given)
+
+
+@router.post("/compare", description=tools.compare.__doc__)
+def compare(library: OpenLibrary, given: tools.Compare) -> Comparison:
+    return tools.compare(library, given)
+
+
+@router.get("/timeline", description=tools.timeline.__doc__)
+def timeline(library: OpenLibrary, given: Annotated[tools.OfCase, Query()]) -> Timeline:
+    return tools.timeline(library, given)
+
+
+@router.get("/corrections", description=tools.corrections.__doc__)
+def corrections(library: OpenLibrary, given: Annotated[tools.OfDocument, Query()]) -> list[Correction]:
+    return tools.corrections(library, given)

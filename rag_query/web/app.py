@@ -10,7 +10,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from rag_query.library import Library
-from rag_query.web import api, asking, dashboard, documents, failures, files, listing
+from rag_query.web import api, asking, cases, dashboard, documents, failures, files, listing
 from rag_query.web.guard import guard
 from rag_query.web.rendering import render
 from rag_store.catalog.reader import EmptyWorkspace
@@ -20,10 +20,10 @@ from rag_store.errors import FaultbookError, IndexUnavailable, UsageError
 def create_app(library: Library) -> FastAPI:
     # FastAPI's own pages for the schema load their scripts from a CDN.
     app = FastAPI(title="Faultbook", version=version("faultbook"), docs_url=None, redoc_url=None)
-    app.state.library, app.state.uploads = library, None
+    app.state.library, app.state.uploads, app.state.can_correct = library, None, False
     app.middleware("http")(guard)
     app.include_router(api.router)
-    for pages in (asking, listing, documents, files, dashboard, failures):
+    for pages in (asking, cases, listing, documents, files, dashboard, failures):
         app.include_router(pages.router, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     for kind in (FaultbookError, HTTPException, RequestValidationError):

@@ -2,6 +2,8 @@
 
 from fastapi import APIRouter, Request, Response
 
+from rag_query.cases.findings import KIND_NAMES, findings_of, shown
+from rag_query.corrected import subject_of
 from rag_query.lineage import lineage_of
 from rag_query.web.evidence import table_view
 from rag_query.web.rendering import PER_PAGE, InPath, Snapshot, paged, render
@@ -11,7 +13,7 @@ router = APIRouter(prefix="/library/documents/{doc_id}")
 
 TABLES_PER_PAGE = 20
 # The pipeline's stages from left to right; those in one column need only the column before.
-_COLUMNS = [["source_file"], ["parsed_document"], ["tables", "figures"], ["chunks"], ["indexed_chunks"]]
+_COLUMNS = [["source_file"], ["parsed_document"], ["tables", "figures"], ["chunks"], ["case_facts"], ["indexed_chunks"]]
 
 
 @router.get("")
@@ -31,6 +33,19 @@ def _outline(passages: list[Passage]) -> list[tuple[int, str, int, int]]:
         for depth, heading in [*enumerate(passage.heading_path), *merged]:
             seen.setdefault(heading, (min(depth, 3), heading, place // PER_PAGE + 1, passage.ordinal))
     return list(seen.values())
+
+
+@router.get("/facts")
+def facts(request: Request, catalog: Snapshot, document: InPath) -> Response:
+    own = catalog.facts([document.version or ""])
+    return render(
+        request,
+        "document/facts.html",
+        document=document,
+        kinds=[(kind, name, findings_of(shown(own, kind), catalog)) for kind, name in KIND_NAMES.items()],
+        mentioned=findings_of([fact for fact in own if fact.certainty == "mentioned"], catalog),
+        corrections=[(one, subject_of(one)) for one in catalog.corrections if one.doc_id == document.doc_id],
+    )
 
 
 @router.get("/tables")

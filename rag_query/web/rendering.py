@@ -10,6 +10,7 @@ from fastapi import Depends, HTTPException, Request
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from rag_query.answers import Citation
 from rag_query.library import Library
 from rag_query.wording import place, place_of
 from rag_store.catalog.reader import Catalog, EmptyWorkspace
@@ -24,10 +25,15 @@ def link(path: str, **query: Any) -> str:
     return f"{path}?{urlencode(given, doseq=True)}" if given else path
 
 
+def passage_link(citation: Citation) -> str:
+    """The start of a quote is enough to find it by, and keeps the link short."""
+    return link("/passage", chunk=citation.chunk_id, quote=citation.quote[:120], length=len(citation.quote))
+
+
 _TEMPLATES = Environment(
     loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
 )
-_TEMPLATES.globals |= {"link": link, "place": place, "place_of": place_of}
+_TEMPLATES.globals |= {"link": link, "place": place, "place_of": place_of, "passage_link": passage_link}
 _TEMPLATES.filters |= {
     "percent": lambda share: f"{share:.0%}" if share in (0, 1) or 0.01 <= share <= 0.99 else f"{share:.1%}",
     "moment": lambda moment: f"{moment.astimezone():%Y-%m-%d %H:%M}",
@@ -41,7 +47,11 @@ def render(request: Request, template: str, status: int = 200, **values: Any) ->
         return link(request.url.path, **query | changes)
 
     page = _TEMPLATES.get_template(template).render(
-        path=request.url.path, here=here, uploads=request.app.state.uploads, **values
+        path=request.url.path,
+        here=here,
+        uploads=request.app.state.uploads,
+        can_correct=request.app.state.can_correct,
+        **values,
     )
     return HTMLResponse(page.encode(errors="replace"), status)
 

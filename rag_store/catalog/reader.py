@@ -7,7 +7,20 @@ from typing import Any
 
 from rag_store.catalog.connection import attach, cursor_of
 from rag_store.errors import FaultbookError, UsageError
-from rag_store.records import Cell, Check, Document, Event, Passage, PlacedFigure, PlacedTable, Root, StageRun, Term
+from rag_store.records import (
+    Cell,
+    Check,
+    Correction,
+    Document,
+    Event,
+    Passage,
+    PlacedFact,
+    PlacedFigure,
+    PlacedTable,
+    Root,
+    StageRun,
+    Term,
+)
 from rag_store.workspace import Workspace
 
 _OF_VERSIONS = "version IN (SELECT unnest(?::VARCHAR[]))"
@@ -88,6 +101,18 @@ class Catalog:
     def stages(self, version: str | None) -> list[StageRun]:
         query = "SELECT * FROM stages WHERE version = ? ORDER BY started"
         return [StageRun(**row) for row in self.rows_since(2, query, [version])]
+
+    def facts(self, versions: Collection[str]) -> list[PlacedFact]:
+        query = f"SELECT * FROM facts WHERE {_OF_VERSIONS} ORDER BY file, doc_id, ordinal"
+        return [PlacedFact(**row) for row in self.rows_since(2, query, [list(versions)])]
+
+    @cached_property
+    def corrections(self) -> list[Correction]:
+        return [Correction(**row) for row in self.rows_since(2, "SELECT * FROM corrections ORDER BY correction")]
+
+    @cached_property
+    def corrected_cells(self) -> list[Cell]:
+        return [Cell(**row) for row in self.rows_since(2, "SELECT * FROM cells WHERE correction IS NOT NULL")]
 
     def quality(self) -> dict[str, float]:
         """The measures of this commit."""

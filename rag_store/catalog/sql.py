@@ -1,6 +1,6 @@
 """SQL from users: one read-only statement, with no files or network, and bounded in time, memory and rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from threading import Timer
 from typing import Any
 
@@ -16,6 +16,7 @@ from rag_store.workspace import Workspace
 class SqlResult:
     columns: list[str]
     rows: list[tuple[Any, ...]]
+    notes: list[str] = field(default_factory=list)
 
     def records(self) -> list[dict[str, Any]]:
         return [dict(zip(self.columns, row, strict=True)) for row in self.rows]

@@ -1,6 +1,7 @@
 """Building a catalog from the documents and their versions' Parquet files, and renaming it into place."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 
 import duckdb
@@ -10,8 +11,22 @@ from rag_store.catalog.quality import add_quality
 from rag_store.errors import FaultbookError
 from rag_store.files import replacing
 from rag_store.parquet import read_all, to_arrow
-from rag_store.records import Cell, Chunk, Document, Event, Figure, Record, Root, SourcePage, StageRun, Table, Term
-from rag_store.versions import PARTS, VersionFiles
+from rag_store.records import (
+    Cell,
+    Chunk,
+    Correction,
+    Document,
+    Event,
+    Fact,
+    Figure,
+    Record,
+    Root,
+    SourcePage,
+    StageRun,
+    Table,
+    Term,
+)
+from rag_store.versions import LATER_PARTS, PARTS, VersionFiles
 from rag_store.workspace import FORMAT_VERSION, Workspace
 
 _PLACE = "d.doc_id, d.file"
@@ -22,11 +37,26 @@ _FROM_DOCUMENT: dict[type[Record], str] = {
     Figure: _PLACE,
     SourcePage: _PLACE,
     Term: _PLACE,
+    Fact: _PLACE,
+    StageRun: _PLACE,
 }
 
 
+@dataclass(frozen=True)
+class Corrected:
+    """`parts` holds, by kind and version, the records that stand in for all of that version's stored ones."""
+
+    corrections: Sequence[Correction] = ()
+    parts: Mapping[type[Record], Mapping[str, Sequence[Record]]] = field(default_factory=dict)
+
+
 def write_catalog(
-    workspace: Workspace, documents: Sequence[Document], roots: Sequence[Root], history: Sequence[Event], at: datetime
+    workspace: Workspace,
+    documents: Sequence[Document],
+    roots: Sequence[Root],
+    history: Sequence[Event],
+    at: datetime,
+    corrected: Corrected,
 ) -> None:
     """The caller holds the workspace's lock."""
     removed = [document for document in documents if document.status == "removed"]
@@ -52,19 +82,26 @@ def write_catalog(
                 [FORMAT_VERSION, workspace.settings.embedder],
             )
             for kind in _FROM_DOCUMENT:
-                _copy_part(connection, kind, versions)
-            # A version that was made in format 1 has no record of its stages.
-            _copy_part(connection, StageRun, [version for version in versions if version.has(StageRun)])
+                _copy_part(connection, kind, versions, corrected.parts.get(kind, {}))
+            connection.register("given_corrections", to_arrow(Correction, corrected.corrections))
+            connection.execute("CREATE TABLE corrections AS SELECT * FROM given_corrections")
             add_quality(connection, workspace.catalog, at)
             connection.execute("CHECKPOINT faultbook")
     except (duckdb.Error, OSError) as error:
         raise FaultbookError(f"Cannot write {workspace.catalog}, so the previous one stands: {error!r}") from error
 
 
-def _copy_part(connection: duckdb.DuckDBPyConnection, kind: type[Record], versions: Sequence[VersionFiles]) -> None:
+def _copy_part(
+    connection: duckdb.DuckDBPyConnection,
+    kind: type[Record],
+    versions: Sequence[VersionFiles],
+    replaced: Mapping[str, Sequence[Record]],
+) -> None:
+    stored = [one for one in versions if one.version not in replaced and (kind not in LATER_PARTS or one.has(kind))]
+    placed = f"SELECT {_FROM_DOCUMENT[kind]}, part.* FROM part JOIN documents d USING (version)"
     # Arrow reads the files because DuckDB takes paths for patterns, and a workspace may lie in "archive [2024]".
-    connection.register("part", read_all([version.path(kind) for version in versions], kind))
-    connection.execute(
-        f"CREATE TABLE {PARTS[kind]} AS SELECT {_FROM_DOCUMENT.get(kind, _PLACE)}, part.* FROM part JOIN documents d USING (version)"
-    )
+    connection.register("part", read_all([version.path(kind) for version in stored], kind))
+    connection.execute(f"CREATE TABLE {PARTS[kind]} AS {placed}")
+    connection.register("part", to_arrow(kind, [record for records in replaced.values() for record in records]))
+    connection.execute(f"INSERT INTO {PARTS[kind]} {placed}")
     connection.unregister("part")

@@ -144,4 +144,10 @@ def _parts(items: list[Item]) -> list[list[Paragraph | Inset]]:
 
 
 def _label_text(labels: list[Phrase]) -> str:
-    return one_line("; ".join(phrase.text for row in in_rows(labels) for phrase in row))
+    """A line that opens in lower case after words goes on with them: "There was no" above "evidence of fatigue"."""
+    text = ""
+    for row in in_rows(labels):
+        for phrase in row:
+            goes_on = len(row) == 1 and re.search(r"[a-z]{2} [a-z]+$", text) and re.match(r"[a-z]{2}", phrase.text)
+            text += ("" if not text else " " if goes_on else "; ") + phrase.text
+    return one_line(text)

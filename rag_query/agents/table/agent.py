@@ -14,9 +14,9 @@ from rag_query.agents.table.wording import left_out, word_across, word_result
 from rag_query.analysis import Query
 from rag_query.analysis.expectation import Expectation, expectation_of
 from rag_query.answers import Answer, Citation
-from rag_query.citations import is_on_page
 from rag_query.retrieval import Scored
 from rag_query.toolkit import Toolkit
+from rag_store.quotes import is_on_page
 from rag_store.records import Cell, PlacedTable
 
 MIN_FIT = 0.55
@@ -126,7 +126,7 @@ def _run(plans: list[Plan], query: Query, kit: Toolkit) -> Answer | None:
 
 def _are_on_their_pages(cells: Iterable[Cell], kit: Toolkit) -> bool:
     page_text = cache(kit.catalog.page_text)
-    return all(is_on_page(cell.text, page_text(cell.version, cell.page)) for cell in cells)
+    return all(cell.correction or is_on_page(cell.text, page_text(cell.version, cell.page)) for cell in cells)
 
 
 def _cite(cell: Cell, table: PlacedTable, kit: Toolkit) -> Citation:
@@ -135,7 +135,7 @@ def _cite(cell: Cell, table: PlacedTable, kit: Toolkit) -> Citation:
         doc_id=table.doc_id,
         page=cell.page,
         locator=table.label or table.locator,
-        quote=cell.text,
+        quote=cell.text if cell.printed is None else cell.printed,
         table_id=table.table_id,
         row=cell.row,
         col=cell.col,

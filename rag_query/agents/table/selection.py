@@ -163,6 +163,8 @@ class Selector:
                 *(one.explained for one in best)
             )
         are_told_apart = len({(match.cell.record, match.cell.col_label) for match in best}) == len(best) > 1
+        # A value that is merged across a row's columns belongs to none of them.
+        are_told_apart &= len({match.cell.record for match in best}) > 1 or all(one.cell.col_span == 1 for one in best)
         is_named = all(self._is_particular(match.explained) for match in best) or self._is_particular(self.by_caption)
         return best if are_told_apart and is_named and is_one_series and _share_a_unit(best) else []
 

@@ -1,5 +1,5 @@
 "use strict";
-// The pages work without this, but for copying and uploading.
+// The pages work without this, but for copying, uploading and correcting.
 
 const all = (selector) => document.querySelectorAll(selector);
 const element = (tag, properties = {}) => Object.assign(document.createElement(tag), properties);
@@ -84,4 +84,45 @@ for (const zone of all("[data-drop]")) {
       if (name === "drop") take(event.dataTransfer.files);
     });
   }
+}
+
+async function change(method, address, body, alert) {
+  alert.textContent = "";
+  try {
+    const headers = { "Content-Type": "application/json" };
+    const response = await fetch(address, { method, headers, body: body && JSON.stringify(body) });
+    if (!response.ok) throw new Error((await response.json()).detail);
+    location.reload();
+  } catch (error) {
+    alert.textContent = error.message;
+  }
+}
+
+for (const button of all("[data-send]")) {
+  const alert = button.parentElement.querySelector("[role=alert]");
+  button.addEventListener("click", () => change(...button.dataset.send.split(" "), null, alert));
+}
+
+for (const dialog of all("dialog")) {
+  const [form, alert] = [dialog.querySelector("form"), dialog.querySelector("[role=alert]")];
+  let target;
+  document.addEventListener("click", (event) => {
+    const button = event.target.closest("[data-correct]");
+    if (!button) return;
+    target = JSON.parse(button.dataset.correct);
+    form.reset();
+    alert.textContent = "";
+    form.elements.value.value = target.value;
+    form.elements.author.value = localStorage.getItem("author") ?? "";
+    for (const label of form.querySelectorAll("[data-for]")) {
+      label.hidden = label.control.disabled = !label.dataset.for.split(" ").includes(target.field);
+    }
+    dialog.showModal();
+  });
+  dialog.querySelector("[data-close]").addEventListener("click", () => dialog.close());
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    localStorage.setItem("author", form.elements.author.value);
+    change("POST", "/api/corrections", { ...target, ...Object.fromEntries(new FormData(form)) }, alert);
+  });
 }

@@ -1,0 +1,146 @@
+"""From what a user asks to have put right to the correction that is stored."""
+
+import getpass
+import re
+from datetime import UTC, datetime
+from typing import Any, get_args
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from rag_assets.corrections.facts import place_of_quote
+from rag_assets.metadata.cases import with_cases
+from rag_query.scope import named_documents, one_document
+from rag_store.dates import one_date
+from rag_store.errors import UsageError
+from rag_store.identifiers import id_key
+from rag_store.records import CaseField, Cell, Certainty, Chunk, Correction, Document, Fact, FactKind, Table
+from rag_store.versions import VersionFiles
+from rag_store.vocabulary import load_vocabulary
+from rag_store.workspace import Workspace
+
+FIELDS = (*get_args(CaseField), *get_args(FactKind), "cell")
+MAX_CHARACTERS = 4000
+_SHORT_NAMES = {"case": "case_id", "client": "client_id", "date": "incident_date", "life": "service_life"}
+
+
+class Change(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    doc: str = Field(description="A file name, path or doc_id.")
+    field: str = Field(description=f"One of {', '.join(FIELDS)}.")
+    value: str = Field(description="What is right; empty to take a wrong value away.")
+    table: str | None = Field(default=None, description="For a cell: the table's label, number or table_id.")
+    row: int | None = None
+    col: int | None = None
+    certainty: Certainty | None = None
+    quote: str | None = Field(default=None, description="For a fact: the report's words that bear it out.")
+    author: str | None = None
+    note: str | None = None
+
+
+def drafted(change: Change, number: int, documents: list[Document], workspace: Workspace) -> Correction:
+    field = change.field.lower().replace("-", "_")
+    if (field := _SHORT_NAMES.get(field, field)) not in FIELDS:
+        raise UsageError(f"{change.field!r} cannot be corrected; choose one of {', '.join(FIELDS)}.")
+    [document] = named_documents(one_document(change.doc, documents).doc_id, documents)  # a copy's original
+    if not document.version:
+        raise UsageError(f"{document.file} has no version that answers: {document.reason}")
+    _require_fitting_options(change, field)
+    files, value = VersionFiles(workspace, document.version), _typed(change.value)
+    if field == "cell":
+        own = _of_a_cell(change, files)
+    elif field in get_args(CaseField):
+        original = getattr(with_cases([document])[0], field)
+        own = {"original": original and str(original)}
+        value = (
+            str(one_date(value, "The date", workspace.settings.date_order))
+            if value and field == "incident_date"
+            else value
+        )
+    else:
+        own = _of_a_fact(change, field, value, files)
+    return Correction(
+        correction=number,
+        doc_id=document.doc_id,
+        file=document.file,
+        sha256=document.sha256 or "",
+        last_sha256=document.sha256 or "",
+        field=field,
+        author=_typed(change.author or "") or getpass.getuser(),
+        made=datetime.now(UTC),
+        note=_typed(change.note or "") or None,
+        **{"value": value, **own},
+    )
+
+
+def _typed(text: str) -> str:
+    if len(text) > MAX_CHARACTERS:
+        raise UsageError(f"A text of {len(text):,} characters is over the limit of {MAX_CHARACTERS:,}.")
+    return " ".join(text.encode(errors="replace").decode().split())
+
+
+def _require_fitting_options(change: Change, field: str) -> None:
+    place = (change.table, change.row, change.col)
+    if (None in place) if field == "cell" else (place != (None, None, None)):
+        raise UsageError("A cell, and only a cell, is named by its table, row and col.")
+    if change.certainty and field not in ("mode", "cause"):
+        raise UsageError("Only a mode or a cause has a certainty.")
+    if change.quote and field not in get_args(FactKind):
+        raise UsageError("Only a fact has a quote.")
+
+
+def _of_a_cell(change: Change, files: VersionFiles) -> dict[str, Any]:
+    table, row, col = _table(change.table or "", files.read(Table)), change.row or 0, change.col or 0
+    for cell in files.read(Cell):
+        if (
+            cell.table_id == table.table_id
+            and 0 <= row - cell.row < cell.row_span
+            and 0 <= col - cell.col < cell.col_span
+        ):
+            place = cell.model_dump(include={"row", "col", "row_label", "col_label"})
+            return {"original": cell.text, "table_ordinal": table.ordinal, **place}
+    raise UsageError(
+        f"There is no cell at row {row}, column {col}: the table has rows 0 to {table.row_count - 1} "
+        f"and columns 0 to {table.col_count - 1}."
+    )
+
+
+def _table(name: str, tables: list[Table]) -> Table:
+    """A bare number is the one in the table's label, or its place in a document whose tables have none."""
+    is_labelled = any(table.label for table in tables)
+    number = re.sub(r"^tab(?:le)?", "", id_key(name))
+    found = [table for table in tables if table.table_id == name] or [
+        table
+        for table in tables
+        if number == (re.sub(r"^tab(?:le)?", "", id_key(table.label or "?")) if is_labelled else str(table.ordinal))
+    ]
+    if len(found) != 1:
+        listed = ", ".join(f"{table.table_id} ({table.label or table.locator})" for table in (found or tables)[:20])
+        raise UsageError(
+            f"{'Several tables are' if found else 'No table is'} called {name!r}. Choose from: {listed or 'none'}."
+        )
+    return found[0]
+
+
+def _of_a_fact(change: Change, field: str, value: str, files: VersionFiles) -> dict[str, Any]:
+    if change.quote and not place_of_quote(_typed(change.quote), files.read(Chunk)):
+        raise UsageError("The document does not have those words; copy the quote from it.")
+    facts = [fact for fact in (files.read(Fact) if files.has(Fact) else []) if fact.kind == field]
+    if field == "mode":
+        value = (
+            load_vocabulary(files.workspace.settings.vocabulary_file).mode_of_term.get(value.lower()) or value.lower()
+        )
+        said = [
+            f"{fact.value} ({fact.certainty})"
+            for fact in facts
+            if fact.value == value or fact.certainty in ("confirmed", "likely")
+        ]
+    else:
+        said = [fact.value for fact in facts]
+    certainty = change.certainty or ("confirmed" if field in ("mode", "cause") else None)
+    return {
+        "original": "; ".join(said) or None,
+        "value": value,
+        "certainty": certainty,
+        "quote": change.quote and _typed(change.quote),
+    }

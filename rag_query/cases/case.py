@@ -1,0 +1,85 @@
+"""Cases, and finding the one that a user names."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from rag_query.analysis import analyse
+from rag_query.scope import Filters, documents_of_case, named_documents, nearest
+from rag_store.catalog.reader import Catalog
+from rag_store.errors import UsageError
+from rag_store.identifiers import find_ids
+from rag_store.records import Document
+
+
+@dataclass(frozen=True)
+class Case:
+    """A document without a case id is a case by itself. The longest document comes first."""
+
+    documents: tuple[Document, ...]
+
+    @property
+    def main(self) -> Document:
+        return self.documents[0]
+
+    @property
+    def key(self) -> str:
+        return key_of(self.main)
+
+    @property
+    def name(self) -> str:
+        return self.main.case_key or self.main.file
+
+    @property
+    def versions(self) -> list[str]:
+        return [document.version or "" for document in self.documents]
+
+    @property
+    def doc_ids(self) -> frozenset[str]:
+        return frozenset(document.doc_id for document in self.documents)
+
+
+def key_of(document: Document) -> str:
+    return document.case_key or document.doc_id
+
+
+def cases_of(documents: Iterable[Document]) -> list[Case]:
+    by_key = defaultdict(list)
+    for document in (document for document in documents if document.version):
+        by_key[key_of(document)].append(document)
+    return [Case(tuple(sorted(own, key=lambda one: (-(one.pages or 0), -one.entries)))) for own in by_key.values()]
+
+
+def whole_cases(documents: Iterable[Document], catalog: Catalog) -> list[Case]:
+    """Of these documents, in their order."""
+    keys = dict.fromkeys(map(key_of, documents))
+    by_key = {case.key: case for case in cases_of(one for one in catalog.documents if key_of(one) in keys)}
+    return [by_key[key] for key in keys if key in by_key]
+
+
+def case_named(name: str, catalog: Catalog) -> Case:
+    """By its id, by one of its documents, or by a description that fits no other."""
+    cases = whole_cases(_documents_named(name.strip(), catalog), catalog)
+    if len(cases) > 1:
+        choices = "; ".join(f"{case.key} ({case.main.file})" for case in cases[:8])
+        raise UsageError(f"{name!r} fits several cases; name one of: {choices}.")
+    if not cases:
+        near = nearest(name, [one for document in catalog.documents for one in (*document.aliases, document.file)])
+        advice = f"Nearest: {', '.join(near)}." if near else "See `faultbook docs`."
+        raise UsageError(f"There is no case {name!r} in the library. {advice}")
+    return cases[0]
+
+
+def _documents_named(name: str, catalog: Catalog) -> list[Document]:
+    documents = catalog.documents
+    if found := [one for one in documents if one.case_key == name] or documents_of_case(name, documents):
+        return found
+    with suppress(UsageError):
+        return named_documents(name, documents)
+    query = analyse(name, Filters(), catalog)
+    # An id is never guessed at: FA-2102 does not describe FA-2101, and one report may mention another's.
+    is_an_id = find_ids(name) == [name] and not query.named
+    is_the_only_one = len(catalog.live) == 1 and not query.background
+    is_described = query.firm and not is_an_id and not is_the_only_one
+    return query.answering if not query.refusal and (query.named or is_described) else []
