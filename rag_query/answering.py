@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 from rag_query.analysis import Query, analyse
 from rag_query.answers import Agent, Answer, Context, Trace
-from rag_query.cases.answers import ASKS_FOR_PRECEDENTS
 from rag_query.cases.follow_up import cases_in, in_scope, scope_after
+from rag_query.cases.which_cases import ASKS_FOR_PRECEDENTS
 from rag_query.corrected import with_corrections
 from rag_query.retrieval import CONTEXTS, Scored, evidence_first, retrieve, with_follow_ups
 from rag_query.router import not_found, route, route_to_cases

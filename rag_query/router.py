@@ -10,14 +10,9 @@ from rag_query.agents.table import answer_table
 from rag_query.agents.table.request import requests_of
 from rag_query.analysis import Query
 from rag_query.answers import Agent, Answer
-from rag_query.cases.answers import (
-    ASKS_FOR_PRECEDENTS,
-    answer_comparison,
-    answer_from_correction,
-    answer_precedents,
-    answer_timeline,
-)
+from rag_query.cases.answers import answer_comparison, answer_from_correction, answer_timeline
 from rag_query.cases.case import Case
+from rag_query.cases.which_cases import ASKS_FOR_PRECEDENTS, answer_precedents
 from rag_query.retrieval import Scored
 from rag_query.toolkit import Toolkit
 

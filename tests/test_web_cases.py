@@ -51,7 +51,9 @@ def test_the_active_case_shows_holds_and_clears(page, lab_site):
 def test_a_timeline_marks_what_it_inferred(page, lab_site):
     page.goto(f"{lab_site}/cases/timeline")
     page.get_by_role("button", name="Show").click()
-    expect(page.get_by_role("row", name="2020-12-29")).to_contain_text("inferred")
+    expect(page.get_by_role("row", name="The following day")).to_contain_text(
+        "Inferred: “The following day”, from 2020-12-28"
+    )
 
 
 def test_corrections_are_made_in_place_and_undone(page, editable_site):

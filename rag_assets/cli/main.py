@@ -9,6 +9,7 @@ from typing import cast
 
 import typer
 
+from rag_assets.cli.benchmark import benchmark
 from rag_assets.cli.correct import correct
 from rag_assets.cli.demo import demo
 from rag_assets.cli.doctor import doctor
@@ -26,7 +27,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in cast(list[Callable[..., None]], [demo, ingest, remove, *COMMANDS, correct, up, worker, doctor]):
+for command in cast(
+    list[Callable[..., None]], [demo, ingest, remove, *COMMANDS, correct, up, worker, doctor, benchmark]
+):
     app.command()(command)
 app.command("eval")(evaluate)
 

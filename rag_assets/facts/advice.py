@@ -5,7 +5,7 @@ import re
 from rag_assets.facts.claims import Claim, field_value, is_under_advice
 from rag_store.records import Chunk
 from rag_store.statements import Statement
-from rag_store.text import stems
+from rag_store.text import STOPWORDS, stems
 
 MOST = 30
 _RECOMMENDS = re.compile(
@@ -50,7 +50,16 @@ def _advises(statement: Statement[Chunk]) -> bool:
     ):
         return False
     is_told = statement.opens_paragraph and _OUGHT.search(text)
-    return bool(is_told or _RECOMMENDS.search(text) or (_IMPERATIVE.match(text) and not text[0].islower()))
+    return bool(is_told or _RECOMMENDS.search(text) or (_is_an_order(text) and not text[0].islower()))
+
+
+def _is_an_order(text: str) -> bool:
+    """Any verb will do where an article follows it: "Ream the bore"."""
+    opening = re.match(
+        r"([A-Za-z-]+)(?<!ed)(?<!ing)(?<!ly) (?:the|an?|all|each|every|both)\b(?!.*\b(?:was|were|had)\b)", text
+    )
+    is_a_verb = opening and opening[1].lower() not in {*STOPWORDS, "despite", "given", "since", "although", "without"}
+    return bool(is_a_verb or _IMPERATIVE.match(text))
 
 
 def _with_its_list(statement: Statement[Chunk], statements: list[Statement[Chunk]]) -> Claim:

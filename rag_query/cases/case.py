@@ -1,5 +1,6 @@
 """Cases, and finding the one that a user names."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
@@ -83,3 +84,10 @@ def _documents_named(name: str, catalog: Catalog) -> list[Document]:
     is_the_only_one = len(catalog.live) == 1 and not query.background
     is_described = query.firm and not is_an_id and not is_the_only_one
     return query.answering if not query.refusal and (query.named or is_described) else []
+
+
+def case_or_none(name: str, catalog: Catalog) -> Case | None:
+    """For a name within a question, which may well be no case's."""
+    with suppress(UsageError):
+        return case_named(re.sub(r"(?i)^(?:the )?cases? ", "", name), catalog)
+    return None

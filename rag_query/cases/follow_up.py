@@ -9,8 +9,8 @@ from rag_query.analysis import Query, analyse
 from rag_query.analysis.described import find_described, in_file_names, name_terms
 from rag_query.analysis.named import find_named
 from rag_query.answers import Answer
-from rag_query.cases.answers import ASKS_FOR_PRECEDENTS
 from rag_query.cases.case import Case, cases_of, key_of, whole_cases
+from rag_query.cases.which_cases import ASKS_FOR_PRECEDENTS
 from rag_query.scope import Filters
 from rag_store.catalog.reader import Catalog
 from rag_store.errors import UsageError

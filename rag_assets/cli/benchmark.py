@@ -1,0 +1,24 @@
+"""The command `benchmark`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rag_query.cli.options import Json
+from rag_query.cli.output import print_json, say
+
+
+def benchmark(
+    paths: Annotated[list[Path] | None, typer.Argument(help="Files and folders; the samples by default.")] = None,
+    questions: Annotated[
+        Path | None, typer.Option(help="A question file, as for eval.", metavar="FILE", exists=True)
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Print the time of each stage and the peak memory, for an ingest and for questions, in a scratch workspace."""
+    from rag_assets.benchmark import measure
+
+    for one in measure(paths or [Path(__file__).parent.parent / "samples"], questions):
+        digits = 2 if one.unit == "s" else 0
+        print_json(one) if as_json else say(f"{one.name:<48}{one.value:>10,.{digits}f} {one.unit}")
