@@ -8,7 +8,6 @@ from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin
 
 import pyarrow as pa
-import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 
 from rag_store.files import replacing
@@ -57,4 +56,6 @@ def read_records(path: Path, kind: type[R]) -> list[R]:
 
 def read_all(paths: Sequence[Path], kind: type[Record]) -> pa.RecordBatchReader:
     """Streams many files as one table. A column that an older file lacks is null."""
+    import pyarrow.dataset as ds  # it brings in pandas, which most commands can do without
+
     return ds.dataset([str(path) for path in paths], schema=schema_of(kind), format="parquet").scanner().to_reader()

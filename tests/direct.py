@@ -27,6 +27,9 @@ class Direct:
     def __init__(self, workspace):
         self.workspace = workspace
 
+    def start_early(self, tasks):
+        pass
+
     def outcomes(self, tasks):
         for task in tasks:
             self.read.append(task.file)

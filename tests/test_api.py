@@ -32,7 +32,7 @@ def test_each_route_gives_what_the_library_does(api, demo):
         demo.tables("gear-wear-GW-2304")
     )
     counted = api.post("/api/sql", json={"query": "SELECT count(*) AS n FROM documents"}).json()
-    assert counted == {"columns": ["n"], "rows": [[3]]}
+    assert counted == {"columns": ["n"], "rows": [[3]], "notes": []}
     assert {"/api/ask", "/api/sql"} <= api.get("/openapi.json").json()["paths"].keys()
 
 

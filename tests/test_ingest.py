@@ -20,7 +20,7 @@ def stored_files(home):
 
 def test_dagster_holds_each_check_for_each_document(demo, demo_home):
     doc_ids = {document.file: document.doc_id for document in demo.documents()}
-    checks = {key.name for key in defs.resolve_asset_graph().asset_check_keys}
+    checks = {key.name for key in defs.resolve_asset_graph().asset_check_keys if key.asset_key.path != ["evaluation"]}
     with dg.DagsterInstance.from_config(str(demo_home)) as instance:
         assert sorted(instance.get_dynamic_partitions("documents")) == sorted(doc_ids.values())
         events = [

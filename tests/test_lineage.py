@@ -15,7 +15,7 @@ from rag_query import Library
 from rag_store.workspace import Workspace
 
 PDF = "bearing-fluting-BF-2211.pdf"
-STAGES = {"source_file", "parsed_document", "tables", "figures", "chunks", "indexed_chunks"}
+STAGES = {"source_file", "parsed_document", "tables", "figures", "chunks", "case_facts", "indexed_chunks"}
 
 
 def metadata(home, asset, partition=None):

@@ -11,6 +11,7 @@ import dagster as dg
 from rag_assets.defs.checks import DOCUMENTS, from_evaluation
 from rag_assets.defs.jobs import CATALOG_JOB, DEFINITIONS, DOCUMENT_JOB, EVALUATION_JOB
 from rag_assets.defs.orphans import BATCH_TAG, close_orphans
+from rag_assets.ingest.event_log import quick_event_log
 from rag_assets.ingest.messages import Outcome, Task
 from rag_query.evaluation.results import Evaluation, kept
 from rag_store.errors import FaultbookError
@@ -56,14 +57,15 @@ class Runs:
         self.instance.dispose()
 
     def ingest_document(self, task: Task) -> Outcome:
-        result = job_named(DOCUMENT_JOB.name).execute_in_process(
-            run_config(self.workspace, task),
-            self.instance,
-            raise_on_error=False,
-            tags=run_tags(task),
-            partition_key=task.doc_id,
-            run_id=task.run_id,
-        )
+        with quick_event_log(self.instance, task.run_id):
+            result = job_named(DOCUMENT_JOB.name).execute_in_process(
+                run_config(self.workspace, task),
+                self.instance,
+                raise_on_error=False,
+                tags=run_tags(task),
+                partition_key=task.doc_id,
+                run_id=task.run_id,
+            )
         return outcome_of(task, result.all_events)
 
     def commit_catalog(self) -> None:

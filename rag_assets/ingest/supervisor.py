@@ -19,7 +19,20 @@ from rag_store.workspace import Workspace
 MAX_LOST_PAGES = 3
 # Starting up, and the steps over a whole document, may take this many times a page's allowance.
 WHOLE_DOCUMENT_FACTOR = 5
-ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"], "1")
+# There is a worker for each core, so a library's own threads would only spin on another worker's.
+ONE_THREAD = dict.fromkeys(
+    [
+        "OMP_NUM_THREADS",
+        "OPENBLAS_NUM_THREADS",
+        "RAYON_NUM_THREADS",
+        "ORT_INTRA_OP_NUM_THREADS",
+        "OPENCV_FOR_THREADS_NUM",
+    ],
+    "1",
+)
+
+# glibc would hand each large tensor back to the system, and fault it in again page by page for the next.
+KEEP_MEMORY = dict.fromkeys(["MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_"], str(256 << 20))
 
 
 class WorkerLost(Exception):
@@ -60,7 +73,7 @@ class Worker:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
-                env=ONE_THREAD | dict(os.environ),
+                env=ONE_THREAD | KEEP_MEMORY | dict(os.environ),
             )
         self.signals: SimpleQueue[Signal | None] = SimpleQueue()
         threading.Thread(target=self._listen, daemon=True).start()
@@ -119,6 +132,16 @@ class Supervisor:
         self._workers: dict[int, Supervised] = {}  # by the thread that drives each
         self._guard = threading.Lock()
         self._stopped = False
+        self._waiting: list[Supervised] = []
+
+    def start_early(self, tasks: int) -> None:
+        """So that local workers import their libraries while the batch imports its own."""
+        if not self.workspace.settings.broker_url:
+            self._waiting = [Worker(self.workspace) for _ in range(min(tasks, self.workspace.settings.workers))]
+
+    def close(self) -> None:
+        while self._waiting:
+            self._waiting.pop().stop()
 
     def outcomes(self, tasks: Sequence[Task]) -> Generator[tuple[Task, Outcome], None, None]:
         """As each ends. Closing the iterator stops the workers at once."""
@@ -161,5 +184,5 @@ class Supervisor:
                 return None
             thread = threading.get_ident()
             if thread not in self._workers or not self._workers[thread].is_usable:
-                self._workers[thread] = _new_worker(self.workspace)
+                self._workers[thread] = self._waiting.pop() if self._waiting else _new_worker(self.workspace)
             return self._workers[thread]

@@ -1,5 +1,6 @@
 """A long-lived worker process: takes tasks on standard input, and signals on standard output."""
 
+import gc
 import os
 import signal
 import sys
@@ -10,6 +11,8 @@ from queue import SimpleQueue
 from rag_assets.ingest import heartbeat
 from rag_assets.ingest.messages import Signal, Task
 from rag_store.workspace import Workspace
+
+ALLOCATIONS_PER_COLLECTION = 50_000
 
 
 def main(home: Path) -> None:
@@ -24,11 +27,16 @@ def main(home: Path) -> None:
         signals.write(message.model_dump_json() + "\n")
 
     heartbeat.listeners.append(lambda page: send(Signal(page=page)))
+    # Reading makes millions of small objects, and each collection would go through all that the imports made too.
+    gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
     from rag_assets.ingest.runs import Runs
 
+    gc.freeze()
+    task = tasks.get()  # by now the batch has made Dagster's databases; two processes that do so at once collide
     runs = Runs(Workspace.open(home))
     while True:
-        send(Signal(outcome=runs.ingest_document(tasks.get())))
+        send(Signal(outcome=runs.ingest_document(task)))
+        task = tasks.get()
 
 
 def _listen(tasks: "SimpleQueue[Task]") -> None:

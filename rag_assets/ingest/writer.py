@@ -73,20 +73,21 @@ class Writer:
         mark = unfinished_mark(self.workspace)
         if has_work := bool(jobs) or state.settled() != self.committed or mark.exists():
             mark.touch()
-            self._work(state, jobs)
+            with closing(Supervisor(self.workspace)) as supervisor:
+                self._work(state, jobs, supervisor)
         if prune(self.workspace, self.index, set(state.entries), purge) or has_work:
             self.index.compact()
         mark.unlink(missing_ok=True)
 
-    def _work(self, state: LibraryState, jobs: list[Job]) -> None:
-        from rag_assets.ingest.runs import (
-            Runs,  # Dagster takes a while to import, and an unchanged folder needs none of it
-        )
-
+    def _work(self, state: LibraryState, jobs: list[Job], supervisor: Supervisor) -> None:
         settings = self.workspace.settings
         if jobs:  # here, once, and not by every worker under a page's time limit
             for name in {DEFAULT_EMBEDDER, local_embedder(settings)}:
                 exported("embedder", name, settings)
+        supervisor.start_early(len(jobs))
+        # Dagster takes a while to import, and an unchanged folder needs none of it.
+        from rag_assets.ingest.runs import Runs
+
         with closing(Runs(self.workspace)) as runs:
 
             def commit() -> None:
@@ -95,7 +96,7 @@ class Writer:
 
             runs.close_orphans()
             runs.add_partitions([job.task.doc_id for job in jobs])
-            stopped = self._do(jobs, state, commit)
+            stopped = self._do(jobs, state, commit, supervisor)
             commit()
             runs.close_orphans()
             runs.keep_partitions(
@@ -104,11 +105,13 @@ class Writer:
         if stopped:
             raise IndexUnavailable(stopped)
 
-    def _do(self, jobs: list[Job], state: LibraryState, commit: Callable[[], None]) -> str | None:
+    def _do(
+        self, jobs: list[Job], state: LibraryState, commit: Callable[[], None], supervisor: Supervisor
+    ) -> str | None:
         """Puts each job's result into the state. Gives the cause, if one that is no file's fault ended the work."""
         by_id, committed_at = {job.task.doc_id: job for job in jobs}, time.monotonic()
         self.on_progress(0, len(jobs))
-        with closing(Supervisor(self.workspace).outcomes([job.task for job in jobs])) as outcomes:
+        with closing(supervisor.outcomes([job.task for job in jobs])) as outcomes:
             for done, (task, outcome) in enumerate(outcomes, start=1):
                 if outcome.stops_batch or (outcome.error and is_disk_full(self.workspace)):
                     return f"{outcome.error}\n{done - 1} of {len(jobs)} documents were done; ingest again for the rest."

@@ -92,7 +92,6 @@ def _picture(block: Block, original: Path) -> bytes | None:
 
 
 def _embedded(archive: Path, name: str) -> bytes | None:
-
     try:
         with zipfile.ZipFile(archive) as members, Image.open(members.open(name)) as image:
             image.thumbnail((MAX_PIXELS, MAX_PIXELS))

@@ -14,6 +14,8 @@ from rag_assets.reading.pdf.geometry import Box, Word
 
 LONG_SIDE_PIXELS = 2000  # about 170 dpi on A4, and the most that RapidOCR reads without shrinking
 MIN_SKEW_DEGREES = 0.15
+GLANCE_PIXELS = 1040  # enough to see where the lines are, at a quarter of the cost
+WORD_ASPECT = 1.5  # the length of a word in line heights, set low so that doubt leads to reading the page
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,15 @@ def _engine() -> Any:
     from rapidocr import RapidOCR
 
     return RapidOCR(params={"Global.log_level": "critical", "EngineConfig.onnxruntime.intra_op_num_threads": 1})
+
+
+def words_at_most(page: Any) -> float:
+    """From a glance at the size of its lines, without reading them."""
+    zoom = GLANCE_PIXELS / max(page.rect.width, page.rect.height)
+    image = np.array(page.get_pixmap(matrix=pymupdf.Matrix(zoom, zoom)).pil_image())
+    boxes = _engine()(image, use_cls=False, use_rec=False).boxes
+    extents = [np.ptp(box, axis=0) + 1 for box in (boxes if boxes is not None else [])]
+    return float(sum(max(1, max(extent) / min(extent) / WORD_ASPECT) for extent in extents))
 
 
 def read_scan(page: Any) -> Scan:
@@ -52,7 +63,7 @@ def _recognise(page: Any, zoom: float, turn: int, skew: float = 0) -> tuple[Any,
     picture = page.get_pixmap(matrix=pymupdf.Matrix(zoom, zoom).prerotate(turn)).pil_image()
     image = np.array(picture.rotate(skew, Image.Resampling.BICUBIC, fillcolor="white") if skew else picture)
     # The classifier that flips single lines would hide an upside-down page, and it turns a lone 6 into a 9.
-    return image, _engine()(image, use_cls=False)
+    return image, _engine()(image, use_cls=False, use_rec=True)
 
 
 def _is_sideways(result: Any) -> bool:

@@ -8,7 +8,7 @@ from rag_assets.reading.blocks import SourceText
 from rag_assets.reading.captions import caption_kind
 from rag_assets.reading.pdf.geometry import Box, Page, in_rows
 from rag_assets.reading.pdf.graphics import add_graphics
-from rag_assets.reading.pdf.ocr import read_scan
+from rag_assets.reading.pdf.ocr import read_scan, words_at_most
 from rag_assets.reading.pdf.text_layer import FLAGS, is_garbage, main_turn, raw_text, text_lines, words_of
 
 STAMP_WORDS = 25  # a scanner's or an archive's stamp on a page that is otherwise a picture
@@ -33,10 +33,11 @@ def read_page(source: Any) -> tuple[Page, SourceText]:
     is_captioned = any(caption_kind(line.strip()) == "figure" for line in text.splitlines())
     needs_ocr = garbage or (_is_picture_of_text(page) and not is_captioned)
     blank = not page.words and not needs_ocr
-    if needs_ocr:
+    # A cover's few words over a photograph are better taken from the text layer.
+    worthwhile = 0 if garbage else 1.5 * len(page.words)
+    if needs_ocr and (not worthwhile or words_at_most(source) > worthwhile):
         scan = read_scan(source)
-        # A cover's few words over a photograph are better taken from the text layer.
-        if garbage or len(scan.words) > 1.5 * len(page.words):
+        if garbage or len(scan.words) > worthwhile:
             _turn(source, scan.turn)
             turn += scan.turn
             page = Page(page.number, Box(*source.rect), scan.words, scan.h_rules, scan.v_rules, ocr=True)

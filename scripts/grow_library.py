@@ -1,0 +1,70 @@
+"""Makes a large library for timing questions, by copying another's stored versions: nothing is parsed or embedded.
+
+python scripts/grow_library.py FROM INTO CHUNKS
+
+Copies of the documents of the workspace FROM are added to the workspace INTO until it has CHUNKS chunks. They have no
+source files and no originals, so use a workspace that you will throw away.
+"""
+
+import hashlib
+import shutil
+import sys
+from itertools import count
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from rag_assets.ingest.state import LibraryState, commit
+from rag_assets.ingest.writer import writer_of
+from rag_store.records import Chunk, Root
+from rag_store.versions import VersionFiles
+from rag_store.workspace import Workspace
+
+JITTER = 0.01  # in each dimension, so that no two copies have the same vector
+
+
+def copy_version(source: VersionFiles, target: VersionFiles, random: np.random.Generator) -> None:
+    target.folder.mkdir(parents=True)
+    shutil.copy(source.folder / "profile.json", target.folder)
+    for path in source.folder.glob("*.parquet"):
+        table = pq.ParquetFile(path).read()
+        for place, name in enumerate(table.column_names):
+            if name == "version" or name.endswith("_id"):
+                table = table.set_column(place, name, pc.replace_substring(table[name], source.version, target.version))
+            elif name == "vector":
+                vectors = np.array(table[name].to_pylist())
+                vectors += random.normal(0, JITTER, vectors.shape)
+                vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+                table = table.set_column(place, name, pa.array(list(vectors)))
+        pq.write_table(table, target.folder / path.name)
+
+
+def chunks_in(files: VersionFiles) -> int:
+    return pq.read_metadata(files.path(Chunk)).num_rows
+
+
+def grow(source: Workspace, target: Workspace, wanted: int) -> None:
+    originals = [one for one in LibraryState.committed(source).documents.values() if one.version]
+    random = np.random.default_rng(0)
+    with target.writing():
+        state = LibraryState.committed(target)
+        state.roots.append(Root(name="copies", path=str(target.home / "copies"), whole=False))
+        held = sum(chunks_in(VersionFiles(target, version)) for version in state.entries)
+        for number in count():
+            if held >= wanted:
+                break
+            one = originals[number % len(originals)]
+            version = hashlib.sha256(f"{one.version}:{number}".encode()).hexdigest()[: len(one.version)]
+            copy_version(VersionFiles(source, one.version), VersionFiles(target, version), random)
+            own = {"doc_id": version, "root": "copies", "file": f"{number}/{one.file}", "sha256": version}
+            state.documents[version] = one.model_copy(update={**own, "version": version})
+            held += chunks_in(VersionFiles(target, version))
+        commit(target, state)
+    with writer_of(target):  # which fills the index
+        print(f"{len(state.entries):,} documents, {held:,} chunks")
+
+
+if __name__ == "__main__":
+    grow(Workspace.open(sys.argv[1]), Workspace.open(sys.argv[2]), int(sys.argv[3]))
