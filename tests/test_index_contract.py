@@ -133,3 +133,22 @@ def test_an_open_reader_sees_later_writes(workspace, index):
         index.add([entry("b", 0, "shaft")])
         index.compact()
         assert ids(reader.keyword(["shaft"], Filter(["a", "b"]), 5)) == ["b-0"]
+
+
+def test_a_large_index_gives_the_same_hits_after_compaction_and_later_writes(index):
+    vectors = np.random.default_rng(2).normal(size=(10_200, 16))
+    index.add([entry(f"v{number % 100}", number, vector=vector) for number, vector in enumerate(vectors)])
+    filters = [Filter(["v7"]), Filter([f"v{number}" for number in range(1, 100)])]
+
+    def hits():
+        return [ids(index.dense(vector.tolist(), where, 10)) for vector in vectors[:5] for where in filters]
+
+    exact = hits()
+    index.compact()
+    assert hits() == exact
+    index.drop(["v0"])
+    index.add([entry("late", 0, vector=vectors[0])])
+    for _ in range(2):
+        assert ids(index.dense(vectors[0].tolist(), Filter(["v0", "v7", "late"]), 1)) == ["late-0"]
+        assert (hits(), index.count(["v0", "late"])) == (exact, 1)
+        index.compact()

@@ -13,6 +13,7 @@ from rag_store.versions import VersionFiles
 from rag_store.workspace import Workspace
 
 RETIRED = "retired"
+VERSIONS_PER_WRITE = 25  # each write has a cost of its own, which grows with the index
 
 
 @dataclass(frozen=True)
@@ -34,16 +35,21 @@ def find_drift(workspace: Workspace, index: Index, entries: dict[str, int]) -> D
 def mend_drift(workspace: Workspace, index: Index, drift: Drift) -> None:
     """From the stored vectors: nothing is parsed or embedded."""
     index.drop(drift.stray)
-    for version in drift.wrong:
-        try:
-            entries = VersionFiles(workspace, version).read(Entry)
-        except (OSError, ValueError) as error:
-            raise FaultbookError(
-                f"The stored vectors in {workspace.versions / version} cannot be read ({error}). "
-                "Restore the workspace from a backup, or ingest into a new one."
-            ) from error
-        index.drop([version])
+    for first in range(0, len(drift.wrong), VERSIONS_PER_WRITE):
+        versions = drift.wrong[first : first + VERSIONS_PER_WRITE]
+        entries = [entry for version in versions for entry in _stored_entries(workspace, version)]
+        index.drop(versions)
         index.add(entries)
+
+
+def _stored_entries(workspace: Workspace, version: str) -> list[Entry]:
+    try:
+        return VersionFiles(workspace, version).read(Entry)
+    except (OSError, ValueError) as error:
+        raise FaultbookError(
+            f"The stored vectors in {workspace.versions / version} cannot be read ({error}). "
+            "Restore the workspace from a backup, or ingest into a new one."
+        ) from error
 
 
 def expired_versions(workspace: Workspace) -> list[str]:

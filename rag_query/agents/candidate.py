@@ -117,7 +117,6 @@ def unheard_of(query: Query, wanted: Expectation, kit: Toolkit) -> int:
     """A question about the paint, of a report that never says paint, is likely to have no answer there."""
     telling = (name_terms(query.focus) | set(stems(wanted.head))) - query.background.keys() - _GENERAL
     spellings = {word: {word, *other_spellings(word)} for word in telling}
-    versions = {document.version for document in query.answering}
-    terms = kit.catalog.terms(set().union(*spellings.values()))
-    held = {term.term for term in terms if term.version in versions}
+    versions = [document.version for document in query.answering if document.version]
+    held = {term.term for term in kit.catalog.terms(set().union(*spellings.values()), versions)}
     return min(2, sum(held.isdisjoint(own) for own in spellings.values()))

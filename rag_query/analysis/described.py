@@ -1,7 +1,7 @@
 """The documents that a question describes: "the Hull conveyor fire", "Okafor's study of gear noise"."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from functools import lru_cache
 from math import log
@@ -131,8 +131,9 @@ def _name_terms(file: str) -> frozenset[str]:
 def _merits(holders: dict[str, Term], documents: int, *, is_name: bool) -> dict[str, float]:
     """A word tells the more, the more prominent it is in one document and the fewer have it as prominently."""
     weights = _NAME_WEIGHT if is_name else _PLAIN_WEIGHT
-    merits = {}
-    for version, term in holders.items():
-        rivals = sum(1 if weights[other.place] >= weights[term.place] else 0.15 for other in holders.values())
-        merits[version] = weights[term.place] * log((documents + 1) / rivals) / log(documents + 1) if rivals else 0.0
-    return merits
+    places = Counter(term.place for term in holders.values())
+    by_place = {}
+    for place in places:
+        rivals = sum(count * (1 if weights[other] >= weights[place] else 0.15) for other, count in places.items())
+        by_place[place] = weights[place] * log((documents + 1) / rivals) / log(documents + 1)
+    return {version: by_place[term.place] for version, term in holders.items()}

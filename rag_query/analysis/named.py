@@ -122,4 +122,5 @@ def _by_date(question: str, allowed: list[Document], named: Named) -> None:
 
 def with_their_cases(documents: list[Document], allowed: list[Document]) -> list[Document]:
     cases = {document.case_key for document in documents if document.case_key}
-    return [document for document in allowed if document in documents or document.case_key in cases]
+    doc_ids = {document.doc_id for document in documents}
+    return [document for document in allowed if document.doc_id in doc_ids or document.case_key in cases]

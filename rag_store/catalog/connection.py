@@ -17,7 +17,7 @@ def attach(path: Path, *, read_only: bool = True) -> duckdb.DuckDBPyConnection:
     except duckdb.Error as error:
         connection.close()
         raise FaultbookError(f"Cannot open the catalog {path}: {error}") from error
-    return connection.execute("USE faultbook")
+    return connection.execute("SET enable_progress_bar = false; USE faultbook")
 
 
 def attach_as(connection: duckdb.DuckDBPyConnection, path: Path, name: str, *, read_only: bool = True) -> None:

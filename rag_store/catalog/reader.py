@@ -19,6 +19,7 @@ from rag_store.records import (
     PlacedTable,
     Root,
     StageRun,
+    Table,
     Term,
 )
 from rag_store.workspace import Workspace
@@ -161,12 +162,16 @@ class Catalog:
             GROUP BY table_id ORDER BY held DESC, table_id LIMIT ?"""
         return [row["table_id"] for row in self.rows(query, [list(versions), list(fragments), most])]
 
-    def text_around(self, table_id: str) -> list[str]:
-        """The running text within two chunks of a table."""
-        query = """
-            SELECT DISTINCT near.text FROM chunks own JOIN chunks near USING (version)
-            WHERE own.table_id = ? AND near.table_id IS NULL AND abs(near.ordinal - own.ordinal) <= 2"""
-        return [row["text"] for row in self.rows(query, [table_id])]
+    def text_around(self, tables: Collection[Table]) -> dict[str, list[str]]:
+        """By table_id, the running text within two chunks of each."""
+        query = f"""
+            WITH own AS (SELECT version, table_id, ordinal, text FROM chunks WHERE {_OF_VERSIONS})
+            SELECT own.table_id, list(DISTINCT near.text) AS texts FROM own JOIN own AS near USING (version)
+            WHERE own.table_id IN (SELECT unnest(?::VARCHAR[]))
+                AND near.table_id IS NULL AND abs(near.ordinal - own.ordinal) <= 2
+            GROUP BY own.table_id"""
+        rows = self.rows(query, [[table.version for table in tables], [table.table_id for table in tables]])
+        return {row["table_id"]: row["texts"] for row in rows}
 
     def headings(self, versions: Collection[str]) -> list[tuple[str, str]]:
         """(chunk_id, text) for the last two headings above each chunk of the body, and for each caption."""
@@ -186,9 +191,11 @@ class Catalog:
         )
         return rows[0]["chunk_id"] if rows else None
 
-    def terms(self, terms: Collection[str]) -> list[Term]:
-        query = "SELECT * FROM terms WHERE term IN (SELECT unnest(?::VARCHAR[]))"
-        return [Term(**row) for row in self.rows(query, [list(terms)])]
+    def terms(self, terms: Collection[str], versions: Collection[str] | None = None) -> list[Term]:
+        query, parameters = "SELECT * FROM terms WHERE term IN (SELECT unnest(?::VARCHAR[]))", [list(terms)]
+        if versions is not None:
+            query, parameters = f"{query} AND {_OF_VERSIONS}", [*parameters, list(versions)]
+        return [Term(**row) for row in self.rows(query, parameters)]
 
     def terms_like(self, pattern: str) -> list[str]:
         rows = self.rows("SELECT DISTINCT term FROM terms WHERE regexp_full_match(term, ?) LIMIT 5000", [pattern])

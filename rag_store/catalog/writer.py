@@ -29,6 +29,8 @@ from rag_store.records import (
 from rag_store.versions import LATER_PARTS, PARTS, VersionFiles
 from rag_store.workspace import FORMAT_VERSION, Workspace
 
+MEMORY_MB = 1000  # beyond this a commit spills to the disk
+
 _PLACE = "d.doc_id, d.file"
 _FROM_DOCUMENT: dict[type[Record], str] = {
     Chunk: f"{_PLACE}, d.case_id, d.client_id, d.incident_date",
@@ -64,6 +66,8 @@ def write_catalog(
     versions = [VersionFiles(workspace, document.version) for document in documents if document.version]
     try:
         with replacing(workspace.catalog) as scratch, attach(scratch, read_only=False) as connection:
+            connection.execute(f"SET memory_limit = '{MEMORY_MB}MB'")
+            connection.execute("SET temp_directory = ?", [f"{scratch}.spill"])
             connection.register("given_documents", to_arrow(Document, documents))
             connection.register("given_roots", to_arrow(Root, roots))
             connection.execute("CREATE TABLE documents AS SELECT * EXCLUDE (checks) FROM given_documents")
@@ -101,7 +105,8 @@ def _copy_part(
     placed = f"SELECT {_FROM_DOCUMENT[kind]}, part.* FROM part JOIN documents d USING (version)"
     # Arrow reads the files because DuckDB takes paths for patterns, and a workspace may lie in "archive [2024]".
     connection.register("part", read_all([version.path(kind) for version in stored], kind))
-    connection.execute(f"CREATE TABLE {PARTS[kind]} AS {placed}")
+    order = "ORDER BY term, version" if kind is Term else ""  # so that a look-up skips most of the largest table
+    connection.execute(f"CREATE TABLE {PARTS[kind]} AS {placed} {order}")
     connection.register("part", to_arrow(kind, [record for records in replaced.values() for record in records]))
     connection.execute(f"INSERT INTO {PARTS[kind]} {placed}")
     connection.unregister("part")

@@ -18,6 +18,8 @@ from rag_store.records import Entry
 
 TABLE = "entries"
 LEAST_GRACE_SECONDS = 60  # a search under way still reads the files that a compaction has replaced
+QUANTISED_FROM = 10_000  # entries; fewer are as quickly searched as they are
+RESCORED = 2  # times as many as are wanted, by their exact vectors
 
 
 class LanceIndex:
@@ -66,6 +68,7 @@ class LanceIndex:
     def dense(self, vector: Sequence[float], where: Filter, limit: int) -> list[Hit]:
         def fetch(wanted: int) -> list[Hit]:
             query = self._table().search(list(vector), vector_column_name="vector").distance_type("cosine")
+            query = query.refine_factor(RESCORED)
             return [Hit(row["chunk_id"], 1 - row["_distance"]) for row in _run(query, where, "_distance", wanted)]
 
         with self._explained():
@@ -82,6 +85,7 @@ class LanceIndex:
     def compact(self) -> None:
         with self._writing():
             if (table := self._table()) is not None:
+                _add_shortcuts(table)
                 table.optimize(cleanup_older_than=self._grace)
 
     def close(self) -> None:
@@ -119,6 +123,18 @@ class LanceIndex:
             raise IndexUnavailable(
                 f"{self.name} failed: {error}\nIf it is damaged, delete that folder and run `faultbook doctor --mend`."
             ) from error
+
+
+def _add_shortcuts(table: Any) -> None:
+    """With a single partition every vector is still compared, in eight bits, so that no filter can starve a search."""
+    from lancedb.index import BTree, IvfSq
+
+    if table.count_rows() < QUANTISED_FROM:
+        return
+    indexed = {column for index in table.list_indices() for column in index.columns}
+    for column, config in {"version": BTree(), "vector": IvfSq(distance_type="cosine", num_partitions=1)}.items():
+        if column not in indexed:
+            table.create_index(column, config=config)
 
 
 def _run(query: Any, where: Filter, score: str, limit: int) -> list[dict[str, Any]]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cache, partial
 
 from rag_query.agents.table.across import asks_about_cases, joined, may_span_documents, parts_of
-from rag_query.agents.table.candidates import MOST_TABLES, candidate_tables, words_near
+from rag_query.agents.table.candidates import MOST_TABLES, Surroundings, candidate_tables
 from rag_query.agents.table.compile import compile_plans
 from rag_query.agents.table.matching import Matcher, tokens
 from rag_query.agents.table.planner import Plan, plan_for
@@ -57,12 +57,12 @@ def plans_for(
 ) -> list[Plan]:
     """Best first."""
     wanted = wanted or expectation_of(query.focus)
-    nearby = {table.table_id: cache(partial(words_near, table, query, kit)) for table in tables}
+    words_near = Surroundings(tables, query, kit).words_near
     plans = []
     for request in requests:
         matcher = Matcher(request.subject, query.background)
         for table in tables:
-            if plan := plan_for(Selector(request, wanted, table, matcher), nearby[table.table_id]):
+            if plan := plan_for(Selector(request, wanted, table, matcher), partial(words_near, table)):
                 plans.append(plan)
     return sorted(plans, key=lambda plan: -_merit(plan, query))
 

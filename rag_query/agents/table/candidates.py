@@ -1,5 +1,8 @@
 """The tables that a question may be about, and the words that stand around each."""
 
+from collections import defaultdict
+from functools import cached_property
+
 from rag_query.agents.table.matching import FILLER, tokens
 from rag_query.agents.table.readings import with_readings
 from rag_query.analysis import Query
@@ -24,11 +27,25 @@ def candidate_tables(query: Query, found: list[Scored], kit: Toolkit, most: int 
     return [with_readings(table, order) for table in kit.catalog.tables_by_id([*retrieved, *labelled])]
 
 
-def words_near(table: PlacedTable, query: Query, kit: Toolkit) -> frozenset[str]:
-    around = [table.locator, table.file.replace("_", " "), *kit.catalog.text_around(table.table_id)]
-    subjects = [
-        term.term
-        for term in kit.catalog.terms(set(stems(query.focus)))
-        if term.version == table.version and term.chunks >= MAIN_SUBJECT_CHUNKS and not term.term[0].isdigit()
-    ]
-    return frozenset([*subjects, *concepts(" ".join(subjects)), *(token for text in around for token in tokens(text))])
+class Surroundings:
+    """Fetched for all the tables at once, and only if one of them gives a plan."""
+
+    def __init__(self, tables: list[PlacedTable], query: Query, kit: Toolkit) -> None:
+        self.tables, self.query, self.catalog = tables, query, kit.catalog
+
+    def words_near(self, table: PlacedTable) -> frozenset[str]:
+        around = [table.locator, table.file.replace("_", " "), *self._texts.get(table.table_id, [])]
+        subjects = self._subjects[table.version]
+        return frozenset([*subjects, *concepts(" ".join(subjects))]).union(*map(tokens, around))
+
+    @cached_property
+    def _texts(self) -> dict[str, list[str]]:
+        return self.catalog.text_around(self.tables)
+
+    @cached_property
+    def _subjects(self) -> dict[str, list[str]]:
+        subjects = defaultdict(list)
+        for term in self.catalog.terms(set(stems(self.query.focus)), {table.version for table in self.tables}):
+            if term.chunks >= MAIN_SUBJECT_CHUNKS and not term.term[0].isdigit():
+                subjects[term.version].append(term.term)
+        return subjects
