@@ -124,7 +124,9 @@ def test_the_command_keeps_its_scores_fails_below_a_target_and_reaches_no_networ
         run = instance.get_runs(limit=1)[0]
         events = instance.all_logs(run.run_id, of_type=dg.DagsterEventType.ASSET_CHECK_EVALUATION)
     checks = [entry.dagster_event.event_specific_data for entry in events]
-    assert {check.check_name: check.passed for check in checks} == {name: name != "table_accuracy" for name in TARGETS}
+    passed = {check.check_name: check.passed for check in checks}
+    assert passed == {one["name"]: one["verdict"] == "met" for one in result["scores"] if one["name"] in TARGETS}
+    assert (passed["faithfulness"], passed["table_accuracy"]) == (True, False)
 
 
 @pytest.mark.parametrize(

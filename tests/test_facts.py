@@ -41,6 +41,18 @@ def test_certainty(tmp_path, text, certainty):
     assert said(facts_of(tmp_path, text), "mode", "value", "certainty") == [("fatigue fracture", certainty)]
 
 
+@pytest.mark.parametrize(
+    ("sentence", "qualifier"),
+    [
+        ("Corrosion due to sea spray was ruled out.", "only that due to sea spray"),
+        ("Corrosion was ruled out by the laboratory.", None),
+    ],
+)
+def test_ruling_out_one_kind_says_which(tmp_path, sentence, qualifier):
+    facts = facts_of(tmp_path, f"## Conclusions\n\n{sentence}")
+    assert said(facts, "mode", "certainty", "qualifier") == [("ruled_out", qualifier)]
+
+
 def test_an_earlier_incident_gives_the_report_none_of_its_facts(tmp_path):
     facts = facts_of(
         tmp_path,

@@ -35,6 +35,15 @@ def test_a_scan_is_read_with_its_table(tmp_path, turn, style):
     assert reading.checks["page_text"].detail == "page 1 read by OCR"
 
 
+@pytest.mark.parametrize("turn", [0, 90])
+def test_an_archives_stamp_does_not_hide_the_scan_under_it(tmp_path, turn):
+    source = write_pdf(tmp_path / "source.pdf", SENTENCE, pagesize=SMALL_PAGE)
+    with pymupdf.open(scanned(source, tmp_path / "scan.pdf", turn)) as pdf:
+        pdf[0].insert_text((10, 12), "Archive copy, box 17", fontsize=7)
+        pdf.save(tmp_path / "stamped.pdf")
+    assert SENTENCE in read(tmp_path / "stamped.pdf").prose
+
+
 def test_only_the_page_with_a_broken_font_goes_through_ocr(tmp_path):
     with pymupdf.open(write_pdf(tmp_path / "bad.pdf", SENTENCE, pagesize=SMALL_PAGE)) as bad:
         font = next(font[0] for font in bad[0].get_fonts() if "Vera" in font[3])

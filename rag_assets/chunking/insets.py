@@ -8,7 +8,7 @@ from rag_assets.chunking.drafts import MAX_PAGES, TARGET_TOKENS, Draft, Piece, c
 from rag_assets.reading.blocks import Block, Grid
 from rag_assets.reading.outline import Place
 from rag_assets.tables.formats import markdown_header, markdown_row, row_texts
-from rag_assets.tables.structure import column_labels, matrix_of
+from rag_assets.tables.headers import column_labels, matrix_of
 from rag_store.records import Cell, Figure, Table
 
 MAX_REPEATED_TOKENS = 330  # leaves room under the chunk limit for one row of the target size

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from rag_assets.cli.demo import SAMPLES
 from rag_query.cli.options import Json
 from rag_query.cli.output import print_json, say
 
@@ -19,6 +20,6 @@ def benchmark(
     """Print the time of each stage and the peak memory, for an ingest and for questions, in a scratch workspace."""
     from rag_assets.benchmark import measure
 
-    for one in measure(paths or [Path(__file__).parent.parent / "samples"], questions):
+    for one in measure(paths or [SAMPLES], questions):
         digits = 2 if one.unit == "s" else 0
         print_json(one) if as_json else say(f"{one.name:<48}{one.value:>10,.{digits}f} {one.unit}")

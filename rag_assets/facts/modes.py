@@ -17,6 +17,9 @@ _DISMISSED = re.compile(
 _DISMISSED_AFTER = re.compile(
     r"(?i)(?:(?!\b(?:was|were|but|and the)\b)[^,;.])* (?:was|were) (?:\w+ )?(?:discounted|ruled out|discarded)"
 )
+_ONE_KIND = re.compile(
+    r"(?i) ((?:caused by|by|due to) (?:(?!\b(?:was|were)\b)[^.;]){3,80})(?:[.;].*| (?:was|were) .*)?"
+)
 _NOT_DISMISSED = re.compile(
     r"(?i)(?:\bnot|n['’]t|\bunable to|\bcannot) (?:\w+ ){0,4}(?:discard|discount|rul\w+ out|exclud|eliminat|reject)"
 )
@@ -106,7 +109,10 @@ def _opening(statement: Statement[Chunk]) -> str:
 def _claim(statement: Statement[Chunk], mention: ModeMention, *, is_of_a_case: bool) -> Claim:
     if statement.is_of_another:
         return Claim(statement, mention.mode, "mentioned", EARLIER)
-    return Claim(statement, mention.mode, _certainty(statement, mention) if is_of_a_case else "mentioned")
+    certainty = _certainty(statement, mention) if is_of_a_case else "mentioned"
+    # To rule out "cracking by hydrogen" is not to rule out cracking.
+    one_kind = _ONE_KIND.fullmatch(mention.sentence[mention.end :]) if certainty == "ruled_out" else None
+    return Claim(statement, mention.mode, certainty, f"only that {one_kind[1]}" if one_kind else None)
 
 
 def _certainty(statement: Statement[Chunk], mention: ModeMention) -> Certainty:

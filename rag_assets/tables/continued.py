@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from rag_assets.reading.blocks import Block, Grid
 from rag_assets.reading.captions import caption_label
-from rag_assets.tables.structure import count_header_rows, is_form
+from rag_assets.tables.headers import count_header_rows, is_form
 from rag_assets.tables.values import is_value
 
 _CONTINUED = re.compile(r"(?i)\bcont(?:inued|['’]?d|\.)")

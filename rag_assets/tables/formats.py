@@ -5,7 +5,7 @@ import io
 import re
 
 from rag_assets.reading.blocks import Grid
-from rag_assets.tables.structure import matrix_of
+from rag_assets.tables.headers import matrix_of
 from rag_store.spreadsheet import spreadsheet_safe
 
 

@@ -5,7 +5,8 @@ from collections import defaultdict
 from dataclasses import replace
 
 from rag_assets.reading.blocks import Grid, GridCell
-from rag_assets.tables.structure import Meaning, own_label
+from rag_assets.tables.headers import own_label
+from rag_assets.tables.structure import Meaning
 from rag_store.quantities import AmbiguousNumber, DecimalMark, Quantity, decimal_mark, parse_quantity
 from rag_store.units import parse_unit
 

@@ -4,8 +4,9 @@ from rag_assets.reading.blocks import Block, Grid, GridCell, ParsedDocument
 from rag_assets.reading.captions import caption_label
 from rag_assets.reading.outline import places
 from rag_assets.tables.formats import to_csv, to_markdown
+from rag_assets.tables.headers import column_labels, count_header_rows, is_form, matrix_of
 from rag_assets.tables.numbers import read_numbers
-from rag_assets.tables.structure import Meaning, column_labels, count_header_rows, is_form, matrix_of, meanings
+from rag_assets.tables.structure import Meaning, meanings
 from rag_assets.tables.summary import summarise_table
 from rag_store.files import write_file
 from rag_store.quantities import DecimalMark, Quantity, decimal_mark

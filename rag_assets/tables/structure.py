@@ -1,19 +1,23 @@
 """What each cell of a grid is: header, band, label or data, and which labels it stands under."""
 
-import re
 from dataclasses import dataclass
 from itertools import takewhile
 
 from rag_assets.reading.blocks import Grid, GridCell
+from rag_assets.tables.headers import (
+    Matrix,
+    column_labels,
+    count_header_rows,
+    group_width,
+    has_colon_keys,
+    header_end,
+    is_form,
+    is_record,
+    matrix_of,
+    own_label,
+)
 from rag_assets.tables.values import is_measurement, is_value
-from rag_store.identifiers import is_id
 from rag_store.records import CellRole
-from rag_store.units import parse_unit
-
-MAX_HEADER_ROWS = 4
-_GENERIC_HEADER = re.compile(r"(?i)values?|results?|data|details?|description|specification|amount|event")
-
-Matrix = list[list[GridCell | None]]
 
 
 @dataclass(frozen=True)
@@ -27,98 +31,6 @@ class Meaning:
     band: str | None = None
 
 
-def matrix_of(grid: Grid) -> Matrix:
-    """The cell that covers each position."""
-    matrix: Matrix = [[None] * grid.col_count for _ in range(grid.row_count)] if grid.cells else []
-    for cell in grid.cells:
-        for row in matrix[cell.row : cell.row + cell.row_span]:
-            row[cell.col : cell.col + cell.col_span] = [cell] * cell.col_span
-    return matrix
-
-
-def _has_colon_keys(grid: Grid) -> bool:
-    rows = [row for row in grid.rows() if len(row) > 1]
-    return sum(any(cell.text.endswith(":") for cell in row[:-1]) for row in rows) >= 0.6 * len(rows) > 0
-
-
-def is_form(grid: Grid) -> bool:
-    """Keys with their values beside them, and no header."""
-    rows = [row for row in grid.rows() if len(row) > 1]
-    if not rows or grid.col_count > 6 or grid.header_rows:
-        return False
-    if _has_colon_keys(grid):
-        return any(cell.text.endswith(":") for cell in rows[0]) or grid.col_count == 2
-    keys = [cell for row in rows for cell in row if cell.col % 2 == 0]
-    values = [cell for row in rows for cell in row if cell.col % 2]
-    if grid.col_count % 2 or any(is_value(key.text) for key in keys) or any(value.bold for value in values):
-        return False
-    if all(key.bold for key in keys):
-        return True
-    is_mixed = 0 < sum(is_value(value.text) for value in values[1:]) < 0.7 * (len(values) - 1)
-    is_headed = rows[0][0].bold or _GENERIC_HEADER.fullmatch(rows[0][1].text)
-    return grid.col_count == 2 and not is_headed and (is_mixed or not _could_head_a_column(rows[0][1].text))
-
-
-def _could_head_a_column(text: str) -> bool:
-    return not (is_measurement(text) or is_id(text) or text[0].islower() or (len(text.split()) > 3 and "(" not in text))
-
-
-def count_header_rows(grid: Grid) -> int:
-    if grid.header_rows is not None:
-        return grid.header_rows
-    rows = grid.rows()
-    if len(rows) < 2 or is_form(grid):
-        return 0
-    if _is_record(rows[0]) and not all(cell.bold for cell in rows[0]) and is_value(rows[0][0].text):
-        return 0
-    return _header_end(rows, 0, grid.col_count)
-
-
-def _is_record(row: list[GridCell]) -> bool:
-    return any(is_measurement(cell.text) for cell in row if cell.col) or (
-        len(row) > 1 and all(own_label(cell.text) for cell in row)
-    )
-
-
-def _header_end(rows: list[list[GridCell]], start: int, width: int) -> int:
-    """A header goes on below a cell that spans columns or rows, and through a row of units."""
-    end = start + 1
-    while end < min(len(rows) - 1, start + MAX_HEADER_ROWS):
-        above, row = [cell for cells in rows[start:end] for cell in cells], rows[end]
-        reaches_down = any(cell.row + cell.row_span > end for cell in above)
-        is_group = any(cell.col_span > 1 and cell.row == end - 1 for cell in above) and len(row) > 1
-        is_unlabelled = bool(row) and row[0].col > 0 and len(row) > 1
-        is_unlabelled |= sum(bool(parse_unit(cell.text.strip("()[]"))) for cell in row[1:]) > (len(row) - 1) / 2 > 0
-        is_title = len(above) == 1 and width > 2
-        is_group |= end == start + 1 and _heads_repeated_columns(rows[start], row, width)
-        if not (
-            reaches_down or ((is_group or is_unlabelled or is_title) and not (_is_record(row) and row[0].col == 0))
-        ):
-            break
-        if not reaches_down and not is_group and _is_record(row):
-            break
-        end += 1
-    return end
-
-
-def _heads_repeated_columns(top: list[GridCell], below: list[GridCell], width: int) -> bool:
-    """Whether each cell of the top row stands over one repeat of the same columns, without spanning them."""
-    size, texts = _group_width([cell.text for cell in below]), [cell.text for cell in below]
-    is_repeated = len(texts) == width > size and not any(map(is_value, texts))
-    return is_repeated and [cell.col // size for cell in top] == list(range(width // size))
-
-
-def column_labels(matrix: Matrix, rows: range) -> list[str]:
-    """Each column's header cells from the top down, as one label."""
-    width = len(matrix[0])
-    levels = [[cell.text if cell else "" for cell in matrix[row]] for row in rows]
-    if len(levels) == 2 and (size := _group_width(levels[1])) < width:
-        groups = [[text for text in levels[0][start : start + size] if text] for start in range(0, width, size)]
-        if all(len(group) == 1 for group in groups):
-            levels[0] = [groups[col // size][0] for col in range(width)]
-    return [" / ".join(dict.fromkeys(level[col] for level in levels if level[col])) for col in range(width)]
-
-
 def meanings(grid: Grid) -> dict[tuple[int, int], Meaning]:
     """By each cell's (row, column)."""
     if is_form(grid):
@@ -126,7 +38,7 @@ def meanings(grid: Grid) -> dict[tuple[int, int], Meaning]:
     matrix, rows, width = matrix_of(grid), grid.rows(), grid.col_count
     header = range(count_header_rows(grid))
     labels = column_labels(matrix, header)
-    group = _group_width([label.rpartition(" / ")[2] for label in labels])
+    group = group_width([label.rpartition(" / ")[2] for label in labels])
     label_columns = _label_columns(rows[header.stop :], matrix, group)
     body = [cell for row in rows[header.stop :] for cell in row]
     if len(body) > 3 and all(own_label(cell.text) for cell in body):
@@ -135,7 +47,7 @@ def meanings(grid: Grid) -> dict[tuple[int, int], Meaning]:
     band, record = None, 0
     for r, row in enumerate(rows):
         if header and r >= header.stop and _repeats_header(row, rows[0]):
-            header = range(r, _header_end(rows, r, width))
+            header = range(r, header_end(rows, r, width))
             labels, band = column_labels(matrix, header), None
         # A lone label that looks like any other is a row without values, unless the body opens with such a one.
         is_band = r not in header and _is_band(row, rows[r + 1 :], matrix[r])
@@ -168,7 +80,7 @@ def _self_labelled_meanings(grid: Grid, header: range, labels: list[str]) -> dic
 
 
 def _form_meanings(grid: Grid) -> dict[tuple[int, int], Meaning]:
-    by_colon = _has_colon_keys(grid)
+    by_colon = has_colon_keys(grid)
     key_columns = {0} | {cell.col for cell in grid.cells if cell.text.endswith(":")} if by_colon else {0, 2, 4}
     last_of_row = {row[-1].row: row[-1] for row in grid.rows() if len(row) > 1}
     titles = {row[0].row: row[0].text for row in grid.rows() if len(row) == 1 and row[0].col_span == grid.col_count}
@@ -186,19 +98,6 @@ def _form_meanings(grid: Grid) -> dict[tuple[int, int], Meaning]:
     return by_place
 
 
-def own_label(text: str) -> tuple[str, str] | None:
-    """A cell such as "Pad 2 0.35" holds its own label above its value."""
-    label, _, value = text.rpartition(" ")
-    return (label.rstrip(":"), value) if label[:1].isalpha() and re.fullmatch(r"[-−]?\d+[.,]\d+", value) else None
-
-
-def _group_width(labels: list[str]) -> int:
-    """A long list may be set as the same columns twice or more, side by side."""
-    width = len(labels)
-    repeats = (size for size in range(2, width // 2 + 1) if labels == labels[:size] * (width // size))
-    return next(repeats, width) if all(labels) else width
-
-
 def _label_columns(body: list[list[GridCell]], matrix: Matrix, width: int) -> int:
     """The first column names the row; the next does too where the first repeats or spans and it holds no values."""
 
@@ -213,7 +112,7 @@ def _label_columns(body: list[list[GridCell]], matrix: Matrix, width: int) -> in
 def _repeats_header(row: list[GridCell], first: list[GridCell]) -> bool:
     if len(row) < 2 or len(row) != len(first) or row[0].text != first[0].text:
         return False
-    return not _is_record(row) and [cell.col_span for cell in row] == [cell.col_span for cell in first]
+    return not is_record(row) and [cell.col_span for cell in row] == [cell.col_span for cell in first]
 
 
 def _is_band(row: list[GridCell], below: list[list[GridCell]], covering: list[GridCell | None]) -> bool:
