@@ -1,5 +1,7 @@
 """Bytes to text."""
 
+import re
+
 import chardet
 
 from rag_store.errors import UnreadableFile
@@ -14,3 +16,8 @@ def decode(data: bytes) -> str:
         return data.decode(encoding or "undefined")
     except UnicodeError as error:
         raise UnreadableFile("not text in UTF-8, UTF-16, UTF-32 or Windows-1252; save it as UTF-8") from error
+
+
+def numbered_lines(text: str) -> list[tuple[int, str]]:
+    """Without the blank ones. str.splitlines would also cut at characters that a JSON string may hold."""
+    return [(number, line) for number, line in enumerate(re.split(r"\r\n?|\n", text), start=1) if line.strip()]

@@ -15,7 +15,7 @@ from rag_query.library import Library
 from rag_query.retrieval import CONTEXTS
 from rag_query.scope import filters_of
 from rag_query.wording import place, place_of
-from rag_store.encoding import decode
+from rag_store.encoding import decode, numbered_lines
 from rag_store.errors import UnreadableFile, UsageError
 
 
@@ -62,10 +62,9 @@ def ask(
 
 def _lines(batch: Path) -> list[tuple[int, str]]:
     try:
-        lines = decode(batch.read_bytes()).replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        return numbered_lines(decode(batch.read_bytes()))
     except (OSError, UnreadableFile) as error:
         raise UsageError(f"Cannot read {batch}: {error}") from error
-    return [(number, line) for number, line in enumerate(lines, start=1) if line.strip()]
 
 
 def _ask_line(line: str, answer_to: Callable[[str], Answer]) -> Answer:

@@ -9,7 +9,7 @@ from pydantic import ConfigDict, Field, ValidationError
 from pydantic_core import from_json
 
 from rag_query.scope import named_documents
-from rag_store.encoding import decode
+from rag_store.encoding import decode, numbered_lines
 from rag_store.errors import UnreadableFile, UsageError
 from rag_store.records import Document, Record
 from rag_store.spreadsheet import Row, rows_below_header
@@ -64,7 +64,7 @@ def read_questions(path: Path, documents: list[Document]) -> list[Question]:
     try:
         text = decode(path.read_bytes())
         is_json = text.lstrip().startswith("{") or path.suffix.lower() in (".jsonl", ".json")
-        lines = _json_lines(text) if is_json else _csv_lines(text)
+        lines = numbered_lines(text) if is_json else _csv_lines(text)
     except (OSError, UnreadableFile) as error:
         raise UsageError(f"Cannot read {path}: {error}") from error
     questions, problems = [], []
@@ -100,11 +100,7 @@ def _question(fields: Any, line: int, documents: list[Document]) -> Question:
     return question.model_copy(update={"evidence": places})
 
 
-def _json_lines(text: str) -> list[tuple[int, str | Row]]:
-    return [(number, line) for number, line in enumerate(re.split(r"\r\n?|\n", text), start=1) if line.strip()]
-
-
-def _csv_lines(text: str) -> list[tuple[int, str | Row]]:
+def _csv_lines(text: str) -> list[tuple[int, Row]]:
     if (rows := rows_below_header(text, _COLUMNS, "question", _filled)) is None:
         raise UnreadableFile("no header row with a column named question and one named answer or file")
     return [(number, row) for number, row in rows if row]
