@@ -1,3 +1,8 @@
+import platform
+import shutil
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from documents import FILLER
@@ -29,6 +34,19 @@ def test_the_onnx_and_torch_paths_agree_with_sentence_transformers(embedder):
     on_device = load_torch("embedder", Settings().embedder, "cpu")
     assert np.dot(embedder.embed([FACT])[0], wanted) > 0.97
     assert on_device.run([on_device.tokenizer.encode(FACT)])[0] == pytest.approx(wanted, abs=1e-4)
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64" or not shutil.which("qemu-x86_64"), reason="needs QEMU on x86-64")
+def test_a_cpu_without_vnni_tells_what_follows_from_what_does_not():
+    exported("nli", Settings().nli, Settings())  # far too slow under emulation
+    program = (
+        "import sys; from rag_store.models.nli import Nli; from rag_store.settings import Settings;"
+        "print(*Nli(Settings()).entailment(sys.argv[2:], sys.argv[1]))"
+    )
+    texts = ["Lightning struck the roof.", "The roof was hit by lightning.", "The peak shaft voltage was 38 V."]
+    command = ["qemu-x86_64", "-cpu", "Haswell", sys.executable, "-c", program, *texts]
+    printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    assert [float(score) for score in printed.split()] == pytest.approx([1, 0], abs=0.1)
 
 
 @given(

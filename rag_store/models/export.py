@@ -10,7 +10,7 @@ import torch
 from onnxruntime.quantization import quantize_dynamic
 
 from rag_store.models.networks import load_network
-from rag_store.models.runtime import INPUT_NAMES, Role
+from rag_store.models.runtime import INPUT_NAMES, PROBE_SIZE, Role
 
 
 def export(role: Role, name: str, folder: Path) -> None:
@@ -28,8 +28,19 @@ def export(role: Role, name: str, folder: Path) -> None:
     )
     quantize_dynamic(full, folder / "model.onnx", per_channel=True, nodes_to_exclude=_sensitive_nodes(role, full))
     full.unlink()
+    onnx.save(_overflow_probe(), folder / "probe.onnx")
     loaded.tokenizer.save(str(folder / "tokenizer.json"))
     (folder / "model.json").write_text(json.dumps({"name": name, "max_tokens": loaded.max_tokens}))
+
+
+def _overflow_probe() -> onnx.ModelProto:
+    """One matrix product of the kind that the model makes, with every weight the largest that int8 holds."""
+    shape, weights = f"[{PROBE_SIZE}, {PROBE_SIZE}]", ", ".join(["127"] * PROBE_SIZE**2)
+    return onnx.parser.parse_model(f"""
+        <ir_version: 8, opset_import: ["": 17]>
+        probe (uint8{shape} input) => (int32{shape} output) <int8{shape} weights = {{{weights}}}>
+        {{ output = MatMulInteger(input, weights) }}
+    """)
 
 
 def _sensitive_nodes(role: Role, path: Path) -> list[str]:

@@ -28,7 +28,8 @@ Array = NDArray[np.float32]
 Inputs = dict[str, NDArray[np.int64]]
 
 INPUT_NAMES = ("input_ids", "attention_mask", "token_type_ids")
-EXPORT_REVISION = 1  # raise when export.py changes what it writes
+EXPORT_REVISION = 2  # raise when export.py changes what it writes
+PROBE_SIZE = 16
 
 log = logging.getLogger("faultbook")
 
@@ -119,6 +120,12 @@ def _load_onnx(folder: Path) -> Model:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # texts run side by side, which scales better than splitting one
     options.log_severity_level = 3
+    # On x86 without VNNI the fast int8 kernels overflow, by enough to turn a verdict round. The exact ones take half as
+    # long again on a CPU that does not need them, so a product with a known result decides.
+    probe = onnxruntime.InferenceSession(str(folder / "probe.onnx"), options, providers=["CPUExecutionProvider"])
+    (products,) = probe.run(None, {"input": np.full((PROBE_SIZE, PROBE_SIZE), 255, np.uint8)})
+    if (products != PROBE_SIZE * 255 * 127).any():
+        options.add_session_config_entry("session.x64quantprecision", "1")
     session = onnxruntime.InferenceSession(str(folder / "model.onnx"), options, providers=["CPUExecutionProvider"])
     wanted = [given.name for given in session.get_inputs()]
 
