@@ -2,6 +2,7 @@
 
 import re
 
+from rag_query.agents.cause import answer_cause
 from rag_query.agents.figure import ASKS_FOR_AN_ANCHOR, answer_anchor
 from rag_query.agents.needle import answer_needle
 from rag_query.agents.record import ASKS_FOR_A_RECORD, answer_record
@@ -88,7 +89,7 @@ def route(query: Query, found: list[Scored], kit: Toolkit, agent: Agent | None, 
         return table
     if agent is None and _CAUSE.search(query.question) and _OF_THE_WHOLE_EVENT.search(query.question) and query.firm:
         steps.append("summary: a failure's cause is asked for")
-        return _explained(needle, answer_summary(query, found, kit)) or not_found("needle")
+        return answer_cause(query, found, needle, kit) or not_found("needle")
     return needle or not_found("needle")
 
 
@@ -101,17 +102,6 @@ def _states_the_result(needle: Answer, query: Query) -> bool:
         return f"{request.condition.bound.number:g}" in needle.answer or not request.condition.bound.number
     is_plain_fact = request.cue in ("total", "mean") or (request.operation in ("max", "min") and request.which is None)
     return is_plain_fact or bool(re.search(_WORKED_OUT.get(request.operation, ""), needle.answer, re.IGNORECASE))
-
-
-def _explained(needle: Answer | None, summary: Answer | None) -> Answer | None:
-    """A failure's cause is a chain: the short value leads, and the summary gives the rest."""
-    if not needle or not summary:
-        return needle or summary
-    shift = len(needle.citations)
-    text = re.sub(r"(?<=\S)\[(\d+)\]", lambda mark: f"[{int(mark[1]) + shift}]", summary.answer)
-    return summary.model_copy(
-        update={"value": needle.value, "answer": text, "citations": needle.citations + summary.citations}
-    )
 
 
 def not_found(agent: Agent, reason: str = "The reports do not say.") -> Answer:

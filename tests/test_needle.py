@@ -2,6 +2,7 @@ import pymupdf
 import pytest
 
 from rag_assets.cli.demo import SAMPLES
+from rag_query.answers import Answer
 from rag_query.citations import cite, is_on_page
 from rag_store.catalog.reader import Catalog
 from rag_store.errors import UsageError
@@ -76,3 +77,25 @@ def test_a_why_question_gets_the_cause(demo):
     answer = demo.ask("Why did the fan motor bearing fail?")
     assert answer.agent == "summary"
     assert "electrical erosion" in answer.answer
+
+
+@pytest.mark.parametrize(
+    ("sentence", "span", "leads"),
+    [
+        ("The pump bearing failed by corrosion.", "corrosion", True),
+        ("The root cause was water in the grease.", "water in the grease", True),
+        ("The root cause was water in the grease.", "The root cause", False),
+        ("There was no sign of fatigue on the raceways.", "fatigue on the raceways", False),
+    ],
+)
+def test_a_readers_span_leads_a_why_answer_only_if_it_gives_a_cause(lab, monkeypatch, sentence, span, leads):
+    def read(query, found, kit):
+        passage = next(one.passage for one in found if sentence in one.passage.text)
+        start = passage.text.index(sentence)
+        citations = cite(kit.catalog, passage, start, start + len(sentence))
+        return Answer(agent="needle", status="answered", answer=sentence, value=span, citations=citations), 10.0
+
+    monkeypatch.setattr("rag_query.router.answer_needle", read)
+    answer = lab.ask("Why did the pump bearing fail in FA-2103?")
+    assert answer.value == (span if leads else None)
+    assert "water in the grease" in answer.answer

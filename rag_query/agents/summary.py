@@ -12,7 +12,7 @@ from rag_query.answers import Answer, Citation
 from rag_query.citations import cite
 from rag_query.retrieval import Scored
 from rag_query.toolkit import Toolkit
-from rag_store.records import CaseFields, Document, Passage
+from rag_store.records import CaseFields, Document, Fact, Passage
 from rag_store.statements import Statement, statements_of
 
 WORD_BUDGET = 270
@@ -25,7 +25,7 @@ _ASKING = frozenset(
     )
 )
 _OF_THE_WHOLE = re.compile(r"(?i)\bwhat (?:happened|went wrong)\b|\bwhy\b|\bcause")
-_CAUSE = re.compile(
+CAUSAL_WORDING = re.compile(
     r"(?i)\b(?:caus(?:e[sd]?|al)|due to|because|result(?:ed|ing)? (?:of|from|in)|led to|factors?|failed (?:by|in))\b"
 )
 _FINDING = re.compile(r"(?i)\b(?:found|show(?:s|ed)?|revealed|conclu\w+|propos\w+|this (?:paper|study|work)|we )\b")
@@ -73,6 +73,10 @@ def marks(citations: list[Citation], own: list[Citation]) -> str:
     return "".join(f"[{number}]" for number in range(len(citations) - len(own) + 1, len(citations) + 1))
 
 
+def is_a_result(fact: Fact) -> bool:
+    return fact.kind == "cause" or fact.certainty in ("confirmed", "likely")
+
+
 def scope_of(query: Query, found: list[Scored]) -> list[Document]:
     """The documents asked about or, for a theme, those with a passage about it."""
     if len(query.answering) <= MAX_DOCUMENTS and (query.firm or query.named):
@@ -106,11 +110,7 @@ def _chosen(query: Query, document: Document, found: list[Scored], kit: Toolkit,
     ]
     if not is_narrow:
         facts = kit.catalog.facts([document.version or ""])
-        results = {
-            (one.chunk_id, one.start)
-            for one in facts
-            if one.kind == "cause" or one.certainty in ("confirmed", "likely")
-        }
+        results = {(one.chunk_id, one.start) for one in facts if is_a_result(one)}
         lines = [
             replace(one, prior=one.prior * A_RESULT) if (one.passage.chunk_id, one.start) in results else one
             for one in lines
@@ -162,7 +162,7 @@ def _lines(
             )
         else:
             place = 0.35 + 0.65 * is_digest + 0.9 * standing
-        prior = place * (1 + 0.4 * bool(_CAUSE.search(text)) + 0.15 * bool(_FINDING.search(text)))
+        prior = place * (1 + 0.4 * bool(CAUSAL_WORDING.search(text)) + 0.15 * bool(_FINDING.search(text)))
         prior *= (1 + len(terms & asked) / max(2, len(asked))) * (
             0.6 if _ADVICE.search(f"{span.locator} {text}") and "recommend" not in asked else 1
         )
