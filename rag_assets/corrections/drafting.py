@@ -13,7 +13,7 @@ from rag_query.scope import named_documents, one_document
 from rag_store.dates import one_date
 from rag_store.errors import UsageError
 from rag_store.identifiers import id_key
-from rag_store.records import CaseField, Cell, Certainty, Chunk, Correction, Document, Fact, FactKind, Table
+from rag_store.records import FOUND, CaseField, Cell, Certainty, Chunk, Correction, Document, Fact, FactKind, Table
 from rag_store.versions import VersionFiles
 from rag_store.vocabulary import load_vocabulary
 from rag_store.workspace import Workspace
@@ -130,11 +130,7 @@ def _of_a_fact(change: Change, field: str, value: str, files: VersionFiles) -> d
         value = (
             load_vocabulary(files.workspace.settings.vocabulary_file).mode_of_term.get(value.lower()) or value.lower()
         )
-        said = [
-            f"{fact.value} ({fact.certainty})"
-            for fact in facts
-            if fact.value == value or fact.certainty in ("confirmed", "likely")
-        ]
+        said = [f"{fact.value} ({fact.certainty})" for fact in facts if fact.value == value or fact.certainty in FOUND]
     else:
         said = [fact.value for fact in facts]
     certainty = change.certainty or ("confirmed" if field in ("mode", "cause") else None)

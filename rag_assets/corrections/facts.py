@@ -4,9 +4,7 @@ import re
 from typing import Any
 
 from rag_assets.facts.life import life_amount
-from rag_store.records import Chunk, Correction, Fact
-
-_FOUND = ("confirmed", "likely")
+from rag_store.records import FOUND, Chunk, Correction, Fact
 
 
 def corrected_facts(facts: list[Fact], corrections: list[Correction], chunks: list[Chunk], version: str) -> list[Fact]:
@@ -16,10 +14,10 @@ def corrected_facts(facts: list[Fact], corrections: list[Correction], chunks: li
             facts = [fact for fact in facts if fact.kind != correction.field]
             continue
         facts = [fact for fact in facts if (fact.kind, fact.value) != ("mode", correction.value)]
-        if correction.certainty in _FOUND or not correction.value:
+        if correction.certainty in FOUND or not correction.value:
             facts = [
                 fact.model_copy(update={"certainty": "mentioned"})
-                if fact.kind == "mode" and fact.certainty in _FOUND
+                if fact.kind == "mode" and fact.certainty in FOUND
                 else fact
                 for fact in facts
             ]

@@ -12,7 +12,7 @@ from rag_query.answers import Answer, Citation
 from rag_query.citations import cite
 from rag_query.retrieval import Scored
 from rag_query.toolkit import Toolkit
-from rag_store.records import CaseFields, Document, Fact, Passage
+from rag_store.records import FOUND, CaseFields, Document, Fact, Passage
 from rag_store.statements import Statement, statements_of
 
 WORD_BUDGET = 270
@@ -74,7 +74,7 @@ def marks(citations: list[Citation], own: list[Citation]) -> str:
 
 
 def is_a_result(fact: Fact) -> bool:
-    return fact.kind == "cause" or fact.certainty in ("confirmed", "likely")
+    return fact.kind == "cause" or fact.certainty in FOUND
 
 
 def scope_of(query: Query, found: list[Scored]) -> list[Document]:

@@ -8,10 +8,9 @@ from rag_query.cases.case import Case
 from rag_query.citations import cite_exactly
 from rag_query.corrected import described
 from rag_store.catalog.reader import Catalog
-from rag_store.records import Certainty, Fact, FactKind, PlacedFact, Record
+from rag_store.records import FOUND, Certainty, Fact, FactKind, PlacedFact, Record
 from rag_store.versions import VersionFiles
 
-FOUND: tuple[Certainty, ...] = ("confirmed", "likely")
 KIND_NAMES: dict[FactKind, str] = {
     "component": "Component",
     "mode": "Failure mode",

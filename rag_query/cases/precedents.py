@@ -9,9 +9,9 @@ import numpy as np
 from rag_query.analysis.query import checked_question
 from rag_query.answers import Citation
 from rag_query.cases.case import Case
-from rag_query.cases.findings import FOUND, facts_by_case, findings_of, shown, without_facts
+from rag_query.cases.findings import facts_by_case, findings_of, shown, without_facts
 from rag_query.toolkit import Toolkit
-from rag_store.records import Certainty, PlacedFact, Record
+from rag_store.records import FOUND, Certainty, PlacedFact, Record
 from rag_store.text import stems
 from rag_store.vocabulary import Vocabulary, load_vocabulary
 

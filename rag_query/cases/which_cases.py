@@ -6,9 +6,9 @@ from rag_query.agents.summary import marks
 from rag_query.analysis import Query
 from rag_query.answers import Answer, Citation
 from rag_query.cases.case import Case, case_or_none, cases_of
-from rag_query.cases.findings import FOUND
 from rag_query.cases.precedents import Precedent, Precedents, modes_meant, precedents_for, precedents_like
 from rag_query.toolkit import Toolkit
+from rag_store.records import FOUND
 from rag_store.text import stems
 from rag_store.vocabulary import load_vocabulary
 
