@@ -5,6 +5,7 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/*
 
 COPY pyproject.toml constraints.txt README.md /source/
+COPY faultbook /source/faultbook
 COPY rag_assets /source/rag_assets
 COPY rag_query /source/rag_query
 COPY rag_store /source/rag_store

@@ -1,5 +1,5 @@
-"""`python -m rag_assets` is the command `faultbook`."""
+"""`python -m rag_assets` is another spelling of `python -m faultbook`, which released scripts may use."""
 
-from rag_assets.cli.main import main
+import runpy
 
-main()
+runpy.run_module("faultbook", run_name="__main__")

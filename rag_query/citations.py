@@ -2,11 +2,9 @@
 
 from rag_query.answers import Citation
 from rag_store.catalog.reader import Catalog
-from rag_store.quotes import is_on_page
+from rag_store.language.quotes import is_on_page
+from rag_store.language.text import sentence_bounds, trim
 from rag_store.records import Passage, Span
-from rag_store.text import sentence_bounds, trim
-
-__all__ = ["cite", "cite_exactly", "is_on_page", "sentence_around", "span_at"]
 
 
 def span_at(passage: Passage, offset: int) -> Span:
@@ -66,3 +64,9 @@ def _by_page(spans: list[Span]) -> list[Span]:
         else:
             joined.append(span)
     return joined
+
+
+def marks(citations: list[Citation], own: list[Citation]) -> str:
+    """Adds a sentence's citations to the list, and gives their numbers to print after it."""
+    citations += own
+    return "".join(f"[{number}]" for number in range(len(citations) - len(own) + 1, len(citations) + 1))

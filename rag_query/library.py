@@ -7,24 +7,24 @@ from threading import Lock
 from typing import Any, TypeVar
 
 from rag_query.analysis import analyse
-from rag_query.answering import answer_question
+from rag_query.answering.flow import answer_question
 from rag_query.answers import Agent, Answer, Context
 from rag_query.cases.case import case_named, cases_of
 from rag_query.cases.comparison import Comparison, compare
 from rag_query.cases.precedents import LIMIT, Precedents, precedents_for, precedents_like
 from rag_query.cases.timeline import Timeline, timeline_of
-from rag_query.corrected import sql_notes
-from rag_query.evaluation.results import Evaluation, kept
+from rag_query.correction_notes import sql_notes
+from rag_query.filters import Filters, filtered, named_documents
 from rag_query.lineage import Lineage, lineage_of
-from rag_query.retrieval import CONTEXTS, retrieve
-from rag_query.scope import Filters, filtered, named_documents
+from rag_query.retrieval.hybrid import CONTEXTS, retrieve
 from rag_query.toolkit import Toolkit
 from rag_store.catalog.reader import Catalog, EmptyWorkspace
 from rag_store.catalog.sql import SqlResult, run_sql
 from rag_store.errors import IndexUnavailable, UsageError
 from rag_store.index import Index, open_index
-from rag_store.records import Correction, Document, Passage, PlacedFact, PlacedFigure, PlacedTable
+from rag_store.records import Correction, Document, Passage, PlacedFact, PlacedFigure, PlacedTable, versions_of
 from rag_store.workspace import Workspace
+from rag_store.workspace.evaluations import Evaluation, kept
 
 T = TypeVar("T")
 
@@ -70,7 +70,7 @@ class Library:
         if (text is None) == (like is None):
             raise UsageError("Give either a description of the failure or a case that it is like.")
         kit = self._answering_kit()
-        cases = cases_of(filtered(filters or Filters(), kit.catalog.documents))
+        cases = cases_of(filtered(filters or Filters(), kit.catalog))
         if like is not None:
             return precedents_like(case_named(like, kit.catalog), cases, kit, limit)
         return precedents_for(text or "", cases, kit, limit)
@@ -165,4 +165,4 @@ class Library:
 
 def _versions(catalog: Catalog, doc: str | None) -> list[str]:
     documents = named_documents(doc, catalog.documents) if doc else catalog.documents
-    return [document.version for document in documents if document.version]
+    return versions_of(documents)

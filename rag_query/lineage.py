@@ -5,17 +5,18 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from rag_query.scope import one_document
+from rag_query.filters import one_document
 from rag_store.catalog.reader import Catalog
 from rag_store.errors import UsageError
 from rag_store.records import Check, Document, Event, Record, StageRun
-from rag_store.versions import VersionFiles
+from rag_store.workspace.versions import VersionFiles
 
 
 class Stage(Record):
     stage: str
     code_version: str
     settings: dict[str, Any]
+    tools: dict[str, str]
     counts: dict[str, int]
     started: datetime
     seconds: float
@@ -60,7 +61,11 @@ def lineage_of(name: str, catalog: Catalog, cell: tuple[int, int] | None = None)
 
 
 def _stage(run: StageRun, checks: list[Check]) -> Stage:
-    parsed = {"settings": json.loads(run.settings), "counts": json.loads(run.counts)}
+    parsed = {
+        "settings": json.loads(run.settings),
+        "tools": json.loads(run.tools or "{}"),
+        "counts": json.loads(run.counts),
+    }
     return Stage(**dict(run) | parsed, checks=[check for check in checks if check.name in run.check_names])
 
 

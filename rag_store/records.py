@@ -3,6 +3,7 @@
 A field added later needs a default, so that files written before it still load.
 """
 
+from collections.abc import Iterable
 from datetime import date, datetime
 from typing import Literal
 
@@ -238,6 +239,12 @@ class Document(Profile):
     checks: list[Check] = []
 
 
+class LiveDocument(Document):
+    """A document that has a version, and so answers questions."""
+
+    version: str
+
+
 class Event(Record):
     """A change to a document, at the commit that made it live."""
 
@@ -280,7 +287,7 @@ class Correction(Record):
 
 
 class StageRun(Record):
-    """The run in which a stage made its part of a version. `settings` and `counts` are JSON objects."""
+    """The run in which a stage made its part of a version. `settings`, `counts` and `tools` are JSON objects."""
 
     version: str
     stage: str
@@ -291,6 +298,7 @@ class StageRun(Record):
     seconds: float
     check_names: list[str]
     run_id: str
+    tools: str | None = None  # the version of each package and model that it used
 
 
 class Root(Record):
@@ -324,3 +332,8 @@ class PlacedFigure(Figure, Placed):
 
 class PlacedFact(Fact, Placed):
     pass
+
+
+def versions_of(documents: Iterable[Document]) -> list[str]:
+    """Return the versions of those documents that have one."""
+    return [document.version for document in documents if document.version]

@@ -11,8 +11,8 @@ import platformdirs
 from pydantic import AnyHttpUrl, Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
 
-from rag_store.encoding import decode
 from rag_store.errors import UnreadableFile, UsageError
+from rag_store.files.encoding import decode
 
 DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 SETTINGS_FILE = "faultbook.toml"

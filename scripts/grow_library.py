@@ -16,11 +16,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from rag_assets.ingest.state import LibraryState, commit
+from rag_assets.commit.state import LibraryState, commit
 from rag_assets.ingest.writer import writer_of
 from rag_store.records import Chunk, Root
-from rag_store.versions import VersionFiles
 from rag_store.workspace import Workspace
+from rag_store.workspace.versions import VersionFiles
 
 JITTER = 0.01  # in each dimension, so that no two copies have the same vector
 

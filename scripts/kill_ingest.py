@@ -15,7 +15,7 @@ from pathlib import Path
 
 import dagster as dg
 
-from rag_assets.cli.demo import SAMPLES
+from faultbook.cli.demo import SAMPLES
 from rag_assets.ingest.batch import ingest
 from rag_query import Library
 

@@ -5,9 +5,9 @@ from contextlib import contextmanager
 import httpx
 from processes import free_port
 
+from faultbook.web.app import create_app
+from faultbook.web.server import serving
 from rag_query import Library
-from rag_query.web.app import create_app
-from rag_query.web.server import serving
 
 
 @contextmanager

@@ -5,14 +5,14 @@ from pathlib import Path
 from unittest.mock import patch
 from urllib.parse import unquote
 
-from rag_assets import stages
-from rag_assets.ingest.messages import Outcome
-from rag_assets.ingest.state import LibraryState, commit
-from rag_assets.reading.blocks import ReadOptions
+from rag_assets.commit.state import LibraryState, commit
+from rag_assets.pipeline import stages
+from rag_assets.pipeline.parsed.blocks import ReadOptions
+from rag_assets.workers.messages import Outcome
 from rag_store.errors import UnreadableFile
 from rag_store.index import open_index
 from rag_store.index.lance import LanceIndex
-from rag_store.versions import VersionFiles
+from rag_store.workspace.versions import VersionFiles
 
 
 class Killed(BaseException):
@@ -66,7 +66,7 @@ class Direct:
 def direct_batches():
     with (
         patch("rag_assets.ingest.writer.Supervisor", Direct),
-        patch("rag_assets.ingest.runs.Runs", Direct),
+        patch("rag_assets.workers.runs.Runs", Direct),
         patch.object(Direct, "read", []),
     ):
         yield Direct

@@ -6,9 +6,9 @@ import sys
 import time
 from pathlib import Path
 
-from rag_assets.ingest import worker
-from rag_assets.reading import plain
-from rag_assets.reading.pdf import document
+from rag_assets.pipeline.reading import plain
+from rag_assets.pipeline.reading.pdf import document
+from rag_assets.workers import local_worker as worker
 
 
 def obey(text):

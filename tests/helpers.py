@@ -9,13 +9,13 @@ from pathlib import Path
 
 from processes import program
 
-from rag_assets import stages
-from rag_assets.reading.blocks import ReadOptions
-from rag_assets.versioning import file_sha256
+from rag_assets.pipeline import stages
+from rag_assets.pipeline.parsed.blocks import ReadOptions
+from rag_assets.pipeline.versioning import file_sha256
 from rag_query import Library
 from rag_store.records import Cell, Chunk, Fact, Figure, Table
-from rag_store.versions import VersionFiles
 from rag_store.workspace import Workspace
+from rag_store.workspace.versions import VersionFiles
 
 PROJECT = Path(__file__).parent.parent
 PROGRAM = program("faultbook")

@@ -10,7 +10,7 @@ from documents import write_note
 from helpers import PROGRAM, faultbook
 from processes import free_port, running
 
-from rag_assets.services import app_for
+from faultbook.up import app_for
 
 VOLTAGE = "What voltage was measured on the shaft?"
 TOKEN = "a long enough secret"

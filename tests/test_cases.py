@@ -9,7 +9,7 @@ import pytest
 from helpers import PROGRAM, faultbook, json_lines
 from markdown_it import MarkdownIt
 
-from rag_query.cases.exports import exporter_for
+from rag_query.cases.export.formats import exporter_for
 from rag_store.errors import UsageError
 
 FORMULA = "=SUM(A1:A9) in the"

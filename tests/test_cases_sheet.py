@@ -2,9 +2,9 @@ from datetime import date
 
 import pytest
 
-from rag_assets.metadata.sheet import read_sheet
-from rag_store.encoding import decode
+from rag_assets.pipeline.metadata.sheet import read_sheet
 from rag_store.errors import UnreadableFile
+from rag_store.files.encoding import decode
 from rag_store.records import CaseFields
 
 FILES = ["Réducteur.pdf", "pumps/b.docx"]

@@ -15,7 +15,7 @@ from helpers import PROGRAM, PROJECT, contents, faultbook
 from processes import eventually, free_port, is_listening, kill_group, running
 
 from rag_assets.ingest.batch import ingest
-from rag_assets.ingest.runs import open_instance
+from rag_assets.workers.runs import open_instance
 from rag_store.workspace import Workspace
 
 POSTGRES = max(Path("/usr/lib/postgresql").glob("*/bin"), default=None)

@@ -6,10 +6,10 @@ from helpers import read
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rag_assets import stages
-from rag_assets.checks import chunks as checks
-from rag_assets.checks.coverage import coverage
-from rag_store.text import sentences
+from rag_assets.pipeline import stages
+from rag_assets.pipeline.checks import chunks as checks
+from rag_assets.pipeline.checks.coverage import coverage
+from rag_store.language.text import sentences
 
 
 def test_the_samples_chunks_are_sized_summarised_and_anchored(demo):

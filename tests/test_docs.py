@@ -4,7 +4,7 @@ import pytest
 from helpers import PROJECT
 from typer.main import get_command
 
-from rag_assets.cli.main import app
+from faultbook.cli.main import app
 from rag_store.settings import Settings
 
 

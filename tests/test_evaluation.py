@@ -8,17 +8,17 @@ import pytest
 from helpers import SMALL_LLM, faultbook, json_lines
 from processes import free_port
 
-from rag_assets.cli.demo import SAMPLE_QUESTIONS
+from faultbook.cli.demo import SAMPLE_QUESTIONS
 from rag_query import Library
 from rag_query.evaluation import metrics
 from rag_query.evaluation.faithfulness import faithfulness
 from rag_query.evaluation.marking import is_same_value
 from rag_query.evaluation.questions import read_questions
-from rag_query.evaluation.results import TARGETS
 from rag_query.evaluation.scoring import score_answers
 from rag_store.errors import UsageError
 from rag_store.models.nli import Nli
 from rag_store.workspace import Workspace
+from rag_store.workspace.evaluations import TARGETS
 
 SHEET = (
     "Our questions\r\nQuestion;Expected answer;File;Page\r\n"

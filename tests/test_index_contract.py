@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from rag_store.index import Filter, open_index
+from rag_store.language.text import search_terms
 from rag_store.records import Entry
-from rag_store.text import search_terms
 from rag_store.workspace import Workspace
 
 

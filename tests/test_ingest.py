@@ -5,7 +5,7 @@ import pytest
 from documents import write_note
 from helpers import changes, contents
 
-from rag_assets.cli.demo import SAMPLES
+from faultbook.cli.demo import SAMPLES
 from rag_assets.definitions import defs
 from rag_assets.ingest.batch import ingest
 from rag_query import Library

@@ -7,10 +7,10 @@ from direct import direct_batches
 from documents import write_note
 from helpers import changes, contents, faultbook, json_lines
 
-from rag_assets.cli.demo import SAMPLES
+from faultbook.cli.demo import SAMPLES
 from rag_assets.ingest.batch import ingest
-from rag_assets.ingest.runs import job_named
-from rag_assets.versioning import code_version, file_sha256
+from rag_assets.pipeline.versioning import code_version, file_sha256
+from rag_assets.workers.runs import job_named
 from rag_query import Library
 from rag_store.workspace import Workspace
 

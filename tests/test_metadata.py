@@ -3,9 +3,9 @@ from datetime import date
 import pytest
 from helpers import read
 
-from rag_assets.metadata.cases import with_cases
+from rag_assets.pipeline.metadata.cases import with_cases
+from rag_store.language.vocabulary import load_vocabulary
 from rag_store.records import CaseFields, Document
-from rag_store.vocabulary import load_vocabulary
 
 
 def read_lines(tmp_path, *lines, **settings):

@@ -1,11 +1,12 @@
 import pymupdf
 import pytest
 
-from rag_assets.cli.demo import SAMPLES
+from faultbook.cli.demo import SAMPLES
 from rag_query.answers import Answer
-from rag_query.citations import cite, is_on_page
+from rag_query.citations import cite
 from rag_store.catalog.reader import Catalog
 from rag_store.errors import UsageError
+from rag_store.language.quotes import is_on_page
 
 
 @pytest.mark.parametrize(
@@ -95,7 +96,7 @@ def test_a_readers_span_leads_a_why_answer_only_if_it_gives_a_cause(lab, monkeyp
         citations = cite(kit.catalog, passage, start, start + len(sentence))
         return Answer(agent="needle", status="answered", answer=sentence, value=span, citations=citations), 10.0
 
-    monkeypatch.setattr("rag_query.router.answer_needle", read)
+    monkeypatch.setattr("rag_query.answering.router.answer_needle", read)
     answer = lab.ask("Why did the pump bearing fail in FA-2103?")
     assert answer.value == (span if leads else None)
     assert "water in the grease" in answer.answer

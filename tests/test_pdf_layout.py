@@ -4,7 +4,7 @@ from documents import FILLER, HEIGHT, NEW_PAGE, draw_lines, drawn_pdf, heading, 
 from helpers import read
 from PIL import Image
 
-from rag_assets.reading.pdf import document as pdf_document
+from rag_assets.pipeline.reading.pdf import document as pdf_document
 
 LEFT = [
     "The pump was drained and its casing",

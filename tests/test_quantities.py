@@ -5,8 +5,8 @@ from helpers import read
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rag_assets.tables.numbers import unit_of_label
-from rag_store.quantities import AmbiguousNumber, Quantity, parse_quantity, quantities_in
+from rag_assets.pipeline.tables.numbers import unit_of_label
+from rag_store.language.quantities import AmbiguousNumber, Quantity, parse_quantity, quantities_in
 
 
 @pytest.mark.parametrize(

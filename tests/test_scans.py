@@ -3,7 +3,7 @@ import pytest
 from documents import heading, scanned, table, write_pdf
 from helpers import read
 
-from rag_assets.reading.pdf.text_layer import is_garbage
+from rag_assets.pipeline.reading.pdf.text_layer import is_garbage
 
 SENTENCE = "The coupling bolts were found loose, and the gap measured 0.45 mm."
 ROWS = [

@@ -8,9 +8,9 @@ import dagster as dg
 from documents import NEW_PAGE, write_note, write_pdf
 from helpers import PROGRAM, changes, faultbook
 
-from rag_assets.cli.demo import SAMPLES
+from faultbook.cli.demo import SAMPLES
 from rag_assets.ingest.batch import ingest
-from rag_assets.ingest.supervisor import Worker
+from rag_assets.workers.local_runs import Worker
 from rag_query import Library
 from rag_store.workspace import Workspace
 

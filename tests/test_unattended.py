@@ -14,12 +14,12 @@ from documents import write_note
 from helpers import PROGRAM, changes, faultbook
 from processes import eventually, free_port, is_listening, running
 
+from rag_assets.automation import reconcile_library, unattended_definitions
 from rag_assets.defs.orphans import BATCH_TAG, alive, close_orphans
 from rag_assets.defs.resources import WorkspaceResource
-from rag_assets.defs.unattended import reconcile_library, unattended_definitions
 from rag_assets.ingest.batch import ingest
-from rag_assets.ingest.runs import open_instance
 from rag_assets.ingest.unattended import reconcile
+from rag_assets.workers.runs import open_instance
 from rag_query import Library
 from rag_store.workspace import Workspace
 

@@ -5,7 +5,7 @@ import pytest
 from browsing import ask_on, client_of, served
 from playwright.sync_api import expect
 
-from rag_assets.services import app_for
+from faultbook.up import app_for
 
 
 @pytest.fixture(scope="module")

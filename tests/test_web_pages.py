@@ -6,7 +6,7 @@ from browsing import ask_on, served
 from direct import direct_batches
 from documents import write_note
 
-from rag_assets.cli.demo import SAMPLES
+from faultbook.cli.demo import SAMPLES
 from rag_assets.ingest.batch import ingest
 
 HOURS = "How many hours had bearing BRG-6319 run when it failed?"

@@ -10,7 +10,7 @@ from docx.oxml import parse_xml
 from helpers import read
 from PIL import Image
 
-from rag_assets.reading.word.runs import NAMESPACES
+from rag_assets.pipeline.reading.word.runs import NAMESPACES
 from rag_store.errors import UnreadableFile
 
 XMLNS = " ".join(f'xmlns:{prefix}="{uri}"' for prefix, uri in NAMESPACES.items())

@@ -5,7 +5,7 @@ import pytest
 from helpers import PROJECT, faultbook, json_lines
 from test_index_contract import entry
 
-from rag_assets.cli.demo import SAMPLES
+from faultbook.cli.demo import SAMPLES
 from rag_assets.ingest.batch import ingest
 from rag_query import Library
 from rag_store.errors import FaultbookError, IndexUnavailable, UsageError

@@ -7,16 +7,16 @@ from typing import Any, get_args
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from rag_assets.corrections.facts import place_of_quote
-from rag_assets.metadata.cases import with_cases
-from rag_query.scope import named_documents, one_document
-from rag_store.dates import one_date
+from rag_assets.commit.corrections.facts import place_of_quote
+from rag_assets.pipeline.metadata.cases import with_cases
+from rag_query.filters import named_documents, one_document
 from rag_store.errors import UsageError
-from rag_store.identifiers import id_key
+from rag_store.language.dates import one_date
+from rag_store.language.identifiers import id_key
+from rag_store.language.vocabulary import load_vocabulary
 from rag_store.records import FOUND, CaseField, Cell, Certainty, Chunk, Correction, Document, Fact, FactKind, Table
-from rag_store.versions import VersionFiles
-from rag_store.vocabulary import load_vocabulary
 from rag_store.workspace import Workspace
+from rag_store.workspace.versions import VersionFiles
 
 FIELDS = (*get_args(CaseField), *get_args(FactKind), "cell")
 MAX_CHARACTERS = 4000
@@ -59,12 +59,13 @@ def drafted(change: Change, number: int, documents: list[Document], workspace: W
         )
     else:
         own = _of_a_fact(change, field, value, files)
+    sha256 = document.sha256 or ""  # a file that cannot be opened has no hash, though its last version answers
     return Correction(
         correction=number,
         doc_id=document.doc_id,
         file=document.file,
-        sha256=document.sha256 or "",
-        last_sha256=document.sha256 or "",
+        sha256=sha256,
+        last_sha256=sha256,
         field=field,
         author=_typed(change.author or "") or getpass.getuser(),
         made=datetime.now(UTC),

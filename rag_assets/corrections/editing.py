@@ -3,10 +3,9 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from rag_assets.corrections.applying import SOURCE_CHANGED
+from rag_assets.commit.corrections.applying import SOURCE_CHANGED
+from rag_assets.commit.state import LibraryState, commit
 from rag_assets.corrections.drafting import Change, drafted
-from rag_assets.ingest.state import LibraryState, commit
-from rag_assets.ingest.writer import unfinished_mark
 from rag_store.catalog.reader import Catalog, EmptyWorkspace
 from rag_store.errors import UsageError
 from rag_store.records import Correction
@@ -70,7 +69,7 @@ def _committed(
         with Catalog(workspace) as catalog:
             correction = edit(state, workspace, catalog.corrections)
         # With the mark there, a crash between the two files is made good by the next batch.
-        mark = unfinished_mark(workspace)
+        mark = workspace.unfinished_mark
         was_marked = mark.exists()
         mark.touch()
         commit(workspace, state)

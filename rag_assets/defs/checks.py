@@ -7,7 +7,7 @@ from typing import Any
 
 import dagster as dg
 
-from rag_assets.stages import Done
+from rag_assets.pipeline.stages import Done
 from rag_store.errors import FaultbookError, IndexUnavailable
 from rag_store.records import Check
 

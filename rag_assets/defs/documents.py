@@ -7,23 +7,23 @@ from typing import Any
 
 import dagster as dg
 
-from rag_assets import stages
+from rag_assets.defs import heartbeat
 from rag_assets.defs.checks import DOCUMENTS, explained, specs_for, to_result
-from rag_assets.defs.resources import DocumentResource, WorkspaceResource
-from rag_assets.ingest import heartbeat
-from rag_assets.ingest.batch import ingest
-from rag_assets.lineage import origin_of, record_stage
-from rag_assets.reading.blocks import ReadOptions
-from rag_assets.versioning import code_version, recipe
+from rag_assets.defs.resources import DocumentResource, RunInput, WorkspaceResource, look_up_input
+from rag_assets.pipeline import stages
+from rag_assets.pipeline.lineage import origin_of, record_stage
+from rag_assets.pipeline.parsed.blocks import ReadOptions
+from rag_assets.pipeline.versioning import code_version, recipe
 from rag_store.errors import IndexUnavailable
+from rag_store.files.atomic import write_file
 from rag_store.index import open_index
-from rag_store.versions import VersionFiles
 from rag_store.workspace import Workspace
+from rag_store.workspace.versions import VersionFiles
 
 GROUP = "documents"
 FIRST_STAGE, LAST_STAGE = "source_file", "indexed_chunks"
 
-Stage = Callable[[VersionFiles, DocumentResource], stages.Done]
+Stage = Callable[[VersionFiles, RunInput], stages.Done]
 
 
 def document_asset(*deps: str) -> Callable[[Stage], dg.AssetsDefinition]:
@@ -37,7 +37,7 @@ def document_asset(*deps: str) -> Callable[[Stage], dg.AssetsDefinition]:
             partitions_def=DOCUMENTS,
             check_specs=specs_for(stage.__name__),
             group_name=GROUP,
-            code_version=code_version(),
+            code_version=code_version(stage.__name__),
         )
         def asset(
             context: dg.AssetExecutionContext, workspace: WorkspaceResource, document: DocumentResource
@@ -45,73 +45,79 @@ def document_asset(*deps: str) -> Callable[[Stage], dg.AssetsDefinition]:
             heartbeat.beat()
             with explained():
                 opened = workspace.open()
-                if document.version:
-                    return _materialise(stage, context, opened, document)
+                if given := document.given_input():
+                    _require_same_recipe(document, opened)
+                    return _materialise(stage, context, opened, given)
                 with opened.writing():
-                    document = document.found_for(opened, context.partition_key, may_start=not deps)
-                    result = _materialise(stage, context, opened, document)
-                if stage.__name__ == LAST_STAGE and not document.source_path.is_relative_to(opened.versions):
-                    ingest([document.source_path], opened.home)  # which finds the work done, and commits it
-                return result
+                    found = look_up_input(opened, context.partition_key, is_first_stage=not deps)
+                    result = _materialise(stage, context, opened, found)
+                    if (
+                        stage.__name__ == LAST_STAGE
+                    ):  # the sensor launches a batch, which finds the work done and commits it
+                        write_file(opened.uncommitted / context.partition_key, "")
+                    return result
 
         return asset
 
     return define
 
 
-def _materialise(
-    stage: Stage, context: dg.AssetExecutionContext, workspace: Workspace, document: DocumentResource
-) -> dg.MaterializeResult[Any]:
+def _require_same_recipe(document: DocumentResource, workspace: Workspace) -> None:
     if document.recipe and document.recipe != recipe(workspace.settings):
         raise IndexUnavailable("A worker has other code or settings than its batch; give both the same and restart it.")
-    files, started = VersionFiles(workspace, document.version or ""), datetime.now(UTC)
+
+
+def _materialise(
+    stage: Stage, context: dg.AssetExecutionContext, workspace: Workspace, document: RunInput
+) -> dg.MaterializeResult[Any]:
+    files, started = VersionFiles(workspace, document.version), datetime.now(UTC)
     done = stage(files, document)
     lineage = record_stage(files, stage.__name__, done, started, context.run.run_id)
     if stage.__name__ == FIRST_STAGE:
-        lineage |= origin_of(workspace, context.partition_key, document.source_path)
+        lineage |= origin_of(workspace, context.partition_key, document.source)
     return to_result(done, files.version, lineage)
 
 
 @document_asset()
-def source_file(files: VersionFiles, document: DocumentResource) -> stages.Done:
+def source_file(files: VersionFiles, document: RunInput) -> stages.Done:
     """One report's bytes, copied into the workspace."""
-    return stages.store_source(files, document.source_path, document.sha256 or "")
+    return stages.store_source(files, document.source, document.sha256)
 
 
 @document_asset("source_file")
-def parsed_document(files: VersionFiles, document: DocumentResource) -> stages.Done:
+def parsed_document(files: VersionFiles, document: RunInput) -> stages.Done:
     """One report's headings, paragraphs, grids and figures, in reading order."""
     options = ReadOptions(files.workspace.settings, document.skip_pages, heartbeat.beat)
     return stages.parse(files, options, strict=document.strict)
 
 
 @document_asset("parsed_document")
-def tables(files: VersionFiles, _: DocumentResource) -> stages.Done:
+def tables(files: VersionFiles, _: RunInput) -> stages.Done:
     """One row for each table, with its CSV and Markdown, and one for each cell, with its number and unit."""
     return stages.extract_tables(files)
 
 
 @document_asset("parsed_document")
-def figures(files: VersionFiles, _: DocumentResource) -> stages.Done:
+def figures(files: VersionFiles, _: RunInput) -> stages.Done:
     """One row for each figure, with its caption, the sentences that refer to it and a PNG."""
     return stages.extract_figures(files, heartbeat.beat)
 
 
 @document_asset("tables", "figures")
-def chunks(files: VersionFiles, _: DocumentResource) -> stages.Done:
+def chunks(files: VersionFiles, _: RunInput) -> stages.Done:
     """One row for each passage, with its anchors, summary and metadata."""
     return stages.cut_chunks(files)
 
 
 @document_asset("chunks")
-def case_facts(files: VersionFiles, _: DocumentResource) -> stages.Done:
+def case_facts(files: VersionFiles, _: RunInput) -> stages.Done:
     """One row for each finding: the component, a mode, a cause, the service life or a recommendation, with its quote."""
     return stages.find_facts(files)
 
 
 # After the facts too, so that a version with entries is a whole one.
 @document_asset("chunks", "case_facts")
-def indexed_chunks(files: VersionFiles, _: DocumentResource) -> stages.Done:
+def indexed_chunks(files: VersionFiles, _: RunInput) -> stages.Done:
     """One index entry for each window of each chunk. Nobody sees them until the catalog names their version."""
     with closing(open_index(files.workspace)) as index:
         return stages.index_chunks(files, index, heartbeat.beat)

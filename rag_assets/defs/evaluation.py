@@ -7,9 +7,9 @@ import dagster as dg
 from rag_assets.defs.checks import explained
 from rag_assets.defs.orphans import alive
 from rag_assets.defs.resources import WorkspaceResource
-from rag_query.evaluation.results import TARGETS, Score
 from rag_query.library import Library
 from rag_store.errors import UsageError
+from rag_store.workspace.evaluations import TARGETS, Score
 
 
 class EvaluationConfig(dg.Config):

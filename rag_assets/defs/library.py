@@ -4,9 +4,9 @@ from collections import Counter
 
 import dagster as dg
 
+from rag_assets.commit.state import LibraryState, commit
 from rag_assets.defs.checks import explained
 from rag_assets.defs.resources import WorkspaceResource
-from rag_assets.ingest.state import LibraryState, commit
 from rag_store.catalog.reader import Catalog
 
 

@@ -8,7 +8,8 @@ from pathlib import Path
 import dagster as dg
 from filelock import FileLock
 
-from rag_store.files import if_free
+from rag_assets.defs.dagster_internals import fail_run
+from rag_store.files.atomic import if_free
 from rag_store.workspace import Workspace
 
 BATCH_TAG = "faultbook/batch"
@@ -46,7 +47,7 @@ def close_orphans(instance: dg.DagsterInstance, workspace: Workspace) -> None:
         if BATCH_TAG in run.tags or (
             run.job_name in (RECONCILE_JOB_NAME, EVALUATION_JOB_NAME) and _is_dead(record, workspace)
         ):
-            instance.report_run_failed(run, "The process that ran this was stopped.")
+            fail_run(instance, run, "The process that ran this was stopped.")
             _life_lock(workspace, run.run_id).unlink(missing_ok=True)
 
 

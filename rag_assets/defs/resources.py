@@ -1,16 +1,16 @@
-"""Which workspace a run works in, and on which file."""
+"""Dagster resources: the workspace that a run works in, and the file that it works on."""
 
 import os
+from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import quote, unquote_to_bytes
+from urllib.parse import unquote_to_bytes
 
 import dagster as dg
 
-from rag_assets.ingest.roots import source_of
-from rag_assets.ingest.state import LibraryState
-from rag_assets.versioning import file_sha256, recipe, version_id
-from rag_store.versions import VersionFiles
+from rag_assets.commit.state import LibraryState, source_of
+from rag_assets.pipeline.versioning import file_sha256, recipe, version_id
 from rag_store.workspace import Workspace
+from rag_store.workspace.versions import VersionFiles
 
 
 class WorkspaceResource(dg.ConfigurableResource["WorkspaceResource"]):
@@ -22,8 +22,19 @@ class WorkspaceResource(dg.ConfigurableResource["WorkspaceResource"]):
         return Workspace.open(self.home or os.environ.get("DAGSTER_HOME"))
 
 
+@dataclass(frozen=True)
+class RunInput:
+    """The file that a document's run reads, the version that it makes, and the options for reading."""
+
+    source: Path
+    sha256: str
+    version: str
+    strict: bool = False
+    skip_pages: list[int] = field(default_factory=list)
+
+
 class DocumentResource(dg.ConfigurableResource["DocumentResource"]):
-    """A batch fills these in. A run started from Dagster's UI leaves them empty, and finds them for itself."""
+    """The file to process. A batch fills these fields in, and a run started from Dagster's UI leaves them empty."""
 
     source: str | None = None  # percent-encoded, since a file's name need not be valid Unicode
     sha256: str | None = None
@@ -32,27 +43,31 @@ class DocumentResource(dg.ConfigurableResource["DocumentResource"]):
     strict: bool = False
     skip_pages: list[int] = []
 
-    @property
-    def source_path(self) -> Path:
-        return Path(os.fsdecode(unquote_to_bytes(self.source or "")))
+    def given_input(self) -> RunInput | None:
+        """Return the input that a batch gave, or None if this run is no part of a batch."""
+        if not (self.source and self.sha256 and self.version):
+            return None
+        source = Path(os.fsdecode(unquote_to_bytes(self.source)))
+        return RunInput(source, self.sha256, self.version, self.strict, self.skip_pages)
 
-    def found_for(self, workspace: Workspace, doc_id: str, *, may_start: bool) -> "DocumentResource":
-        """The source file as it is now; or the live version, if the file is away or its first stage has not run."""
-        state = LibraryState.committed(workspace)
-        if not (document := state.documents.get(doc_id)) or document.status == "removed":
-            raise dg.Failure(f"{doc_id} is not in the library. Run `faultbook ingest` on its folder.")
-        source, strict = source_of(document, state.roots), workspace.settings.strict
-        if source.is_file():
-            sha256 = file_sha256(source)
-            rebuilds = document.rebuilds if sha256 == document.sha256 else 0
-            version = version_id(sha256, source.suffix, recipe(workspace.settings), rebuilds)
-            if may_start or VersionFiles(workspace, version).folder.exists():
-                return DocumentResource(
-                    source=quote(os.fsencode(source)), sha256=sha256, version=version, strict=strict
-                )
-        if not document.version:
-            raise dg.Failure(f"{doc_id} has no version to work on. Materialise source_file from {source} first.")
-        original = VersionFiles(workspace, document.version).original
-        return DocumentResource(
-            source=quote(os.fsencode(original)), sha256=file_sha256(original), version=document.version
-        )
+
+def look_up_input(workspace: Workspace, doc_id: str, *, is_first_stage: bool) -> RunInput:
+    """Return the input of a run outside a batch: the document's source file as it is now.
+
+    The stored copy of the live version is used if the file is missing, or if a later stage is run on a changed file
+    whose first stage has not run.
+    """
+    state = LibraryState.committed(workspace)
+    if not (document := state.documents.get(doc_id)) or document.status == "removed":
+        raise dg.Failure(f"{doc_id} is not in the library. Run `faultbook ingest` on its folder.")
+    source = source_of(document, state.roots)
+    if source.is_file():
+        sha256 = file_sha256(source)
+        rebuilds = document.rebuilds if sha256 == document.sha256 else 0
+        version = version_id(sha256, source.suffix, recipe(workspace.settings), rebuilds)
+        if is_first_stage or VersionFiles(workspace, version).folder.exists():
+            return RunInput(source, sha256, version, workspace.settings.strict)
+    if not document.version:
+        raise dg.Failure(f"{doc_id} has no version to work on. Materialise source_file from {source} first.")
+    original = VersionFiles(workspace, document.version).original
+    return RunInput(original, file_sha256(original), document.version)

@@ -2,16 +2,19 @@
 
 from collections.abc import Collection, Iterable
 from pathlib import Path
+from typing import Literal
 
 from rag_assets.ingest.plan import plan_batch
 from rag_assets.ingest.removal import set_aside
 from rag_assets.ingest.report import FileResult, Report, result_of
 from rag_assets.ingest.roots import bind_roots
-from rag_assets.ingest.scan import Scan, printable, require_paths, scan
+from rag_assets.ingest.scan import Scan, require_paths, scan
 from rag_assets.ingest.sheets import listed_fields
 from rag_assets.ingest.sources import sources_of, with_rebuilds
 from rag_assets.ingest.writer import Progress, Writer, quietly, writer_of
-from rag_assets.versioning import recipe
+from rag_assets.pipeline.versioning import recipe
+from rag_store.files.names import printable
+from rag_store.language.vocabulary import load_vocabulary
 from rag_store.records import CaseFields
 from rag_store.workspace import Workspace
 
@@ -33,7 +36,7 @@ def ingest(
         Workspace.open(home, **{"strict": True} if strict else {}),
         [Path(path).expanduser() for path in paths],
     )
-    recipe(workspace.settings)  # a wrong vocabulary file is refused before anything is written
+    load_vocabulary(workspace.settings.vocabulary_file)  # a wrong file is refused before anything is written
     require_paths(named, workspace.home)
     flags = CaseFields(case_id=(case or "").strip() or None, client_id=(client or "").strip() or None)
     with writer_of(workspace, on_progress) as writer:
@@ -42,16 +45,29 @@ def ingest(
 
 
 def take_in(
-    writer: Writer, found: Scan, flags: CaseFields, by_name: Collection[Path], *, retry: bool, force: bool = False
+    writer: Writer,
+    found: Scan,
+    flags: CaseFields,
+    by_name: Collection[Path],
+    *,
+    retry: Literal[True] | Collection[str],
+    force: bool = False,
 ) -> Report:
-    """A file that was removed comes back if it is among those asked for `by_name`."""
+    """Make the library match the scanned files, commit it, and return what happened to each file.
+
+    A file that was removed comes back if it is in `by_name`. A file that failed and has not changed is tried again only
+    if its doc_id is in `retry`, or if that is True.
+    """
     settings = writer.workspace.settings
     state = bind_roots(writer.committed, found)
     listed, sheet_problems = listed_fields(found, state.roots, writer.workspace)
     sources, gone = sources_of(state, found, flags, listed, settings)
     sources, removed = set_aside(with_rebuilds(sources, state, force=force), gone, by_name)
     gone = [document for document in gone if document.status != "removed"]
-    plan = plan_batch(sources, gone, recipe(settings), strict=settings.strict, retry=retry)
+    recipe_id = recipe(settings)  # which also prepares the embedder: once, and not in every worker under a time limit
+    plan = plan_batch(
+        sources, gone, recipe_id, strict=settings.strict, retry=state.documents.keys() if retry is True else retry
+    )
     state.documents = plan.documents | {source.document.doc_id: source.document for source in removed}
     writer.finish(state, plan.jobs)
 

@@ -1,14 +1,15 @@
 """Deciding what each document needs, and what its row is before and after the work."""
 
 import os
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from urllib.parse import quote
 
-from rag_assets.ingest.history import UNREAD
-from rag_assets.ingest.messages import Outcome, Task
+from rag_assets.commit.history import UNREAD
 from rag_assets.ingest.sources import Source
-from rag_assets.versioning import version_id
+from rag_assets.pipeline.versioning import version_id
+from rag_assets.workers.messages import Outcome, Task
 from rag_store.records import CaseFields, Document, Profile
 
 STILL_ANSWERS = "; its previous version still answers"
@@ -47,8 +48,10 @@ class Plan:
     jobs: list[Job] = field(default_factory=list)
 
 
-def plan_batch(sources: list[Source], gone: list[Document], recipe: str, *, strict: bool, retry: bool) -> Plan:
-    """Without `retry`, what went wrong with these very bytes, code and settings is not tried again."""
+def plan_batch(
+    sources: list[Source], gone: list[Document], recipe: str, *, strict: bool, retry: Collection[str]
+) -> Plan:
+    """Return the documents' rows and the jobs to run. A file that failed in the same version gets no job unless in `retry`."""
     originals: dict[tuple[str | None, str], Source] = {}
     for source in sorted(sources, key=lambda source: (source.document.file, source.document.root)):
         originals.setdefault(_content(source), source)
@@ -60,29 +63,41 @@ def plan_batch(sources: list[Source], gone: list[Document], recipe: str, *, stri
     earlier = [*gone, *(source.before for source in sources if source.before)]
     finished = {document.version: document for document in earlier if document.status == "indexed"}
     renamed = {document.sha256: document for document in gone if document.sha256 and document.version}
-    claimed = {version: doc_id for doc_id, version in targets.items()}
+    claimed: dict[str | None, str] = {version: doc_id for doc_id, version in targets.items()}
 
     plan = Plan()
     for source in sources:
         document, before, original = source.document, source.before, originals[_content(source)].document
         heir_of = before if before and before.version else None
-        if heir_of is None and original is document:
-            heir_of = renamed.pop(document.sha256 or "", None)
+        if heir_of is None and original is document and document.sha256:
+            heir_of = renamed.pop(document.sha256, None)
         # A version answers for one document only.
-        fallback = (
-            heir_of if heir_of and claimed.get(heir_of.version or "", document.doc_id) == document.doc_id else None
-        )
+        fallback = heir_of if heir_of and claimed.get(heir_of.version, document.doc_id) == document.doc_id else None
         row: Document | None
         if source.refusal:
             row = _unsuccessful(document, "failed", source.refusal, fallback)
         elif document.sha256 and original is not document:
             row = _duplicate(document, original)
-        elif document.doc_id not in targets:
+        elif not document.sha256 or document.doc_id not in targets:
             row = document if fallback or not document.version else _without_version(document)
-        elif not retry and before and before.attempted == targets[document.doc_id] and (fallback or not before.version):
+        elif (
+            document.doc_id not in retry
+            and before
+            and before.attempted == targets[document.doc_id]
+            and (fallback or not before.version)
+        ):
             row = before.model_copy(update={name: getattr(document, name) for name in ("stamp", "flagged", "listed")})
         else:
-            row = _plan_work(plan, source, targets[document.doc_id], finished, fallback, recipe, strict=strict)
+            task = Task(
+                doc_id=document.doc_id,
+                file=document.file,
+                source=quote(os.fsencode(source.path)),
+                sha256=document.sha256,
+                version=targets[document.doc_id],
+                recipe=recipe,
+                strict=strict,
+            )
+            row = _plan_work(plan, source, task, finished.get(task.version), fallback)
         if row:
             plan.documents[document.doc_id] = row
     plan.jobs.sort(key=lambda job: -job.source.size)  # the longest first, so that the workers end together
@@ -90,38 +105,24 @@ def plan_batch(sources: list[Source], gone: list[Document], recipe: str, *, stri
 
 
 def _plan_work(
-    plan: Plan,
-    source: Source,
-    version: str,
-    finished: dict[str | None, Document],
-    fallback: Document | None,
-    recipe: str,
-    *,
-    strict: bool,
+    plan: Plan, source: Source, task: Task, holder: Document | None, fallback: Document | None
 ) -> Document | None:
-    document, holder = source.document, finished.get(version)
+    document = source.document
     row: Document | None = None
     if holder:
         # A renamed file answers at once; its run only gives the new partition its history.
         run_id = holder.run_id if holder.doc_id == document.doc_id else None
         own = {"status": "indexed", "reason": None, "duplicate_of": None, "checks": holder.checks, "run_id": run_id}
         row = fallback = document.model_copy(update=_version_fields(holder) | own)
-        if run_id and not (strict and any(check.name == "min_pages" and not check.passed for check in holder.checks)):
+        if run_id and not (
+            task.strict and any(check.name == "min_pages" and not check.passed for check in holder.checks)
+        ):
             return row
     elif fallback:
         own = {name: getattr(document, name) for name in ("doc_id", "root", "file", "flagged", "listed")}
         row = fallback.model_copy(update=own)
     elif source.before or document.flagged != CaseFields():
         row = _without_version(document.model_copy(update={"reason": None}))
-    task = Task(
-        doc_id=document.doc_id,
-        file=document.file,
-        source=quote(os.fsencode(source.path)),
-        sha256=document.sha256 or "",
-        version=version,
-        recipe=recipe,
-        strict=strict,
-    )
     plan.jobs.append(Job(task, source, fallback))
     return row
 

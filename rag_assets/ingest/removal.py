@@ -4,14 +4,13 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from rag_assets.commit.state import LibraryState, source_of
 from rag_assets.ingest.report import FileResult, Report
-from rag_assets.ingest.roots import source_of
-from rag_assets.ingest.scan import printable
 from rag_assets.ingest.sources import Source
-from rag_assets.ingest.state import LibraryState
 from rag_assets.ingest.writer import writer_of
-from rag_query.scope import one_document
+from rag_query.filters import one_document
 from rag_store.catalog.reader import Catalog, EmptyWorkspace
+from rag_store.files.names import printable
 from rag_store.records import Document
 from rag_store.workspace import Workspace
 

@@ -7,10 +7,11 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path, PurePosixPath
 
-from rag_assets.ingest.scan import Scan, printable
-from rag_assets.ingest.state import LibraryState
-from rag_assets.versioning import file_sha256
-from rag_store.records import Document, Root
+from rag_assets.commit.state import LibraryState, source_of
+from rag_assets.ingest.scan import Scan
+from rag_assets.pipeline.versioning import file_sha256
+from rag_store.files.names import printable
+from rag_store.records import Root
 
 
 def doc_id_of(root: str, file: str) -> str:
@@ -21,10 +22,6 @@ def doc_id_of(root: str, file: str) -> str:
 def _slug(name: str) -> str:
     plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
     return re.sub(r"[^a-z0-9]+", "-", plain)[:40].strip("-") or "report"
-
-
-def source_of(document: Document, roots: list[Root]) -> Path:
-    return Path(next(root.path for root in roots if root.name == document.root), document.file)
 
 
 def locate(path: Path, roots: list[Root]) -> tuple[str, str] | None:

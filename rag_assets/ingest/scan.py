@@ -4,9 +4,10 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from rag_assets.metadata.sheet import SHEET_NAME
-from rag_assets.reading.formats import SUFFIXES
+from rag_assets.pipeline.metadata.sheet import SHEET_NAME
+from rag_assets.pipeline.reading.formats import SUFFIXES
 from rag_store.errors import UsageError
+from rag_store.files.names import printable
 
 _SYSTEM_FILES = frozenset(["thumbs.db", "desktop.ini", "__macosx", "$recycle.bin"])
 
@@ -31,11 +32,6 @@ class Scan:
 
 def _is_below(path: Path, folders: list[Path]) -> bool:
     return any(path.is_relative_to(printable(folder)) for folder in folders)
-
-
-def printable(path: Path) -> str:
-    """A name that is not valid UTF-8 keeps its odd bytes as escapes."""
-    return os.fsencode(path).decode("utf-8", "backslashreplace")
 
 
 def require_paths(paths: list[Path], home: Path) -> None:

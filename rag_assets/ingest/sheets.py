@@ -3,10 +3,11 @@
 from pathlib import Path
 
 from rag_assets.ingest.roots import locate
-from rag_assets.ingest.scan import Scan, printable, scan
-from rag_assets.metadata.sheet import SHEET_NAME, read_sheet
-from rag_store.encoding import decode
+from rag_assets.ingest.scan import Scan, scan
+from rag_assets.pipeline.metadata.sheet import SHEET_NAME, read_sheet
 from rag_store.errors import UnreadableFile
+from rag_store.files.encoding import decode
+from rag_store.files.names import printable
 from rag_store.records import CaseFields, Root
 from rag_store.workspace import Workspace
 

@@ -6,12 +6,12 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from rag_assets.ingest.history import UNREAD
-from rag_assets.ingest.roots import doc_id_of, locate, source_of
+from rag_assets.commit.history import UNREAD
+from rag_assets.commit.state import LibraryState, source_of
+from rag_assets.ingest.roots import doc_id_of, locate
 from rag_assets.ingest.scan import Scan
-from rag_assets.ingest.state import LibraryState
-from rag_assets.metadata.cases import overlay
-from rag_assets.versioning import file_sha256
+from rag_assets.pipeline.metadata.cases import overlay
+from rag_assets.pipeline.versioning import file_sha256
 from rag_store.errors import UnreadableFile
 from rag_store.records import CaseFields, Document
 from rag_store.settings import Settings

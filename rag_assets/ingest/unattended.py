@@ -7,13 +7,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from rag_assets.commit.state import LibraryState, source_of
 from rag_assets.ingest.batch import take_in
 from rag_assets.ingest.report import Report
-from rag_assets.ingest.roots import source_of
-from rag_assets.ingest.scan import Scan, printable, scan
+from rag_assets.ingest.scan import Scan, scan
 from rag_assets.ingest.sources import stamp_of
-from rag_assets.ingest.state import LibraryState
 from rag_assets.ingest.writer import writer_of
+from rag_store.files.names import printable
 from rag_store.records import CaseFields
 from rag_store.workspace import Workspace
 
@@ -64,6 +64,9 @@ def reconcile(workspace: Workspace, *, retry: bool = False) -> tuple[Report, str
         signature = None if changing else look.signature
         look.found.files = [path for path in look.found.files if path not in changing]
         look.found.unlisted += changing
-        report = take_in(writer, look.found, CaseFields(), (), retry=retry)
+        marks = list(workspace.uncommitted.glob("*"))
+        report = take_in(writer, look.found, CaseFields(), (), retry=retry or {mark.name for mark in marks})
+        for mark in marks:
+            mark.unlink()
         writer.index.compact()  # which also deletes the index files that an earlier compaction had to leave to readers
     return report, signature

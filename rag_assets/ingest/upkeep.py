@@ -6,11 +6,11 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from rag_store.errors import FaultbookError
-from rag_store.files import PARTIAL
+from rag_store.files.atomic import PARTIAL
 from rag_store.index import Index
 from rag_store.records import Entry
-from rag_store.versions import VersionFiles
 from rag_store.workspace import Workspace
+from rag_store.workspace.versions import VersionFiles
 
 RETIRED = "retired"
 VERSIONS_PER_WRITE = 25  # each write has a cost of its own, which grows with the index

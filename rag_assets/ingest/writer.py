@@ -6,19 +6,15 @@ import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 
+from rag_assets.commit.state import LibraryState
 from rag_assets.ingest.plan import Job
-from rag_assets.ingest.state import LibraryState
-from rag_assets.ingest.supervisor import Supervisor
 from rag_assets.ingest.upkeep import clear_leftovers, find_drift, mend_drift, prune
+from rag_assets.workers.supervisor import Supervisor
 from rag_store.errors import FaultbookError, IndexUnavailable
 from rag_store.index import Index, open_index
-from rag_store.models.embedder import local_embedder
-from rag_store.models.runtime import exported
-from rag_store.settings import DEFAULT_EMBEDDER
-from rag_store.versions import VersionFiles
 from rag_store.workspace import Workspace
+from rag_store.workspace.versions import VersionFiles
 
 Progress = Callable[[int, int], None]
 FULL_DISK_BYTES = 5_000_000
@@ -28,11 +24,6 @@ log = logging.getLogger("faultbook")
 
 def quietly(done: int, total: int) -> None:
     """The Progress that tells nobody."""
-
-
-def unfinished_mark(workspace: Workspace) -> Path:
-    """There from a batch's first Dagster run to its end, and so left by one that was cut short."""
-    return workspace.home / "unfinished"
 
 
 def is_disk_full(workspace: Workspace) -> bool:
@@ -70,7 +61,7 @@ class Writer:
 
     def finish(self, state: LibraryState, jobs: list[Job], purge: Collection[str] = ()) -> None:
         """Makes the state live, with the jobs' results in it. The versions to `purge` get no grace period."""
-        mark = unfinished_mark(self.workspace)
+        mark = self.workspace.unfinished_mark
         if has_work := bool(jobs) or state.settled() != self.committed or mark.exists():
             mark.touch()
             with closing(Supervisor(self.workspace)) as supervisor:
@@ -80,13 +71,9 @@ class Writer:
         mark.unlink(missing_ok=True)
 
     def _work(self, state: LibraryState, jobs: list[Job], supervisor: Supervisor) -> None:
-        settings = self.workspace.settings
-        if jobs:  # here, once, and not by every worker under a page's time limit
-            for name in {DEFAULT_EMBEDDER, local_embedder(settings)}:
-                exported("embedder", name, settings)
         supervisor.start_early(len(jobs))
         # Dagster takes a while to import, and an unchanged folder needs none of it.
-        from rag_assets.ingest.runs import Runs
+        from rag_assets.workers.runs import Runs
 
         with closing(Runs(self.workspace)) as runs:
 

@@ -2,7 +2,7 @@
 
 import re
 
-from rag_store.text import STOPWORDS, stem, words
+from rag_store.language.text import STOPWORDS, stem, words
 
 
 def with_abbreviations(question: str, definitions: list[str]) -> str:

@@ -2,7 +2,7 @@
 
 import re
 
-from rag_store.text import sentences, stems
+from rag_store.language.text import sentences, stems
 
 _INSTRUCTION = re.compile(
     r"(?i)(?:please|answer|give|provide|respond|reply|round|assume|calculate|address|explain|state|cite|use|keep|be |you are"

@@ -8,9 +8,9 @@ from math import log
 from pathlib import PurePosixPath
 
 from rag_store.catalog.reader import Catalog
-from rag_store.records import Document, Term
-from rag_store.text import STOPWORDS, search_terms, stem, stems
-from rag_store.units import parse_unit
+from rag_store.language.text import STOPWORDS, search_terms, stem, stems
+from rag_store.language.units import parse_unit
+from rag_store.records import LiveDocument, Term
 
 MIN_SCORE = 0.9
 FIRM_LEAD = 0.9
@@ -29,8 +29,8 @@ class Described:
     The `favourites` are those of the documents that fit best.
     """
 
-    documents: list[Document] = field(default_factory=list)
-    favourites: list[Document] = field(default_factory=list)
+    documents: list[LiveDocument] = field(default_factory=list)
+    favourites: list[LiveDocument] = field(default_factory=list)
     firm: bool = False
     names: set[str] = field(default_factory=set)
     title_terms: set[str] = field(default_factory=set)
@@ -55,7 +55,7 @@ def name_terms(question: str) -> set[str]:
     }
 
 
-def find_described(question: str, allowed: list[Document], catalog: Catalog) -> Described:
+def find_described(question: str, allowed: list[LiveDocument], catalog: Catalog) -> Described:
     by_version = {document.version: document for document in allowed if document.version}
     names = name_terms(question)
     held: dict[str, dict[str, Term]] = defaultdict(dict)
@@ -115,7 +115,7 @@ def find_described(question: str, allowed: list[Document], catalog: Catalog) -> 
     )
 
 
-def in_file_names(question: str, documents: list[Document]) -> list[tuple[str, str]]:
+def in_file_names(question: str, documents: list[LiveDocument]) -> list[tuple[str, str]]:
     """(term, version) for each word that the question shares with a file's name, which people choose to tell it by."""
     asked = {*search_terms(question), *re.findall(r"[^\W_]+", question.casefold())}
     return [(term, one.version) for one in documents if one.version for term in _name_terms(one.file) & asked]

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from rag_store.dates import find_dates
-from rag_store.units import parse_unit, to_base
+from rag_store.language.dates import find_dates
+from rag_store.language.units import parse_unit, to_base
 
 Kind = Literal["anything", "name", "number", "quantity", "money", "year", "time"]
 

@@ -3,7 +3,7 @@
 import re
 
 from rag_query.analysis.described import WORD, Described
-from rag_store.text import stems
+from rag_store.language.text import stems
 
 SOURCE_NOUNS = frozenset(
     stems(

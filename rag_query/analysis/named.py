@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 
-from rag_query.scope import documents_of_case, nearest
+from rag_query.filters import documents_of_case, nearest
 from rag_store.catalog.reader import Catalog
-from rag_store.dates import find_dates
-from rag_store.identifiers import id_key, id_matches, id_shape
-from rag_store.records import Document
+from rag_store.language.dates import find_dates
+from rag_store.language.identifiers import id_key, id_matches, id_shape
+from rag_store.records import LiveDocument
 
 _EVENT = r"(?:case|accident|incident|failure|crash|derailment|breakdown)s?"
 _BEFORE_AN_ID = re.compile(
@@ -27,13 +27,13 @@ _PERIOD = re.compile(
 class Named:
     """`spans` are the words that did the naming. `refusal` says why nothing in the library can be meant."""
 
-    documents: list[Document] = field(default_factory=list)
+    documents: list[LiveDocument] = field(default_factory=list)
     spans: list[tuple[int, int]] = field(default_factory=list)
     exact_ids: list[str] = field(default_factory=list)
     refusal: str | None = None
 
 
-def find_named(question: str, allowed: list[Document], catalog: Catalog) -> Named:
+def find_named(question: str, allowed: list[LiveDocument], catalog: Catalog) -> Named:
     named = Named()
     _by_alias(question, allowed, named)
     _by_other_ids(question, allowed, catalog, named)
@@ -42,7 +42,7 @@ def find_named(question: str, allowed: list[Document], catalog: Catalog) -> Name
     return named
 
 
-def _by_alias(question: str, allowed: list[Document], named: Named) -> None:
+def _by_alias(question: str, allowed: list[LiveDocument], named: Named) -> None:
     """Up to five neighbouring pieces, put together without their punctuation, may spell an alias."""
     aliases = {id_key(alias) for document in allowed for alias in document.aliases}
     pieces = list(re.finditer(r"[^\W_]+", question))
@@ -59,7 +59,7 @@ def _by_alias(question: str, allowed: list[Document], named: Named) -> None:
                 break
 
 
-def _by_other_ids(question: str, allowed: list[Document], catalog: Catalog, named: Named) -> None:
+def _by_other_ids(question: str, allowed: list[LiveDocument], catalog: Catalog, named: Named) -> None:
     others = [match for match in id_matches(question) if not any(a <= match.start() < b for a, b in named.spans)]
     if not others:
         return
@@ -83,7 +83,7 @@ def _by_other_ids(question: str, allowed: list[Document], catalog: Catalog, name
             )
 
 
-def _by_date(question: str, allowed: list[Document], named: Named) -> None:
+def _by_date(question: str, allowed: list[LiveDocument], named: Named) -> None:
     mentions = find_dates(question)
     for mention in mentions:
         is_of_incident = _BEFORE_A_DAY.search(question[: mention.start]) or re.match(
@@ -120,7 +120,7 @@ def _by_date(question: str, allowed: list[Document], named: Named) -> None:
         named.spans.append(period.span("phrase"))
 
 
-def with_their_cases(documents: list[Document], allowed: list[Document]) -> list[Document]:
+def with_their_cases(documents: list[LiveDocument], allowed: list[LiveDocument]) -> list[LiveDocument]:
     cases = {document.case_key for document in documents if document.case_key}
     doc_ids = {document.doc_id for document in documents}
     return [document for document in allowed if document.doc_id in doc_ids or document.case_key in cases]

@@ -7,12 +7,12 @@ from rag_query.analysis.asides import named_parts, without_instructions
 from rag_query.analysis.described import Described, find_described
 from rag_query.analysis.focus import describing_spans, without_spans
 from rag_query.analysis.named import find_named, with_their_cases
-from rag_query.scope import Filters, filtered
+from rag_query.filters import Filters, filtered
 from rag_store.catalog.reader import Catalog
 from rag_store.errors import UsageError
-from rag_store.identifiers import id_key
-from rag_store.records import Document
-from rag_store.text import stems, words
+from rag_store.language.identifiers import id_key
+from rag_store.language.text import stems, words
+from rag_store.records import LiveDocument
 
 MAX_QUESTION_CHARACTERS = 2000
 MOST_FOR_ABBREVIATIONS = 4  # documents; over a whole library, two letters mean many things
@@ -24,9 +24,9 @@ class Query:
 
     question: str
     focus: str
-    allowed: list[Document]
-    likely: list[Document]
-    favourites: list[Document]  # of the likely ones, those that fit the description best
+    allowed: list[LiveDocument]
+    likely: list[LiveDocument]
+    favourites: list[LiveDocument]  # of the likely ones, those that fit the description best
     firm: bool
     named: bool  # by an id, a date or a filter
     sections: tuple[str, ...]
@@ -41,7 +41,7 @@ class Query:
         return [*map(id_key, self.exact_ids), *(word for word in words(self.focus) if "." in word)]
 
     @property
-    def answering(self) -> list[Document]:
+    def answering(self) -> list[LiveDocument]:
         return self.likely if self.firm else self.allowed
 
 
@@ -55,7 +55,7 @@ def checked_question(question: str) -> str:
 
 
 def analyse(question: str, filters: Filters, catalog: Catalog) -> Query:
-    question, allowed = checked_question(question), filtered(filters, catalog.documents)
+    question, allowed = checked_question(question), filtered(filters, catalog)
     named = find_named(question, allowed, catalog)
     if named.documents:
         allowed = list({document.doc_id: document for document in named.documents}.values())
@@ -68,9 +68,7 @@ def analyse(question: str, filters: Filters, catalog: Catalog) -> Query:
         dict.fromkeys(described.front_terms, 0.6) | dict.fromkeys(described.title_terms, 0.25) if described.firm else {}
     )
     few = described.documents or allowed
-    definitions = (
-        catalog.abbreviations([one.version or "" for one in few]) if len(few) <= MOST_FOR_ABBREVIATIONS else []
-    )
+    definitions = catalog.abbreviations([one.version for one in few]) if len(few) <= MOST_FOR_ABBREVIATIONS else []
     return Query(
         question=question,
         focus=with_abbreviations(without_instructions(without_spans(rest, spans)), definitions),

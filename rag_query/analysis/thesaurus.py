@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
 
-from rag_store.text import STOPWORDS, stem, words
+from rag_store.language.text import STOPWORDS, stem, words
 
 _KEPT_STOPWORDS = frozenset(["before", "after", "may"])
 _LONGEST_SPELLING = 2

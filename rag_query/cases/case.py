@@ -2,26 +2,26 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
 from rag_query.analysis import analyse
-from rag_query.scope import Filters, documents_of_case, named_documents, nearest
+from rag_query.filters import Filters, documents_of_case, named_documents, nearest
 from rag_store.catalog.reader import Catalog
 from rag_store.errors import UsageError
-from rag_store.identifiers import find_ids
-from rag_store.records import Document
+from rag_store.language.identifiers import find_ids
+from rag_store.records import Document, LiveDocument
 
 
 @dataclass(frozen=True)
 class Case:
     """A document without a case id is a case by itself. The longest document comes first."""
 
-    documents: tuple[Document, ...]
+    documents: tuple[LiveDocument, ...]
 
     @property
-    def main(self) -> Document:
+    def main(self) -> LiveDocument:
         return self.documents[0]
 
     @property
@@ -34,7 +34,7 @@ class Case:
 
     @property
     def versions(self) -> list[str]:
-        return [document.version or "" for document in self.documents]
+        return [document.version for document in self.documents]
 
     @property
     def doc_ids(self) -> frozenset[str]:
@@ -45,9 +45,9 @@ def key_of(document: Document) -> str:
     return document.case_key or document.doc_id
 
 
-def cases_of(documents: Iterable[Document]) -> list[Case]:
+def cases_of(documents: Iterable[LiveDocument]) -> list[Case]:
     by_key = defaultdict(list)
-    for document in (document for document in documents if document.version):
+    for document in documents:
         by_key[key_of(document)].append(document)
     return [Case(tuple(sorted(own, key=lambda one: (-(one.pages or 0), -one.entries)))) for own in by_key.values()]
 
@@ -55,7 +55,7 @@ def cases_of(documents: Iterable[Document]) -> list[Case]:
 def whole_cases(documents: Iterable[Document], catalog: Catalog) -> list[Case]:
     """Of these documents, in their order."""
     keys = dict.fromkeys(map(key_of, documents))
-    by_key = {case.key: case for case in cases_of(one for one in catalog.documents if key_of(one) in keys)}
+    by_key = {case.key: case for case in cases_of(one for one in catalog.live.values() if key_of(one) in keys)}
     return [by_key[key] for key in keys if key in by_key]
 
 
@@ -72,7 +72,7 @@ def case_named(name: str, catalog: Catalog) -> Case:
     return cases[0]
 
 
-def _documents_named(name: str, catalog: Catalog) -> list[Document]:
+def _documents_named(name: str, catalog: Catalog) -> Sequence[Document]:
     documents = catalog.documents
     if found := [one for one in documents if one.case_key == name] or documents_of_case(name, documents):
         return found

@@ -8,7 +8,7 @@ from typing import get_args
 from rag_query.answers import Answer
 from rag_query.cases.case import Case
 from rag_query.cases.findings import KIND_NAMES, Finding, facts_by_case, findings_of, shown, without_facts
-from rag_query.corrected import described
+from rag_query.correction_notes import described
 from rag_store.catalog.reader import Catalog
 from rag_store.errors import UsageError
 from rag_store.records import CaseField, Record

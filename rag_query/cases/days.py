@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from rag_store.dates import DateOrder, find_dates, find_days, find_months
+from rag_store.language.dates import DateOrder, find_dates, find_days, find_months
 
 NEAR_DAYS = 90  # a day without a year lies across New Year from the last one only if it is this close
 _COUNTS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from rag_query.answers import Citation
 from rag_query.cases.case import Case
 from rag_query.citations import cite_exactly
-from rag_query.corrected import described
+from rag_query.correction_notes import described
 from rag_store.catalog.reader import Catalog
 from rag_store.records import FOUND, Certainty, Fact, FactKind, PlacedFact, Record
-from rag_store.versions import VersionFiles
+from rag_store.workspace.versions import VersionFiles
 
 KIND_NAMES: dict[FactKind, str] = {
     "component": "Component",

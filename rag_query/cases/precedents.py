@@ -11,9 +11,9 @@ from rag_query.answers import Citation
 from rag_query.cases.case import Case
 from rag_query.cases.findings import facts_by_case, findings_of, shown, without_facts
 from rag_query.toolkit import Toolkit
+from rag_store.language.text import stems
+from rag_store.language.vocabulary import Vocabulary, load_vocabulary
 from rag_store.records import FOUND, Certainty, PlacedFact, Record
-from rag_store.text import stems
-from rag_store.vocabulary import Vocabulary, load_vocabulary
 
 LIMIT = 20
 MIN_SIMILARITY = 0.35

@@ -8,12 +8,12 @@ from itertools import groupby, pairwise
 from rag_query.answers import Citation
 from rag_query.cases.days import Day, days_of
 from rag_query.citations import cite_exactly
-from rag_query.corrected import corrected_row, notes_of
+from rag_query.correction_notes import corrected_row, notes_of
 from rag_store.catalog.reader import Catalog
-from rag_store.dates import DateOrder, find_dates, proven_order
-from rag_store.records import CaseFields, Document, Passage, Record
-from rag_store.statements import Statement, statements_of
-from rag_store.text import stems
+from rag_store.language.dates import DateOrder, find_dates, proven_order
+from rag_store.language.statements import Statement, statements_of
+from rag_store.language.text import stems
+from rag_store.records import CaseFields, LiveDocument, Passage, Record
 
 MIN_WORDS = 5
 SAME_EVENT = 0.6  # the share of the shorter one's words
@@ -44,15 +44,13 @@ class Timeline(Record):
     notes: list[str]
 
 
-def timeline_of(name: str, documents: Sequence[Document], catalog: Catalog) -> Timeline:
+def timeline_of(name: str, documents: Sequence[LiveDocument], catalog: Catalog) -> Timeline:
     incident = next((one.incident_date for one in documents if one.incident_date), None)
     dated: list[Dated] = []
     unsettled: list[str] = []
     for document in documents:
         own = CaseFields(case_id=document.case_id, incident_date=incident)
-        statements = [
-            one for one in statements_of(catalog.chunks([document.version or ""]), own) if not one.is_of_another
-        ]
+        statements = [one for one in statements_of(catalog.chunks([document.version]), own) if not one.is_of_another]
         texts = [corrected_row(one.text, one.chunk.table_id, one.span.row, catalog) for one in statements]
         mentions = [mention for text in texts for mention in find_dates(text)]
         order = proven_order(mentions) or catalog.workspace.settings.date_order

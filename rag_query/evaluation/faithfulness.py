@@ -6,8 +6,8 @@ from rag_query.answers import Answer
 from rag_query.evaluation.marking import mentions
 from rag_store.catalog.sql import run_sql
 from rag_store.errors import FaultbookError
+from rag_store.language.text import sentences, stems, words
 from rag_store.models.nli import Nli
-from rag_store.text import sentences, stems, words
 from rag_store.workspace import Workspace
 
 PREMISES_TRIED = 3

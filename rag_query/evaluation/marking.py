@@ -8,14 +8,15 @@ from math import isclose
 from rag_query.analysis.expectation import amounts_in
 from rag_query.answers import Answer, Context
 from rag_query.evaluation.questions import Question
-from rag_store.dates import find_dates
-from rag_store.quantities import AmbiguousNumber, Quantity, parse_quantity
-from rag_store.text import STOPWORDS, stem, words
-from rag_store.units import to_base
+from rag_store.language.dates import find_dates
+from rag_store.language.negation import NEGATING_PREFIX, NEGATING_WORDS
+from rag_store.language.quantities import AmbiguousNumber, Quantity, parse_quantity
+from rag_store.language.text import STOPWORDS, stem, words
+from rag_store.language.units import to_base
 
 MOST_EXTRA_WORDS = 8
 SENTENCE_WORDS = 5  # an expected answer this long may say more than the short value does
-_DENIALS = frozenset(["no", "non", "not", "without"])
+_DENIALS = frozenset([*NEGATING_WORDS, NEGATING_PREFIX])
 _SPELT = {
     word: str(n)
     for n, word in enumerate(

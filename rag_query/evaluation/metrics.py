@@ -12,8 +12,8 @@ from rag_query.answers import Answer
 from rag_query.evaluation.faithfulness import faithfulness
 from rag_query.evaluation.marking import correctness, is_evidence
 from rag_query.evaluation.questions import Question
-from rag_query.llm.client import Llm
 from rag_store.errors import needing_extra
+from rag_store.models.chat import Llm
 from rag_store.models.embedder import Embedder
 from rag_store.models.nli import Nli
 from rag_store.workspace import Workspace

@@ -8,11 +8,11 @@ from typing import Any, Literal
 from pydantic import ConfigDict, Field, ValidationError
 from pydantic_core import from_json
 
-from rag_query.scope import named_documents
-from rag_store.encoding import decode, numbered_lines
+from rag_query.filters import named_documents
 from rag_store.errors import UnreadableFile, UsageError
+from rag_store.files.encoding import decode, numbered_lines
+from rag_store.files.spreadsheet import Row, rows_below_header
 from rag_store.records import Document, Record
-from rag_store.spreadsheet import Row, rows_below_header
 
 MOST_PAGES = 100
 _COLUMNS = {

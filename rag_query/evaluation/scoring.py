@@ -13,10 +13,10 @@ from rag_query.answers import Answer
 from rag_query.evaluation.marking import is_same_value, mentions
 from rag_query.evaluation.metrics import Metric, metrics_for
 from rag_query.evaluation.questions import Question, read_questions
-from rag_query.evaluation.results import TARGETS, Evaluation, Marked, Score, keep, kept
 from rag_query.library import Library
-from rag_query.llm.client import LlmFailed
+from rag_store.models.chat import LlmFailed
 from rag_store.workspace import Workspace
+from rag_store.workspace.evaluations import TARGETS, Evaluation, Marked, Score, keep, kept
 
 WORST = 10
 

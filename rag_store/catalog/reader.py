@@ -1,7 +1,7 @@
 """One committed state of the library. It stays the same for as long as it is open."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +13,7 @@ from rag_store.records import (
     Correction,
     Document,
     Event,
+    LiveDocument,
     Passage,
     PlacedFact,
     PlacedFigure,
@@ -21,6 +22,7 @@ from rag_store.records import (
     StageRun,
     Table,
     Term,
+    versions_of,
 )
 from rag_store.workspace import Workspace
 
@@ -75,9 +77,13 @@ class Catalog:
         return [Document(**row, checks=checks[row["doc_id"]]) for row in rows]
 
     @cached_property
-    def live(self) -> dict[str, Document]:
+    def live(self) -> dict[str, LiveDocument]:
         """The documents that answer questions, by version."""
-        return {document.version: document for document in self.documents if document.version}
+        return {document.version: LiveDocument(**dict(document)) for document in self.documents if document.version}
+
+    def live_among(self, documents: Iterable[Document]) -> list[LiveDocument]:
+        """Return those of this catalog's documents that have a version, in the order given."""
+        return [self.live[version] for version in versions_of(documents)]
 
     @cached_property
     def roots(self) -> list[Root]:

@@ -9,8 +9,8 @@ import duckdb
 from rag_store.catalog.connection import attach
 from rag_store.catalog.quality import add_quality
 from rag_store.errors import FaultbookError
-from rag_store.files import replacing
-from rag_store.parquet import read_all, to_arrow
+from rag_store.files.atomic import replacing
+from rag_store.files.parquet import read_all, to_arrow
 from rag_store.records import (
     Cell,
     Chunk,
@@ -26,8 +26,8 @@ from rag_store.records import (
     Table,
     Term,
 )
-from rag_store.versions import LATER_PARTS, PARTS, VersionFiles
 from rag_store.workspace import FORMAT_VERSION, Workspace
+from rag_store.workspace.versions import LATER_PARTS, PARTS, VersionFiles
 
 MEMORY_MB = 1000  # beyond this a commit spills to the disk
 

@@ -12,8 +12,8 @@ import pyarrow as pa
 from filelock import FileLock
 
 from rag_store.errors import IndexUnavailable
+from rag_store.files.parquet import to_arrow
 from rag_store.index.protocol import Filter, Hit, best_chunks
-from rag_store.parquet import to_arrow
 from rag_store.records import Entry
 
 TABLE = "entries"

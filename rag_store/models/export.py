@@ -1,5 +1,6 @@
 """Exports one model to int8 ONNX. Runs as a process of its own, so that its caller never imports torch."""
 
+import hashlib
 import json
 import sys
 from pathlib import Path
@@ -10,7 +11,7 @@ import torch
 from onnxruntime.quantization import quantize_dynamic
 
 from rag_store.models.networks import load_network
-from rag_store.models.runtime import INPUT_NAMES, PROBE_SIZE, Role
+from rag_store.models.signature import INPUT_NAMES, PROBE_SIZE, Role
 
 
 def export(role: Role, name: str, folder: Path) -> None:
@@ -30,7 +31,16 @@ def export(role: Role, name: str, folder: Path) -> None:
     full.unlink()
     onnx.save(_overflow_probe(), folder / "probe.onnx")
     loaded.tokenizer.save(str(folder / "tokenizer.json"))
-    (folder / "model.json").write_text(json.dumps({"name": name, "max_tokens": loaded.max_tokens}))
+    description = {"name": name, "max_tokens": loaded.max_tokens, "weights": _weights_hash(loaded.network)}
+    (folder / "model.json").write_text(json.dumps(description))
+
+
+def _weights_hash(network: torch.nn.Module) -> str:
+    """Return a hash of the parameters' values, in an order that does not depend on the library's names for them."""
+    hashes = sorted(
+        hashlib.sha256(weights.detach().float().numpy().tobytes()).digest() for weights in network.parameters()
+    )
+    return hashlib.sha256(b"".join(hashes)).hexdigest()[:16]
 
 
 def _overflow_probe() -> onnx.ModelProto:

@@ -8,7 +8,7 @@ import torch
 from sentence_transformers import CrossEncoder, SentenceTransformer
 from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
-from rag_store.models.runtime import Array, Inputs, Role
+from rag_store.models.signature import Array, Inputs, Role
 
 _EAGER = {"attn_implementation": "eager"}  # the fused attention kernels do not trace to ONNX
 

@@ -7,7 +7,8 @@ import numpy as np
 from tokenizers import Encoding
 
 from rag_store.models.embedder import SPARE_TOKENS
-from rag_store.models.runtime import Array, load_model
+from rag_store.models.runtime import load_model
+from rag_store.models.signature import Array
 from rag_store.models.windows import shorten, windows
 from rag_store.settings import Settings, usable_cores
 

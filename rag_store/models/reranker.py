@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from rag_store.identifiers import find_ids, id_key
+from rag_store.language.identifiers import find_ids, id_key
+from rag_store.language.text import search_terms
 from rag_store.models.embedder import CONTEXT_TOKENS, SPARE_TOKENS
 from rag_store.models.runtime import load_model
 from rag_store.models.windows import shorten, windows
 from rag_store.settings import Settings, usable_cores
-from rag_store.text import search_terms
 
 LEXICAL = "lexical"
 

@@ -13,23 +13,16 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 from filelock import FileLock
-from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
 from rag_store.errors import FaultbookError
+from rag_store.models.signature import INPUT_NAMES, PROBE_SIZE, Array, Inputs, Role
 from rag_store.settings import Settings
 
-Role = Literal["embedder", "reranker", "reader", "nli"]
-Array = NDArray[np.float32]
-Inputs = dict[str, NDArray[np.int64]]
-
-INPUT_NAMES = ("input_ids", "attention_mask", "token_type_ids")
-EXPORT_REVISION = 2  # raise when export.py changes what it writes
-PROBE_SIZE = 16
+EXPORT_REVISION = 3  # raise when export.py changes what it writes
 
 log = logging.getLogger("faultbook")
 
@@ -66,6 +59,11 @@ def load_model(role: Role, name: str, settings: Settings) -> Model:
 
 def load_tokenizer(name: str, settings: Settings) -> Tokenizer:
     return _read_tokenizer(exported("embedder", name, settings))
+
+
+def weights_version(role: Role, name: str, settings: Settings) -> str:
+    """Return a hash of the model's published weights, which is the same on every machine that has those weights."""
+    return str(json.loads((exported(role, name, settings) / "model.json").read_text())["weights"])
 
 
 def exported(role: Role, name: str, settings: Settings) -> Path:

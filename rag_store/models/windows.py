@@ -5,7 +5,7 @@ from math import ceil
 
 from tokenizers import Tokenizer
 
-from rag_store.text import sentence_bounds
+from rag_store.language.text import sentence_bounds
 
 
 def windows(text: str, tokenizer: Tokenizer, limit: int, overlap: int = 0) -> list[tuple[int, int]]:

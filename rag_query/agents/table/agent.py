@@ -7,16 +7,16 @@ from rag_query.agents.table.across import asks_about_cases, joined, may_span_doc
 from rag_query.agents.table.candidates import MOST_TABLES, Surroundings, candidate_tables
 from rag_query.agents.table.compile import compile_plans
 from rag_query.agents.table.matching import Matcher, tokens
+from rag_query.agents.table.phrasing import left_out, word_across, word_result
 from rag_query.agents.table.planner import Plan, plan_for
 from rag_query.agents.table.request import Request, requests_of
 from rag_query.agents.table.selection import Selector
-from rag_query.agents.table.wording import left_out, word_across, word_result
 from rag_query.analysis import Query
 from rag_query.analysis.expectation import Expectation, expectation_of
 from rag_query.answers import Answer, Citation
-from rag_query.retrieval import Scored
+from rag_query.retrieval.hybrid import Scored
 from rag_query.toolkit import Toolkit
-from rag_store.quotes import is_on_page
+from rag_store.language.quotes import is_on_page
 from rag_store.records import Cell, PlacedTable
 
 MIN_FIT = 0.55

@@ -7,10 +7,10 @@ from rag_query.agents.table.matching import FILLER, tokens
 from rag_query.agents.table.readings import with_readings
 from rag_query.analysis import Query
 from rag_query.analysis.thesaurus import concepts, other_spellings
-from rag_query.retrieval import Scored
+from rag_query.retrieval.hybrid import Scored
 from rag_query.toolkit import Toolkit
+from rag_store.language.text import stems
 from rag_store.records import PlacedTable
-from rag_store.text import stems
 
 MOST_TABLES = 40
 MAIN_SUBJECT_CHUNKS = 4  # a word in this many chunks is what the document is about, and picks no cell
@@ -18,7 +18,7 @@ MAIN_SUBJECT_CHUNKS = 4  # a word in this many chunks is what the document is ab
 
 def candidate_tables(query: Query, found: list[Scored], kit: Toolkit, most: int = MOST_TABLES) -> list[PlacedTable]:
     """The retrieved ones, and those whose captions and labels have the most of the question's words."""
-    versions = [document.version for document in query.answering if document.version]
+    versions = [document.version for document in query.answering]
     retrieved = [one.passage.table_id for one in found if one.passage.table_id and one.passage.version in versions]
     asked = {word for word in [*stems(query.focus), *other_spellings(query.focus)] if word not in FILLER}
     # Stemming turns the y of "energy" into an i, which the label does not have.

@@ -6,8 +6,8 @@ from datetime import date
 from rag_query.agents.table.planner import Plan
 from rag_query.agents.table.readings import DATE, ReadCell
 from rag_query.agents.table.request import Condition
+from rag_store.language.units import to_base
 from rag_store.records import Cell, PlacedTable
-from rag_store.units import to_base
 
 _AGGREGATES = {"count": "count(*)", "sum": "sum({})", "mean": "avg({})"}
 Part = tuple[PlacedTable, list[Cell]]

@@ -10,9 +10,10 @@ from rag_query.agents.table.request import Condition, Operation, Request
 from rag_query.agents.table.selection import Selector
 from rag_query.analysis.expectation import expectation_of
 from rag_query.analysis.thesaurus import contradicts
-from rag_store.quantities import Quantity
+from rag_store.language.negation import has_exclusion
+from rag_store.language.quantities import Quantity
+from rag_store.language.units import parse_unit
 from rag_store.records import Cell, PlacedTable
-from rag_store.units import parse_unit
 
 # What it costs to leave a word of the question unexplained, by where else it is found.
 OTHER_LABEL_COST = 1.2
@@ -22,7 +23,6 @@ NEARBY_COST = 0.2
 MOST_FOR_NEARBY = 0.6  # a long description of the report is no worse than a short one
 NAMED_ROWS_GAIN = 0.3
 _COUNTS = re.compile(r"(?i)\b(?:number|no\.|count|quantity|qty|size|dimension|frequency)")
-_DENIAL = re.compile(r"(?i)\b(?:not|non|other than|except|excluding)\b|n['’]t\b")
 _BETTER_WHEN_LOWER = re.compile(r"(?i)error|loss|false|\b(?:r?mse|mae|f[pn]s?)\b|wear|time|deviation")
 
 
@@ -126,7 +126,7 @@ def _is_of_something_else(selector: Selector, chosen: list[Match], known: Places
             *(f"{one.cell.row_label} {one.cell.col_label} {one.cell.band}" for one in chosen),
         ]
     )
-    is_denied = _DENIAL.search(selector.request.subject) and not _DENIAL.search(f"{said} {chosen[0].cell.text}")
+    is_denied = has_exclusion(selector.request.subject) and not has_exclusion(f"{said} {chosen[0].cell.text}")
     return bool(is_denied) or contradicts(matcher.tokens, tokens(said))
 
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from datetime import date
 
-from rag_store.dates import DateOrder, find_dates, find_months, proven_order
-from rag_store.quantities import AmbiguousNumber, Quantity, parse_quantity
+from rag_store.language.dates import DateOrder, find_dates, find_months, proven_order
+from rag_store.language.quantities import AmbiguousNumber, Quantity, parse_quantity
+from rag_store.language.units import to_base
 from rag_store.records import Cell, PlacedTable
-from rag_store.units import to_base
 
 DATE = "date"  # in place of a base unit
 _SCALES = {"k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "bn": 1e9, "billion": 1e9}

@@ -7,9 +7,9 @@ from typing import Literal
 
 from rag_query.agents.table.readings import DATE, SCALED, scaled_amount
 from rag_query.analysis.expectation import amounts_in, asks_yes_or_no
-from rag_store.dates import find_dates, find_months
-from rag_store.quantities import Quantity, parse_quantity
-from rag_store.text import words
+from rag_store.language.dates import find_dates, find_months
+from rag_store.language.quantities import Quantity, parse_quantity
+from rag_store.language.text import words
 
 Operation = Literal[
     "lookup", "max", "min", "count", "sum", "mean", "difference", "ratio", "filter", "first", "next", "previous"

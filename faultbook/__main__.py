@@ -1,0 +1,5 @@
+"""`python -m faultbook` is the command `faultbook`."""
+
+from faultbook.cli.main import main
+
+main()

@@ -1,0 +1,110 @@
+"""Timing an ingest and questions on this machine, in a workspace that is thrown away."""
+
+import resource
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from rag_query.evaluation.questions import read_questions
+from rag_query.library import Library
+from rag_store.catalog.reader import EmptyWorkspace
+from rag_store.errors import FaultbookError
+from rag_store.models.embedder import local_embedder
+from rag_store.models.reranker import LEXICAL
+from rag_store.models.runtime import exported
+from rag_store.records import Record
+from rag_store.workspace import Workspace
+
+COLD_RUNS = 3
+QUESTIONS = (
+    "What was the cause of the failure?",
+    "How many hours had the bearing run?",
+    "What was the highest temperature?",
+    "What was recommended?",
+    "Which material was the shaft made of?",
+)
+
+
+class Measure(Record):
+    name: str
+    value: float
+    unit: str
+
+
+def measure(paths: Sequence[Path], question_file: Path | None = None) -> Iterator[Measure]:
+    """Settings come from the environment alone. A process's time includes its start."""
+    with tempfile.TemporaryDirectory(prefix="faultbook-benchmark-") as home:
+        _prepare_models(Workspace.open(home))
+        ingest = ["ingest", "--home", home, "--", *map(str, paths)]
+        seconds, problems = _timed(ingest)
+        with Library(home) as library:
+            try:
+                yield from _of_the_ingest(library, seconds)
+            except EmptyWorkspace:
+                raise FaultbookError(f"Nothing could be ingested. {problems}") from None
+            yield Measure(
+                name="ingest, peak memory of one process", value=_peak_mb(resource.RUSAGE_CHILDREN), unit="MB"
+            )
+            yield Measure(name="ingest again, unchanged", value=_timed(ingest)[0], unit="s")
+            own = read_questions(question_file, library.documents()) if question_file else []
+            questions = [one.question for one in own] or QUESTIONS
+            cold = [_timed(["ask", "--home", home, "--", question])[0] for question in questions[:COLD_RUNS]]
+            yield Measure(name="cold question, median", value=statistics.median(cold), unit="s")
+            yield from _of_warm_questions(library, questions)
+
+
+def _prepare_models(workspace: Workspace) -> None:
+    """The first use of a model exports it, which is no part of what is measured."""
+    settings = workspace.settings
+    exported("embedder", local_embedder(settings), settings)
+    exported("reader", settings.reader, settings)
+    if settings.reranker != LEXICAL:
+        exported("reranker", settings.reranker, settings)
+
+
+def _timed(arguments: list[str]) -> tuple[float, str]:
+    started = time.perf_counter()
+    done = subprocess.run(
+        [sys.executable, "-P", "-m", "faultbook", *arguments], capture_output=True, text=True, check=False
+    )
+    return time.perf_counter() - started, done.stderr.strip()
+
+
+def _peak_mb(who: int) -> float:
+    return resource.getrusage(who).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+
+
+def _of_the_ingest(library: Library, seconds: float) -> Iterator[Measure]:
+    if not (live := list(library.snapshot().live.values())):
+        raise EmptyWorkspace(library.workspace)
+    pages = sum(document.pages or 1 for document in live)
+    yield Measure(name="documents", value=len(live), unit="")
+    yield Measure(
+        name="documents that failed",
+        value=sum(one.status in ("failed", "blocked") for one in library.documents()),
+        unit="",
+    )
+    yield Measure(name="pages", value=pages, unit="")
+    yield Measure(name="chunks", value=library.sql("SELECT count(*) FROM chunks").rows[0][0], unit="")
+    yield Measure(name="ingest", value=seconds, unit="s")
+    yield Measure(name="ingest, per page", value=1000 * seconds / pages, unit="ms")
+    for stage, total in library.sql("SELECT stage, sum(seconds) FROM stages GROUP BY 1 ORDER BY min(started)").rows:
+        yield Measure(name=f"ingest, {stage}, over all workers", value=total, unit="s")
+
+
+def _of_warm_questions(library: Library, questions: Sequence[str]) -> Iterator[Measure]:
+    library.warm_up()
+    answers = [library.ask(question, explain=True) for question in questions]
+    seconds = sorted(answer.seconds for answer in answers)
+    yield Measure(name="warm question, median", value=statistics.median(seconds), unit="s")
+    yield Measure(name="warm question, slowest", value=seconds[-1], unit="s")
+    timings = [answer.explain.timings for answer in answers if answer.explain]
+    for step in dict.fromkeys(step for own in timings for step in own):
+        yield Measure(
+            name=f"warm question, {step}, mean", value=statistics.mean(own.get(step, 0) for own in timings), unit="s"
+        )
+    yield Measure(name="questions, peak memory", value=_peak_mb(resource.RUSAGE_SELF), unit="MB")

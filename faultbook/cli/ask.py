@@ -1,0 +1,124 @@
+"""The commands `ask` and `search`."""
+
+import json
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from faultbook.cli.options import Case, Client, Doc, From, Home, Json, Section, To
+from faultbook.cli.output import print_json, say
+from rag_query.answers import Agent, Answer
+from rag_query.filters import filters_of
+from rag_query.formatting import place, place_of
+from rag_query.library import Library
+from rag_query.retrieval.hybrid import CONTEXTS
+from rag_store.errors import UnreadableFile, UsageError
+from rag_store.files.encoding import decode, numbered_lines
+
+
+def ask(
+    question: Annotated[list[str] | None, typer.Argument(help="The question.")] = None,
+    batch: Annotated[
+        Path | None, typer.Option(help='A file with one {"id", "question"} a line.', metavar="FILE")
+    ] = None,
+    doc: Doc = None,
+    case: Case = None,
+    client: Client = None,
+    first: From = None,
+    last: To = None,
+    section: Section = None,
+    agent: Annotated[Agent | None, typer.Option(help="Use this agent, whatever the router would choose.")] = None,
+    explain: Annotated[bool, typer.Option("--explain", help="Show the filters, scores, route and timings.")] = False,
+    home: Home = None,
+    as_json: Json = False,
+) -> None:
+    """Answer a question, citing the page."""
+    if bool(question) == bool(batch):
+        raise UsageError("Give either a question or --batch FILE.")
+    filters = filters_of(doc, case, client, first, last, section)
+    show = print_json if as_json else print_answer
+    with Library(home) as library:
+        answer_to = partial(library.ask, filters=filters, agent=agent, explain=explain)
+        if batch is None:
+            show(answer_to(" ".join(question or [])))
+            return
+        failures = 0
+        for number, line in _lines(batch):
+            try:
+                answer = _ask_line(line, answer_to)
+            except UsageError as error:
+                say(f"{batch}, line {number}: {error}", "red", stderr=True)
+                failures += 1
+                continue
+            if not as_json:
+                say(f"\n{answer.question}", "italic")
+            show(answer)
+    if failures:
+        raise typer.Exit(1)
+
+
+def _lines(batch: Path) -> list[tuple[int, str]]:
+    try:
+        return numbered_lines(decode(batch.read_bytes()))
+    except (OSError, UnreadableFile) as error:
+        raise UsageError(f"Cannot read {batch}: {error}") from error
+
+
+def _ask_line(line: str, answer_to: Callable[[str], Answer]) -> Answer:
+    try:
+        asked = json.loads(line)
+    except ValueError as error:
+        raise UsageError(f"not JSON: {error}") from error
+    if not isinstance(asked, dict) or not isinstance(asked.get("question"), str):
+        raise UsageError('expected an object such as {"id": "q1", "question": "..."}')
+    if not isinstance(asked.get("id"), str | int | None):
+        raise UsageError("the id must be a string or a whole number")
+    return answer_to(asked["question"]).model_copy(update={"id": asked.get("id")})
+
+
+def print_answer(answer: Answer) -> None:
+    if answer.value:
+        say(answer.value, "bold")
+    if answer.answer not in (answer.value, *(citation.quote for citation in answer.citations)):
+        say(answer.answer)
+    for number, citation in enumerate(answer.citations, start=1):
+        say(f"[{number}] {place_of(citation)}", "cyan")
+        if answer.agent != "summary" or citation.quote not in answer.answer:
+            say(f"    “{citation.quote}”")
+    if answer.sql:
+        say(answer.sql, "dim")
+    if answer.status == "not_found" and answer.contexts:
+        closest = answer.contexts[0]
+        say(f"The closest passage is in {place(closest.file, closest.pages, closest.locator)}.", "dim")
+    for note in answer.notes:
+        say(note, "yellow")
+    for name, value in answer.explain or ():
+        say(f"{name}: {value}", "dim")
+
+
+def search(
+    query: Annotated[list[str], typer.Argument(help="Words, an id or a question.")],
+    limit: Annotated[int, typer.Option(min=1, max=20, help="How many passages.")] = CONTEXTS,
+    doc: Doc = None,
+    case: Case = None,
+    client: Client = None,
+    first: From = None,
+    last: To = None,
+    section: Section = None,
+    home: Home = None,
+    as_json: Json = False,
+) -> None:
+    """List the passages that best match, without answering."""
+    with Library(home) as library:
+        contexts = library.search(" ".join(query), filters_of(doc, case, client, first, last, section), limit)
+    for rank, context in enumerate(contexts, start=1):
+        if as_json:
+            print_json(context)
+        else:
+            say(f"[{rank}] {place(context.file, context.pages, context.locator)}", "cyan")
+            say(f"{context.text}\n")
+    if not contexts:
+        say("No passage passes the filters.", stderr=True)

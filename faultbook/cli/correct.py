@@ -1,0 +1,74 @@
+"""The command `correct`."""
+
+from typing import Annotated
+
+import typer
+
+from faultbook.cli.options import DocArgument, Home, Json
+from faultbook.cli.output import print_json, print_table, say
+from rag_query.correction_notes import described, subject_of
+from rag_query.library import Library
+from rag_store.errors import UsageError
+from rag_store.records import Certainty
+
+_FIELDS = "case, client, date, component, mode, cause, life, recommendation or cell."
+
+
+def correct(
+    doc: DocArgument = None,
+    field: Annotated[str | None, typer.Argument(help=_FIELDS)] = None,
+    value: Annotated[str | None, typer.Argument(help='What is right, or "" to take a wrong value away.')] = None,
+    table: Annotated[str | None, typer.Option(help="A cell's table: its label, number or table_id.")] = None,
+    row: Annotated[int | None, typer.Option(help="Its row, from 0, as a citation gives it.", metavar="N")] = None,
+    col: Annotated[int | None, typer.Option(help="Its column, from 0.", metavar="N")] = None,
+    certainty: Annotated[Certainty | None, typer.Option(help="Of a mode or a cause; confirmed by default.")] = None,
+    quote: Annotated[str | None, typer.Option(help="The report's words that bear a fact out.")] = None,
+    author: Annotated[str | None, typer.Option(help="Who says so; your login by default.", metavar="NAME")] = None,
+    note: Annotated[str | None, typer.Option(help="Why.")] = None,
+    is_listing: Annotated[bool, typer.Option("--list", help="List the corrections, of DOC or of all.")] = False,
+    undo: Annotated[int | None, typer.Option(help="Take this correction back.", metavar="N")] = None,
+    confirm: Annotated[int | None, typer.Option(help="Keep this one, whose file has changed.", metavar="N")] = None,
+    home: Home = None,
+    as_json: Json = False,
+) -> None:
+    """Put a document's case, client or date, a fact or a table cell right, for good."""
+    from rag_assets.corrections import editing
+    from rag_assets.corrections.drafting import Change
+
+    if [is_listing, undo is not None, confirm is not None, value is not None].count(True) != 1:
+        raise UsageError("Give DOC FIELD VALUE, or one of --list, --undo N and --confirm N.")
+    if is_listing:
+        _list(doc, home, as_json=as_json)
+        return
+    if undo is not None:
+        done, correction = "Undone", editing.undo(undo, home)
+    elif confirm is not None:
+        done, correction = "Confirmed", editing.confirm(confirm, home)
+    else:
+        details = {"table": table, "row": row, "col": col, "certainty": certainty, "quote": quote}
+        change = Change(doc=doc, field=field, value=value, author=author, note=note, **details)
+        done, correction = "Done", editing.correct(change, home)
+    print_json(correction) if as_json else say(f"{done}. {described(correction)}")
+
+
+def _list(doc: str | None, home: Home, *, as_json: bool) -> None:
+    with Library(home) as library:
+        corrections = library.corrections(doc)
+    if as_json:
+        for correction in corrections:
+            print_json(correction)
+        return
+    rows = [
+        (
+            one.correction,
+            one.file,
+            subject_of(one),
+            one.original,
+            one.value,
+            one.author,
+            f"{one.made.astimezone():%Y-%m-%d %H:%M}",
+            one.review,
+        )
+        for one in corrections
+    ]
+    print_table(("N", "File", "What", "Was", "Is", "By", "When", "To review"), rows)

@@ -1,0 +1,52 @@
+"""The command `demo`."""
+
+import shlex
+import shutil
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import rag_assets
+from faultbook.cli.ask import print_answer
+from faultbook.cli.ingest import ingest_with_progress, print_report
+from faultbook.cli.options import Json
+from faultbook.cli.output import print_json, say
+from rag_query.library import Library
+
+SAMPLES = Path(rag_assets.__file__).with_name("samples")
+SAMPLE_QUESTIONS = SAMPLES.with_name("sample_questions.jsonl")
+QUESTIONS = (
+    "How many hours had bearing BRG-6319 run when it failed?",
+    "How did water get into the gearbox in case GW-2304?",
+    "How deep were the flutes on the outer raceway?",
+)
+
+
+def demo(
+    home: Annotated[Path, typer.Option(help="The demo's own workspace.", metavar="DIR")] = Path("faultbook_demo"),
+    as_json: Json = False,
+) -> None:
+    """Ingest three invented sample reports into a workspace of their own, and ask about them."""
+    report = ingest_with_progress([SAMPLES], home)
+    if not as_json or not report.ok:
+        print_report(report)
+    if not report.ok:
+        raise typer.Exit(1)
+    with Library(home) as library:
+        for question in QUESTIONS:
+            answer = library.ask(question)
+            if as_json:
+                print_json(answer)
+            else:
+                say(f"\n{question}", "italic")
+                print_answer(answer)
+    if not as_json:
+        program = "faultbook" if shutil.which("faultbook") else shlex.quote(sys.argv[0])
+        where = f"--home {shlex.quote(str(home))}"
+        say("\nTry next:", "bold")
+        say(f'  {program} ask {where} "What voltage was measured on the shaft?"')
+        say(f"  {program} serve {where}    # the web page")
+        say(f"  {program} eval {where} {shlex.quote(str(SAMPLE_QUESTIONS))}")
+        say(f"  {program} ingest FOLDER    # your own reports, into ./dagster_home")

@@ -1,0 +1,29 @@
+"""The command `doctor`."""
+
+from typing import Annotated
+
+import typer
+
+from faultbook.cli.options import Home, Json
+from faultbook.cli.output import print_json, print_table
+from rag_store.workspace import Workspace
+
+
+def doctor(
+    mend: Annotated[bool, typer.Option("--mend", help="Tidy up after a crash, and mend the index.")] = False,
+    home: Home = None,
+    as_json: Json = False,
+) -> None:
+    """Check the settings, models, services and workspace, and say how to mend them."""
+    from faultbook.doctor import examine
+
+    findings = list(examine(Workspace.open(home), mend=mend))
+    if as_json:
+        for finding in findings:
+            print_json(finding)
+    else:
+        print_table(
+            ("Part", "State", "Detail"), ((one.name, "ok" if one.ok else "PROBLEM", one.detail) for one in findings)
+        )
+    if not all(finding.ok for finding in findings):
+        raise typer.Exit(1)

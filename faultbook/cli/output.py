@@ -1,0 +1,36 @@
+"""Printing. Text from reports and file names is always printed as text, never as markup or terminal codes."""
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from rag_query.formatting import escape_controls, jsonable
+
+UNBOUNDED_WIDTH = 200
+
+
+def plain(value: object, style: str = "") -> Text:
+    return Text(escape_controls("" if value is None else str(value)), style=style)
+
+
+def say(value: object = "", style: str = "", *, stderr: bool = False) -> None:
+    Console(stderr=stderr, soft_wrap=True).print(plain(value, style))
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(jsonable(value)), flush=True)
+
+
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for header in headers:
+        table.add_column(plain(header), overflow="fold")
+    for row in rows:
+        table.add_row(*map(plain, row))
+    Console(width=None if sys.stdout.isatty() else UNBOUNDED_WIDTH).print(table)

@@ -1,0 +1,145 @@
+"""The read-only tools that the JSON API and the MCP server both offer."""
+
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from rag_query.answers import Agent, Answer, Context
+from rag_query.cases.comparison import Comparison
+from rag_query.cases.precedents import LIMIT, Precedents
+from rag_query.cases.timeline import Timeline
+from rag_query.filters import Filters, filters_of, named_documents
+from rag_query.formatting import jsonable
+from rag_query.library import Library
+from rag_query.retrieval.hybrid import CONTEXTS
+from rag_store.records import Correction, Document, PlacedTable, Record
+
+Day = Annotated[str | None, Field(description="A year, or a day such as 2023-06-15; bounds the incident date.")]
+
+
+class Scoped(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    doc: str | None = Field(default=None, description="A file name, path or doc_id.")
+    case: str | None = None
+    client: str | None = None
+    date_from: Day = None
+    date_to: Day = None
+    section: str | None = Field(
+        default=None, description="Summary, Timeline, Table, Figure, Analysis, Conclusion or Text."
+    )
+
+    @property
+    def filters(self) -> Filters:
+        return filters_of(self.doc, self.case, self.client, self.date_from, self.date_to, self.section)
+
+
+class Ask(Scoped):
+    question: str
+    id: str | int | None = None
+    agent: Agent | None = None
+    explain: bool = False
+    scope: list[str] = Field(default=[], description="The previous answer's, to stay on its cases.")
+
+
+class Search(Scoped):
+    query: str
+    limit: int = Field(default=CONTEXTS, ge=1, le=20)
+
+
+class OfDocument(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    doc: str | None = Field(default=None, description="A file name, path or doc_id; all documents if left out.")
+
+
+class Sql(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    query: str
+
+
+class Like(Scoped):
+    text: str | None = Field(default=None, description="The failure, in a few words.")
+    like: str | None = Field(default=None, description="A case or document, in place of a text.")
+    limit: int = Field(default=LIMIT, ge=1)
+
+
+class Compare(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    cases: list[str] = Field(description="Each a case id, one of its documents, or a description.")
+    questions: list[str] = []
+
+
+class OfCase(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    case: str = Field(description="A case id, one of its documents, or a description.")
+
+
+class Rows(Record):
+    columns: list[str]
+    rows: list[list[Any]]
+    notes: list[str] = []
+
+
+def ask(library: Library, given: Ask) -> Answer:
+    """Answers a question from the reports, citing the page or cell. The status not_found means that they do not say."""
+    answer = library.ask(given.question, given.filters, agent=given.agent, explain=given.explain, scope=given.scope)
+    return answer.model_copy(update={"id": given.id})
+
+
+def search(library: Library, given: Search) -> list[Context]:
+    """Lists the passages that best match, without answering."""
+    return library.search(given.query, given.filters, given.limit)
+
+
+def documents(library: Library, given: OfDocument) -> list[Document]:
+    """Lists the documents with their status, case, client, incident date and checks."""
+    return named_documents(given.doc, library.documents()) if given.doc else library.documents()
+
+
+def tables(library: Library, given: OfDocument) -> list[PlacedTable]:
+    """Lists tables with their captions and cells."""
+    return library.tables(given.doc)
+
+
+def sql(library: Library, given: Sql) -> Rows:
+    """Runs one read-only DuckDB SELECT on the catalog: documents, chunks, tables, cells, figures, checks and more."""
+    result = library.sql(given.query)
+    return Rows(columns=result.columns, rows=jsonable(result.rows), notes=result.notes)
+
+
+def precedents(library: Library, given: Like) -> Precedents:
+    """Ranks the cases that are like a failure, each with its certainty, and lists apart those that ruled it out."""
+    return library.precedents(given.text, given.filters, like=given.like, limit=given.limit)
+
+
+def compare(library: Library, given: Compare) -> Comparison:
+    """Sets cases against their component, mode, cause, service life, recommendations and any questions, all cited."""
+    return library.compare(given.cases, given.questions)
+
+
+def timeline(library: Library, given: OfCase) -> Timeline:
+    """Lists a case's dated events in order."""
+    return library.timeline(given.case)
+
+
+def corrections(library: Library, given: OfDocument) -> list[Correction]:
+    """Lists what users have put right, with the original value, the author and the time."""
+    return library.corrections(given.doc)
+
+
+TOOLS: list[Callable[[Library, Any], Any]] = [
+    ask,
+    search,
+    documents,
+    tables,
+    sql,
+    precedents,
+    compare,
+    timeline,
+    corrections,
+]

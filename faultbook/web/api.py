@@ -1,0 +1,60 @@
+"""The JSON API."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+
+from faultbook import tools
+from faultbook.web.rendering import OpenLibrary
+from rag_query.answers import Answer, Context
+from rag_query.cases.comparison import Comparison
+from rag_query.cases.precedents import Precedents
+from rag_query.cases.timeline import Timeline
+from rag_store.records import Correction, Document, PlacedTable
+
+router = APIRouter(prefix="/api")
+
+
+@router.post("/ask", description=tools.ask.__doc__)
+def ask(library: OpenLibrary, given: tools.Ask) -> Answer:
+    return tools.ask(library, given)
+
+
+@router.post("/search", description=tools.search.__doc__)
+def search(library: OpenLibrary, given: tools.Search) -> list[Context]:
+    return tools.search(library, given)
+
+
+@router.get("/documents", description=tools.documents.__doc__)
+def documents(library: OpenLibrary, given: Annotated[tools.OfDocument, Query()]) -> list[Document]:
+    return tools.documents(library, given)
+
+
+@router.get("/tables", description=tools.tables.__doc__)
+def tables(library: OpenLibrary, given: Annotated[tools.OfDocument, Query()]) -> list[PlacedTable]:
+    return tools.tables(library, given)
+
+
+@router.post("/sql", description=tools.sql.__doc__)
+def sql(library: OpenLibrary, given: tools.Sql) -> tools.Rows:
+    return tools.sql(library, given)
+
+
+@router.post("/precedents", description=tools.precedents.__doc__)
+def precedents(library: OpenLibrary, given: tools.Like) -> Precedents:
+    return tools.precedents(library, given)
+
+
+@router.post("/compare", description=tools.compare.__doc__)
+def compare(library: OpenLibrary, given: tools.Compare) -> Comparison:
+    return tools.compare(library, given)
+
+
+@router.get("/timeline", description=tools.timeline.__doc__)
+def timeline(library: OpenLibrary, given: Annotated[tools.OfCase, Query()]) -> Timeline:
+    return tools.timeline(library, given)
+
+
+@router.get("/corrections", description=tools.corrections.__doc__)
+def corrections(library: OpenLibrary, given: Annotated[tools.OfDocument, Query()]) -> list[Correction]:
+    return tools.corrections(library, given)

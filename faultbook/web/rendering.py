@@ -1,0 +1,97 @@
+"""What every page needs: the library, the templates, links and paging."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import ceil
+from typing import Annotated, Any, Generic, TypeVar
+from urllib.parse import urlencode
+
+from fastapi import Depends, HTTPException, Request
+from fastapi.responses import HTMLResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from rag_query.answers import Citation
+from rag_query.formatting import place, place_of
+from rag_query.library import Library
+from rag_store.catalog.reader import Catalog, EmptyWorkspace
+from rag_store.records import Document
+
+T = TypeVar("T")
+PER_PAGE = 50
+
+
+def link(path: str, **query: Any) -> str:
+    given = {name: value for name, value in query.items() if value not in (None, "", [])}
+    return f"{path}?{urlencode(given, doseq=True)}" if given else path
+
+
+def passage_link(citation: Citation) -> str:
+    """The start of a quote is enough to find it by, and keeps the link short."""
+    return link("/passage", chunk=citation.chunk_id, quote=citation.quote[:120], length=len(citation.quote))
+
+
+_TEMPLATES = Environment(
+    loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+)
+_TEMPLATES.globals |= {"link": link, "place": place, "place_of": place_of, "passage_link": passage_link}
+_TEMPLATES.filters |= {
+    "percent": lambda share: f"{share:.0%}" if share in (0, 1) or 0.01 <= share <= 0.99 else f"{share:.1%}",
+    "moment": lambda moment: f"{moment.astimezone():%Y-%m-%d %H:%M}",
+    "counted": lambda count, noun: f"{count:,} {noun}{'s' * (count != 1)}",
+}
+
+
+def render(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
+    def here(**changes: Any) -> str:
+        query = {name: request.query_params.getlist(name) for name in request.query_params}
+        return link(request.url.path, **query | changes)
+
+    page = _TEMPLATES.get_template(template).render(
+        path=request.url.path,
+        here=here,
+        uploads=request.app.state.uploads,
+        can_correct=request.app.state.can_correct,
+        **values,
+    )
+    return HTMLResponse(page.encode(errors="replace"), status)
+
+
+def _library(request: Request) -> Library:
+    library: Library = request.app.state.library
+    return library
+
+
+OpenLibrary = Annotated[Library, Depends(_library)]
+
+
+def _catalog(library: OpenLibrary) -> Catalog:
+    if not (catalog := library.snapshot()).documents:
+        raise EmptyWorkspace(library.workspace)
+    return catalog
+
+
+Snapshot = Annotated[Catalog, Depends(_catalog)]
+
+
+def _document(doc_id: str, catalog: Snapshot) -> Document:
+    for document in catalog.documents:
+        if document.doc_id == doc_id:
+            return document
+    raise HTTPException(404, "There is no such document; it may have been renamed or removed.")
+
+
+InPath = Annotated[Document, Depends(_document)]
+
+
+@dataclass(frozen=True)
+class Paged(Generic[T]):
+    shown: Sequence[T]
+    number: int
+    last: int
+    total: int
+
+
+def paged(items: Sequence[T], number: int, size: int = PER_PAGE) -> Paged[T]:
+    last = max(1, ceil(len(items) / size))
+    number = min(max(1, number), last)
+    return Paged(items[(number - 1) * size : number * size], number, last, len(items))

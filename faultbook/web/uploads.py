@@ -1,0 +1,95 @@
+"""Uploads into the watched folder, which `up` adds to the web page. The sensor does the rest."""
+
+import re
+import shutil
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from fastapi import APIRouter, HTTPException, Request
+from fastapi.concurrency import run_in_threadpool
+
+from faultbook.web.rendering import OpenLibrary
+from rag_assets.commit.history import UNREAD
+from rag_assets.commit.state import LibraryState, source_of
+from rag_assets.ingest.sources import stamp_of
+from rag_assets.pipeline.reading.formats import SUFFIXES
+from rag_store.files.atomic import replacing
+from rag_store.records import Record
+
+MAX_NAME_BYTES = 200
+
+router = APIRouter(prefix="/api/uploads")
+
+
+@dataclass(frozen=True)
+class Uploads:
+    folder: Path
+    accept: str = ",".join(sorted(SUFFIXES))
+
+
+class UploadState(Record):
+    """`status` is waiting, or the document's."""
+
+    status: str = "waiting"
+    doc_id: str | None = None
+    reason: str | None = None
+
+
+def _target(request: Request, name: str) -> Path:
+    if re.search(r"[\x00-\x1f\x7f/\\:]|^(?:\.|~\$)", name) or len(name.encode()) > MAX_NAME_BYTES:
+        raise HTTPException(400, f"A name has at most {MAX_NAME_BYTES} bytes, no folder, no colon and no leading dot.")
+    if Path(name).suffix.lower() not in SUFFIXES:
+        raise HTTPException(415, f"Only these types are read: {', '.join(sorted(SUFFIXES))}.")
+    uploads: Uploads = request.app.state.uploads
+    return uploads.folder / name
+
+
+@router.put("", status_code=201)
+async def upload(request: Request, library: OpenLibrary, name: str) -> UploadState:
+    """Saves the request's body under this name in the watched folder."""
+    target, limit = _target(request, name), library.workspace.settings.max_file_mb
+    too_large = HTTPException(413, f"It is over the limit of {limit:g} MB (the setting max_file_mb).")
+    if int(request.headers.get("content-length", 0)) > limit * 1e6:
+        raise too_large
+    try:
+        with tempfile.TemporaryFile() as received:
+            async for piece in request.stream():
+                received.write(piece)
+                if received.tell() > limit * 1e6:
+                    raise too_large
+            if not received.tell():
+                raise HTTPException(400, "The file is empty.")
+            await run_in_threadpool(_save, received, target)
+    except FileExistsError:
+        raise HTTPException(
+            409, "The folder already has a file of this name. Rename yours, or replace that one in the folder."
+        ) from None
+    except OSError as error:
+        raise HTTPException(507, f"It cannot be saved: {error.strerror}.") from error
+    return UploadState()
+
+
+def _save(received: IO[bytes], target: Path) -> None:
+    target.open("xb").close()  # claims the name, or fails; not every share has hard links
+    try:
+        with replacing(target) as scratch, scratch.open("wb") as file:
+            received.seek(0)
+            shutil.copyfileobj(received, file)
+    except OSError:
+        target.unlink(missing_ok=True)
+        raise
+
+
+@router.get("")
+def state(request: Request, library: OpenLibrary, name: str) -> UploadState:
+    """Whether the file of this name answers yet."""
+    if not (target := _target(request, name)).is_file():
+        raise HTTPException(404, "The folder has no such file.")
+    committed, stamp = LibraryState.committed(library.workspace), stamp_of(target.stat())
+    for one in committed.documents.values():
+        if source_of(one, committed.roots) == target and one.stamp == stamp and one.reason != UNREAD:
+            reason = "These bytes were taken out with `faultbook remove`." if one.status == "removed" else one.reason
+            return UploadState(status=one.status, doc_id=one.doc_id, reason=reason)
+    return UploadState()

@@ -1,0 +1,1 @@
+"""Storing users' corrections, and applying them to the records at each commit."""

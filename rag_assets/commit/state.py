@@ -1,0 +1,86 @@
+"""The library's mutable part, its documents and source folders, and the commit that makes a state live."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from rag_assets.commit.corrections.anchoring import anchored, corrected_fields
+from rag_assets.commit.corrections.applying import applied
+from rag_assets.commit.corrections.store import load_corrections, store_corrections
+from rag_assets.commit.history import extended
+from rag_assets.pipeline.metadata.cases import with_cases
+from rag_store.catalog.reader import Catalog
+from rag_store.catalog.writer import write_catalog
+from rag_store.files.atomic import write_file
+from rag_store.records import Correction, Document, Root
+from rag_store.workspace import FORMAT_VERSION, Workspace
+
+
+class LibraryState(BaseModel):
+    """`documents` includes those that the user removed, for as long as their files stay the same."""
+
+    documents: dict[str, Document] = {}
+    roots: list[Root] = []
+    corrections: list[Correction] = []
+    format: int = FORMAT_VERSION
+
+    @classmethod
+    def committed(cls, workspace: Workspace) -> "LibraryState":
+        if not workspace.catalog.exists():
+            return cls(corrections=load_corrections(workspace))
+        with Catalog(workspace) as catalog:
+            catalog.require_embedder()
+            documents = {document.doc_id: document for document in (*catalog.documents, *catalog.removed)}
+            return cls(
+                documents=documents, roots=catalog.roots, corrections=load_corrections(workspace), format=catalog.format
+            )
+
+    @classmethod
+    def staged(cls, workspace: Workspace) -> "LibraryState":
+        return cls.model_validate_json(_staging(workspace).read_bytes())
+
+    def stage(self, workspace: Workspace) -> None:
+        """Hands this state to the catalog asset. Until that commits it, the file means nothing."""
+        write_file(_staging(workspace), self.model_dump_json())
+
+    def settled(self) -> "LibraryState":
+        """As it will read back once committed."""
+        ordered = sorted(self.documents.values(), key=lambda document: (document.file, document.root))
+        corrections = anchored(self.corrections, ordered)
+        documents = with_cases([one for one in ordered if one.status != "removed"], corrected_fields(corrections))
+        documents += [document for document in ordered if document.status == "removed"]
+        roots = [root for root in self.roots if root.whole or any(document.root == root.name for document in documents)]
+        return LibraryState(
+            documents={one.doc_id: one for one in documents},
+            roots=sorted(roots, key=lambda root: root.name),
+            corrections=corrections,
+        )
+
+    @property
+    def entries(self) -> dict[str, int]:
+        """How many index entries each live version has."""
+        return {document.version: document.entries for document in self.documents.values() if document.version}
+
+
+def source_of(document: Document, roots: list[Root]) -> Path:
+    """Return the path of the document's source file."""
+    return Path(next(root.path for root in roots if root.name == document.root), document.file)
+
+
+def commit(workspace: Workspace, state: LibraryState) -> list[Document]:
+    settled = state.settled()
+    documents = list(settled.documents.values())
+    before, history, now = [], [], datetime.now(UTC)
+    if workspace.catalog.exists():
+        with Catalog(workspace) as catalog:
+            before, history = catalog.documents, catalog.history()
+    store_corrections(workspace, settled.corrections)
+    corrected = applied(settled.corrections, documents, workspace)
+    write_catalog(workspace, documents, settled.roots, extended(history, before, documents, now), now, corrected)
+    _staging(workspace).unlink(missing_ok=True)
+    return [document for document in documents if document.status != "removed"]
+
+
+def _staging(workspace: Workspace) -> Path:
+    return workspace.home / "staged.json"

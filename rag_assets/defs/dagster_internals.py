@@ -1,0 +1,112 @@
+"""Everything that we need from Dagster and that its public API does not offer.
+
+An upgrade of Dagster may move any of it. tests/integration/test_dagster_internals.py tries each part, and also the
+compute log manager that dagster.yaml names.
+"""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import dagster as dg
+from sqlalchemy import Engine, event
+
+if TYPE_CHECKING:
+    from celery import Celery
+    from dagster_celery.launcher import CeleryRunLauncher
+
+# Without this tag, a run made in-process is missing from its job's page. The location is named in workspace.yaml.
+SHOW_ON_JOB_PAGE = {".dagster/repository": "__repository__@faultbook"}
+PARTITION_TAG = "dagster/partition"
+DAEMON_MODULE = "dagster._daemon"  # the script dagster-daemon need not be on the PATH, or beside this Python
+BUSY_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class StepFailure:
+    """Why a step failed. `metadata` is that of a raised `dg.Failure`, and None after any other exception."""
+
+    message: str
+    metadata: dict[str, Any] | None
+
+
+def instance_in(folder: Path) -> dg.DagsterInstance:
+    """Open the Dagster instance in a folder. The public way reads DAGSTER_HOME, which a whole process shares."""
+    return dg.DagsterInstance.from_config(str(folder))
+
+
+def tag_run(instance: dg.DagsterInstance, run_id: str, tags: dict[str, str]) -> None:
+    """Add tags to a run that has already started."""
+    instance.add_run_tags(run_id, tags)
+
+
+def fail_run(instance: dg.DagsterInstance, run: dg.DagsterRun, reason: str) -> None:
+    """Mark a run as failed from outside its process."""
+    instance.report_run_failed(run, reason)
+
+
+def run_events(instance: dg.DagsterInstance, run_id: str) -> list[dg.DagsterEvent]:
+    """Return the events of a run that another process executed."""
+    return [entry.dagster_event for entry in instance.all_logs(run_id) if entry.dagster_event]
+
+
+def step_failure(event: dg.DagsterEvent) -> StepFailure | None:
+    """Return the cause that a step-failure event records, if it records one."""
+    data = event.step_failure_data
+    if (raised := data.user_failure_data) and raised.description:
+        return StepFailure(raised.description, {name: entry.value for name, entry in raised.metadata.items()})
+    return StepFailure((data.error.cause or data.error).message.strip(), None) if data.error else None
+
+
+def launch_on_celery(
+    launcher: "CeleryRunLauncher",
+    instance: dg.DagsterInstance,
+    job: Any,
+    run_id: str,
+    run_config: dict[str, Any],
+    tags: dict[str, str],
+) -> str:
+    """Create a run of a reconstructable job, hand it to a launcher that is not the instance's own, and return its Celery task id."""
+    from dagster._core.launcher import LaunchRunContext
+    from dagster_celery.tags import DAGSTER_CELERY_TASK_ID_TAG
+
+    if not launcher.has_instance:
+        launcher.register_instance(instance)
+    run = instance.create_run_for_job(
+        job.get_definition(), run_id=run_id, run_config=run_config, tags=tags, job_code_origin=job.get_python_origin()
+    )
+    launcher.launch_run(LaunchRunContext(dagster_run=run, workspace=None))
+    [record] = instance.get_run_records(dg.RunsFilter(run_ids=[run_id]))
+    return record.dagster_run.tags[DAGSTER_CELERY_TASK_ID_TAG]
+
+
+def accept_runs(app: "Celery") -> None:
+    """Register the task with which a Celery worker executes a whole Dagster run."""
+    from dagster_celery.tasks import create_execute_job_task
+
+    create_execute_job_task(app)
+
+
+@contextmanager
+def quick_event_log(instance: dg.DagsterInstance, run_id: str) -> Iterator[None]:
+    """Within the block, write a run's events to SQLite without waiting for the disk at each one.
+
+    A power cut may then cost the run's last events. It cannot damage the log, and the catalog does not rest on it.
+    """
+    with ExitStack() as stack:
+        if path_for_shard := getattr(instance.event_log_storage, "path_for_shard", None):
+            # Dagster connects anew for each event, and SQLite writes its journal back when the last connection closes.
+            for shard in ("index", run_id):
+                idle = stack.enter_context(closing(sqlite3.connect(path_for_shard(shard), timeout=BUSY_SECONDS)))
+                idle.executescript("PRAGMA journal_mode = WAL; SELECT * FROM sqlite_master")
+            event.listen(Engine, "connect", _without_waiting)
+            stack.callback(event.remove, Engine, "connect", _without_waiting)
+        yield
+
+
+def _without_waiting(connection: Any, _: Any) -> None:
+    if isinstance(connection, sqlite3.Connection):
+        connection.execute("PRAGMA synchronous = NORMAL")

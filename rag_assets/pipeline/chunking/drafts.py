@@ -1,0 +1,72 @@
+"""A chunk in the making: pieces of text that each know where they came from."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from tokenizers import Tokenizer
+
+from rag_assets.pipeline.parsed.outline import Place
+from rag_store.models.windows import windows
+from rag_store.records import SectionType, Span, SpanKind
+
+# With the title and a question before it, this much fits one reading by the reranker.
+TARGET_TOKENS = 440
+MAX_TOKENS = 800
+MAX_PAGES = 3
+
+
+@dataclass(frozen=True)
+class Piece:
+    """`lead` is what parts it from the piece before: a line break, a space, or nothing in the middle of a word."""
+
+    text: str
+    tokens: int
+    page: int | None
+    place: Place
+    kind: SpanKind = "prose"
+    lead: str = "\n"
+    row: int | None = None
+    position: int = 0
+
+
+@dataclass
+class Draft:
+    pieces: list[Piece]
+    section_type: SectionType | None = None
+    fields: dict[str, Any] = field(default_factory=dict)
+
+    def assemble(self) -> tuple[str, list[Span]]:
+        text = ""
+        spans: list[Span] = []
+        for piece in self.pieces:
+            start = len(text) + len(piece.lead) if text else 0
+            text = f"{text}{piece.lead}{piece.text}" if text else piece.text
+            if spans and piece.lead != "\n" and spans[-1].page == piece.page:
+                start = spans.pop().start
+            spans.append(
+                Span(
+                    start=start,
+                    end=len(text),
+                    page=piece.page,
+                    locator=piece.place.locator,
+                    kind=piece.kind,
+                    row=piece.row,
+                )
+            )
+        return text, spans
+
+
+def counted(piece: Piece, tokenizer: Tokenizer, limit: int = TARGET_TOKENS) -> list[Piece]:
+    """The piece with its tokens counted, in several parts if it is over the limit."""
+    parts: list[Piece] = []
+    for start, end in windows(piece.text, tokenizer, limit):
+        if text := piece.text[start:end].strip():
+            lead = piece.lead if not parts else " " if piece.text[start - 1].isspace() else ""
+            parts.append(
+                replace(piece, text=text, lead=lead, tokens=len(tokenizer.encode(text, add_special_tokens=False)))
+            )
+    return parts
+
+
+def size(pieces: list[Piece]) -> int:
+    return sum(piece.tokens for piece in pieces)

@@ -1,0 +1,57 @@
+"""Recording what made each part of a version. The catalog and Dagster's asset metadata both show it."""
+
+import json
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from rag_assets.pipeline.stages import Done
+from rag_assets.pipeline.versioning import code_version, tool_versions
+from rag_store.catalog.reader import Catalog
+from rag_store.files.names import printable
+from rag_store.records import StageRun
+from rag_store.workspace import Workspace
+from rag_store.workspace.versions import VersionFiles
+
+_SETTINGS_OF = {
+    "source_file": {"max_file_mb"},
+    "parsed_document": {"max_pages", "max_unpacked_mb", "page_seconds"},
+    "chunks": {"case_id_patterns", "client_id_patterns", "date_order", "vocabulary_file"},
+    "case_facts": {"vocabulary_file"},
+    "indexed_chunks": {"embedder", "device"},
+}
+
+
+def record_stage(files: VersionFiles, stage: str, done: Done, started: datetime, run_id: str) -> dict[str, Any]:
+    """As asset metadata. A later run that finds the work done leaves the record of the run that did it."""
+    recorded = files.read(StageRun) if files.has(StageRun) else []
+    own = next((one for one in recorded if one.stage == stage), None)
+    if own is None:
+        own = StageRun(
+            version=files.version,
+            stage=stage,
+            code_version=code_version(stage),
+            tools=json.dumps(tool_versions(stage, files.workspace.settings)),
+            settings=files.workspace.settings.model_dump_json(include=_SETTINGS_OF.get(stage, set())),
+            counts=json.dumps({name: fact for name, fact in done.facts.items() if type(fact) is int}),
+            started=started,
+            seconds=round((datetime.now(UTC) - started).total_seconds(), 3),
+            check_names=[check.name for check in done.checks],
+            run_id=run_id,
+        )
+        files.write(StageRun, [*recorded, own])
+    return {
+        "code_version": own.code_version,
+        "tools": json.loads(own.tools or "{}"),
+        "settings": json.loads(own.settings),
+        "seconds": own.seconds,
+        "made_in_run": own.run_id,
+    }
+
+
+def origin_of(workspace: Workspace, doc_id: str, source: Path) -> dict[str, Any]:
+    history = []
+    if workspace.catalog.exists():
+        with Catalog(workspace) as catalog:
+            history = [event.model_dump(mode="json") for event in catalog.history(doc_id)]
+    return {"source": printable(source), "history": history}

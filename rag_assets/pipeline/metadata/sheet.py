@@ -1,0 +1,99 @@
+"""cases.csv: a folder's own list of which file belongs to which case, client and date."""
+
+import csv
+import re
+import unicodedata
+from collections import defaultdict
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from pathlib import PurePosixPath
+
+from rag_assets.pipeline.parsed.characters import one_line
+from rag_store.errors import UnreadableFile
+from rag_store.files.spreadsheet import rows_below_header
+from rag_store.language.dates import DateOrder, find_dates, proven_order
+from rag_store.records import CaseFields
+
+SHEET_NAME = "cases.csv"
+SPREADSHEET_EPOCH = date(1899, 12, 30)
+_EVENT = "(?:incident|failure|accident|event)"
+_COLUMNS = {
+    "file": [r"(?:file)?path", r"file(?:name)?", "document", "report"],
+    "case": [r"case(?:id|no|nr|number|ref|reference|code)?"],
+    "client": [r"(?:client|customer)(?:id|no|number|code)", r"(?:client|customer)(?:name)?"],
+    "date": [rf"{_EVENT}date|dateof(?:the)?{_EVENT}", "date"],
+}
+_BLANKS = frozenset(["", "-", "–", "—", "n/a", "#n/a", "na", "null", "none", "nan"])
+
+
+@dataclass
+class Sheet:
+    fields: dict[str, CaseFields] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)
+
+
+def read_sheet(text: str, files: list[str], order: DateOrder | None) -> Sheet:
+    """`files` are the paths below the sheet's folder; the result is by those paths."""
+    sheet, rows, by_spelling = Sheet(), _rows(text), _spellings(files)
+    order = proven_order([mention for _, row in rows for mention in find_dates(row.get("date", ""))]) or order
+    contradicted = set()
+    for line, row in rows:
+        name = row.get("file", "")
+        matches = by_spelling.get(_folded(name), [])
+        matches = [name] if name in matches else matches
+        if len(matches) != 1:
+            cause = "matches several files; give its path" if matches else "is not in the folder"
+            sheet.problems.append(f"line {line}: the file {name!r} {cause}")
+            continue
+        try:
+            day = _date(row["date"], order) if "date" in row else None
+        except ValueError as error:
+            day = None
+            sheet.problems.append(f"line {line}: {error}")
+        fields = CaseFields(case_id=row.get("case"), client_id=row.get("client"), incident_date=day)
+        if sheet.fields.setdefault(matches[0], fields) != fields:
+            contradicted.add(matches[0])
+            sheet.problems.append(f"line {line}: {name!r} is listed again with other values, so neither row is used")
+    sheet.fields = {file: fields for file, fields in sheet.fields.items() if file not in contradicted}
+    return sheet
+
+
+def _rows(text: str) -> list[tuple[int, dict[str, str]]]:
+    """The filled cells below the header, with their line."""
+    if (rows := rows_below_header(text, _COLUMNS, "file", _filled)) is None:
+        raise UnreadableFile("no header row with a column named file and one named case, client or date")
+    return [(line, row) for line, row in rows if len(row) > 1 or (row and "file" not in row)]
+
+
+def _filled(cells: list[str], columns: dict[int, str]) -> dict[str, str]:
+    if any("\n" in cell.strip() and re.search(r"\.(?:pdf|docx?|txt|md)\b", cell, re.IGNORECASE) for cell in cells):
+        raise csv.Error("a quotation mark is not closed, so several rows read as one cell")
+    texts = {columns[place]: one_line(cell) for place, cell in enumerate(cells) if place in columns}
+    return {column: text for column, text in texts.items() if text.casefold() not in _BLANKS}
+
+
+def _folded(path: str) -> str:
+    return one_line(unicodedata.normalize("NFC", path)).casefold().replace("\\", "/").removeprefix("./")
+
+
+def _spellings(files: list[str]) -> dict[str, list[str]]:
+    """A file goes by its path, else by its name, else by its name without the extension."""
+    by_spelling: dict[str, list[str]] = {}
+    for spell in (lambda path: path.stem, lambda path: path.name, str):
+        level = defaultdict(list)
+        for file in files:
+            level[_folded(spell(PurePosixPath(file)))].append(file)
+        by_spelling |= level
+    return by_spelling
+
+
+def _date(text: str, order: DateOrder | None) -> date:
+    if re.fullmatch(r"[2-6]\d{4}(?:[.,]\d+)?", text):  # a date cell that lost its format
+        return SPREADSHEET_EPOCH + timedelta(days=int(text[:5]))
+    mentions = find_dates(re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", text))
+    if len(mentions) != 1:
+        raise ValueError(f"{text!r} is not a date; write it as YYYY-MM-DD")
+    if day := mentions[0].settle(order):
+        return day
+    first, second = mentions[0].readings
+    raise ValueError(f"the date {text} is ambiguous: {first} or {second}; write it as YYYY-MM-DD, or set date_order")

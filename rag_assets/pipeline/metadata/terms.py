@@ -1,0 +1,21 @@
+"""A version's vocabulary."""
+
+from collections import Counter
+
+from rag_assets.pipeline.metadata.front import block_lines, front_blocks, front_fields
+from rag_assets.pipeline.parsed.blocks import ParsedDocument
+from rag_store.language.text import search_terms
+from rag_store.records import Chunk, Term, TermPlace
+
+
+def terms_of(parsed: ParsedDocument, chunks: list[Chunk], version: str) -> list[Term]:
+    """A reference list is left out: its names and titles are other documents'."""
+    front = [line for block in front_blocks(parsed) for line in block_lines(block)]
+    counts = Counter(term for chunk in chunks if chunk.matter != "references" for term in set(search_terms(chunk.text)))
+    place_of: dict[str, TermPlace] = dict.fromkeys(counts, "body")
+    place_of |= dict.fromkeys(search_terms("\n".join(front)), "front")
+    place_of |= dict.fromkeys(search_terms("\n".join(front_fields(parsed))), "field")
+    place_of |= dict.fromkeys(search_terms(parsed.title or ""), "title")
+    return [
+        Term(version=version, term=term, chunks=counts[term], place=place) for term, place in sorted(place_of.items())
+    ]

@@ -1,0 +1,111 @@
+"""Words and rules of a page that is a picture, by RapidOCR."""
+
+import os
+from dataclasses import dataclass
+from functools import cache
+from statistics import median
+from typing import Any
+
+import numpy as np
+import pymupdf
+
+from rag_assets.pipeline.parsed.characters import one_line
+from rag_assets.pipeline.reading.pdf.geometry import Box, Word
+
+LONG_SIDE_PIXELS = 2000  # about 170 dpi on A4, and the most that RapidOCR reads without shrinking
+MIN_SKEW_DEGREES = 0.15
+GLANCE_PIXELS = 1040  # enough to see where the lines are, at a quarter of the cost
+WORD_ASPECT = 1.5  # the length of a word in line heights, set low so that doubt leads to reading the page
+
+
+@dataclass(frozen=True)
+class Scan:
+    words: list[Word]
+    h_rules: list[Box]
+    v_rules: list[Box]
+    turn: int
+
+
+@cache
+def _engine() -> Any:
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    from rapidocr import RapidOCR
+
+    return RapidOCR(params={"Global.log_level": "critical", "EngineConfig.onnxruntime.intra_op_num_threads": 1})
+
+
+def words_at_most(page: Any) -> float:
+    """From a glance at the size of its lines, without reading them."""
+    zoom = GLANCE_PIXELS / max(page.rect.width, page.rect.height)
+    image = np.array(page.get_pixmap(matrix=pymupdf.Matrix(zoom, zoom)).pil_image())
+    boxes = _engine()(image, use_cls=False, use_rec=False).boxes
+    extents = [np.ptp(box, axis=0) + 1 for box in (boxes if boxes is not None else [])]
+    return float(sum(max(1, max(extent) / min(extent) / WORD_ASPECT) for extent in extents))
+
+
+def read_scan(page: Any) -> Scan:
+    """Boxes are those of the page turned clockwise by `turn`."""
+    zoom = LONG_SIDE_PIXELS / max(page.rect.width, page.rect.height)
+    turn, (image, result) = 0, _recognise(page, zoom, 0)
+    if result.txts and _confidence(result) < 0.85:
+        trials = {turn: _recognise(page, zoom, turn) for turn in ((90, 270) if _is_sideways(result) else (180,))}
+        trials[0] = (image, result)
+        turn = max(trials, key=lambda turn: _confidence(trials[turn][1]))
+        image, result = trials[turn]
+    if abs(skew := _skew(result)) > MIN_SKEW_DEGREES:
+        image, result = _recognise(page, zoom, turn, skew)
+    return Scan(_words(result, zoom), _rules(image, "horizontal", zoom), _rules(image, "vertical", zoom), turn)
+
+
+def _recognise(page: Any, zoom: float, turn: int, skew: float = 0) -> tuple[Any, Any]:
+    from PIL import Image
+
+    picture = page.get_pixmap(matrix=pymupdf.Matrix(zoom, zoom).prerotate(turn)).pil_image()
+    image = np.array(picture.rotate(skew, Image.Resampling.BICUBIC, fillcolor="white") if skew else picture)
+    # The classifier that flips single lines would hide an upside-down page, and it turns a lone 6 into a 9.
+    return image, _engine()(image, use_cls=False, use_rec=True)
+
+
+def _is_sideways(result: Any) -> bool:
+    extents = np.ptp(result.boxes, axis=1).sum(axis=0)
+    return bool(extents[1] > extents[0])
+
+
+def _confidence(result: Any) -> float:
+    if not result.txts or _is_sideways(result):
+        return 0.0
+    return float(np.average(result.scores, weights=[len(text) + 1 for text in result.txts]))
+
+
+def _skew(result: Any) -> float:
+    tops = [box[1] - box[0] for box in result.boxes] if result.txts else []
+    slopes = [np.degrees(np.arctan2(dy, dx)) for dx, dy in tops if dx > LONG_SIDE_PIXELS / 8]
+    return float(median(slopes)) if slopes else 0.0
+
+
+def _words(result: Any, zoom: float) -> list[Word]:
+    if not result.txts:
+        return []
+    boxes = [
+        Box(*(corners.min(axis=0) / zoom).tolist(), *(corners.max(axis=0) / zoom).tolist()) for corners in result.boxes
+    ]
+    usual = median(box.height for box in boxes)
+    words = []
+    for run, (text, line) in enumerate(zip(result.txts, boxes, strict=True)):
+        # A line's box grows and shrinks with its letters, so only a clear difference is a larger type.
+        size = 0.75 * (line.height if line.height > 1.35 * usual else usual)
+        text, offset = one_line(text), 0
+        step = line.width / max(1, len(text))
+        for token in text.split():
+            x0 = line.x0 + offset * step
+            box = Box(x0, line.y_mid - size / 2, x0 + len(token) * step, line.y_mid + size / 2)
+            words.append(Word(token, box, size, run=run))
+            offset += len(token) + 1
+    return words
+
+
+def _rules(image: Any, direction: str, zoom: float) -> list[Box]:
+    from camelot.image_processing import adaptive_threshold, find_lines
+
+    _, lines = find_lines(adaptive_threshold(image, c=-15)[1], direction=direction, line_scale=35)
+    return [Box(x0 / zoom, min(y0, y1) / zoom, x1 / zoom, max(y0, y1) / zoom) for x0, y0, x1, y1 in lines]

@@ -1,0 +1,162 @@
+"""Lines to paragraphs, headings, captions and footnotes."""
+
+import re
+from collections.abc import Container, Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+from statistics import median
+
+from rag_assets.pipeline.parsed.blocks import Block, BlockKind
+from rag_assets.pipeline.parsed.captions import caption_kind
+from rag_assets.pipeline.parsed.characters import join_lines, one_line
+from rag_assets.pipeline.reading.pdf.geometry import Box, Page, Phrase, enclosing, in_rows
+from rag_assets.pipeline.reading.pdf.order import Inset, Item
+
+MAX_HEADING_WORDS = 25
+BULLETS = "•●○◦▪■□‣⁃·"
+_MARKER = re.compile(rf"[{BULLETS}]|[-–*]|\(?(?:\d{{1,3}}|[a-z]|[ivx]{{1,4}})[.)]|\d{{1,3}}(?:\.\d+)*\.?|\[\d+\]")
+_SECTION_NUMBER = re.compile(r"(\d{1,2}(?:\.\d{1,2})*)\.?\s+[A-Z]")
+_CONTENTS_LINE = re.compile(r"(?:\. ?){4,}\s*\w{1,4}$")
+_ENDS_SENTENCE = re.compile(r"""[.!?:]["”’)]*(?: \[[\d,]+\])?$""")
+
+
+@dataclass(frozen=True)
+class Style:
+    """The document's body text, which headings and footnotes stand out from."""
+
+    size: float
+    bold: bool
+    vocabulary: Container[str]
+
+
+@dataclass
+class Paragraph:
+    lines: list[Phrase] = field(default_factory=list)
+
+    @property
+    def box(self) -> Box:
+        return enclosing(line.box for line in self.lines)
+
+    @property
+    def size(self) -> float:
+        return median(line.size for line in self.lines)
+
+    def text(self, vocabulary: Container[str] = ()) -> str:
+        text = ""
+        for line in self.lines:
+            text = join_lines(text, line.text, vocabulary)
+        return one_line(re.sub(r"(?:\. ?){5,}", " … ", text))
+
+
+def ends_sentence(text: str) -> bool:
+    return bool(_ENDS_SENTENCE.search(text[-16:]))
+
+
+def paragraphs_of(column: list[Item]) -> Iterator[Paragraph | Inset]:
+    upright = [item for item in column if isinstance(item, Phrase) and not item.words[0].turned]
+    lines = [Phrase([word for phrase in row for word in phrase.words]) for row in in_rows(upright)]
+    gaps = [(b.box.y0 - a.box.y1) / b.size for a, b in pairwise(lines) if _runs_on(a, b)]
+    leading = min(median(gaps), 1.5) if gaps else 0.3
+    right = max((line.box.x1 for line in lines), default=0)
+    others = [item for item in column if isinstance(item, Inset) or item.words[0].turned]
+    paragraph = Paragraph()
+    for item in sorted([*lines, *others], key=lambda item: item.box.y0):
+        if paragraph.lines and (isinstance(item, Inset) or _breaks(paragraph, item, leading, right)):
+            yield paragraph
+            paragraph = Paragraph()
+        if isinstance(item, Inset):
+            yield item
+        else:
+            paragraph.lines.append(item)
+    if paragraph.lines:
+        yield paragraph
+
+
+def _runs_on(above: Phrase, line: Phrase) -> bool:
+    return line.text[0].islower() and len(above.words) > 3 and not ends_sentence(above.text)
+
+
+def _starts_item(line: Phrase, above: Phrase) -> bool:
+    first = line.words[0]
+    if first.text[0] in BULLETS:
+        return True
+    if len(line.words) < 2 or not _MARKER.fullmatch(first.text):
+        return False
+    is_tabbed = line.words[1].box.x0 - first.box.x1 > 0.7 * first.size and first.box.x0 < above.box.x0 - 3
+    is_next_dash = first.text in "-–" and above.words[0].text == first.text
+    return is_tabbed or is_next_dash or ends_sentence(above.text) or above.text.endswith((";", "; and", "; or"))
+
+
+def _breaks(paragraph: Paragraph, line: Phrase, leading: float, right: float) -> bool:
+    above = paragraph.lines[-1]
+    if line.words[0].turned or above.words[0].turned or line.box.y0 - above.box.y1 > (leading + 0.35) * line.size:
+        return True
+    if abs(line.size - above.size) > 0.08 * line.size or _starts_item(line, above) or _CONTENTS_LINE.search(above.text):
+        return True
+    had_room = right - above.box.x1 > line.words[0].box.width + 2 * line.size
+    if line.bold != above.bold or (line.italic != above.italic and had_room):
+        return not line.text[0].islower()
+    if caption_kind(line.text) and (had_room or ends_sentence(above.text)):
+        return True
+    if line.bold and _SECTION_NUMBER.match(line.text):
+        return True
+    is_lone_phrase = len(paragraph.lines) == 1 and above.box.width < 0.4 * (right - above.box.x0)
+    if is_lone_phrase and had_room and line.text[0].isupper() and not caption_kind(above.text):
+        return True
+    indented = line.box.x0 - above.box.x0 > line.size and len(paragraph.lines) > 1
+    return ends_sentence(above.text) and (had_room or indented)
+
+
+def to_block(paragraph: Paragraph, page: Page, style: Style) -> Block:
+    """A heading's `level` is its type size in tenths of a point, until rank_headings has seen them all."""
+    text = paragraph.text(style.vocabulary)
+    kind = _kind(paragraph, text, page, style)
+    level = round(paragraph.size * 10) if kind == "heading" else 0
+    return Block(kind=kind, text=text, page=page.number, level=level, box=page.shown(paragraph.box))
+
+
+def _kind(paragraph: Paragraph, text: str, page: Page, style: Style) -> BlockKind:
+    lines = paragraph.lines
+    if "…" in text:
+        return "paragraph"
+    if caption_kind(text):
+        return "caption"
+    is_small = paragraph.size < 0.93 * style.size
+    is_marked = re.match(r"\[\d+\]", text) or (is_small and re.match(r"\d{1,3} [A-Z‘“]|[*†‡]", text))
+    if is_marked and paragraph.box.y0 > 0.6 * page.box.height:
+        return "footnote"
+    is_title_like = (
+        len(text.split()) <= MAX_HEADING_WORDS
+        and len(lines) <= 5
+        and re.search(r"[^\W\d_]{3}", text)
+        and not (text[0].islower() or text[0] in BULLETS or text.endswith((",", ";")) or lines[0].words[0].turned)
+    )
+    if not is_title_like:
+        return "paragraph"
+    if paragraph.size > 1.14 * style.size and not (text.endswith(".") and len(text.split()) > 10):
+        return "heading"
+    if len(lines) > 2 or text.endswith(".") or paragraph.size < 0.85 * style.size:
+        return "paragraph"
+    is_bold = all(line.bold for line in lines) and not style.bold
+    number = _SECTION_NUMBER.match(text)
+    is_numbered = number and (all(line.italic for line in lines) or ("." in number[1] and len(text.split()) <= 10))
+    is_short_on_a_scan = page.ocr and len(text.split()) <= 5 and ":" not in text  # OCR tells nothing of bold type
+    is_capitals = text.isupper() and len(lines) == 1 and sum(c.isalpha() for c in text) > 0.7 * len(text) > 4
+    return (
+        "heading"
+        if is_bold or is_capitals or ((is_numbered or is_short_on_a_scan) and text[-1] != ":")
+        else "paragraph"
+    )
+
+
+def rank_headings(blocks: list[Block]) -> None:
+    """Larger type is a higher level; within one size, 3.1 stands below 3."""
+    headings = [block for block in blocks if block.kind == "heading"]
+
+    def standing(block: Block) -> tuple[int, int]:
+        number = _SECTION_NUMBER.match(block.text)
+        return -round(block.level / 10), number[1].count(".") if number else 0
+
+    levels = {key: level for level, key in enumerate(sorted({standing(block) for block in headings}), start=1)}
+    for block in headings:
+        block.level = levels[standing(block)]

@@ -1,0 +1,21 @@
+"""Table boxes from PyMuPDF's layout model, which is too slow to spend on every page."""
+
+import os
+from functools import cache
+from typing import Any
+
+from rag_assets.pipeline.reading.pdf.geometry import Box
+
+
+@cache
+def _model() -> Any:
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    from pymupdf.layout.onnx.BoxRFDGNN import BoxRFDGNN
+
+    model = BoxRFDGNN(feature_set_name="rf")  # as good on tables as the variant with image features, at twice the speed
+    model.table_grid_extractor = None  # only the boxes are used
+    return model
+
+
+def layout_regions(source: Any) -> list[Box]:
+    return [Box(*map(float, found[:4])) for found in _model().predict(source) if found[4] == "table"]

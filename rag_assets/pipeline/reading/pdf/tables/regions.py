@@ -1,0 +1,119 @@
+"""Cheap signs of a table: crossing rules, and lines that line up."""
+
+import re
+from collections.abc import Sequence
+from itertools import groupby
+from statistics import median
+
+from rag_assets.pipeline.parsed.captions import caption_kind
+from rag_assets.pipeline.reading.pdf.geometry import Box, Page, Word, enclosing
+from rag_assets.pipeline.reading.pdf.paragraphs import BULLETS
+from rag_assets.pipeline.reading.pdf.tables.lines import Line, lines_of
+
+MIN_ALIGNED_LINES = 3
+MAX_RULES = 1500  # more is a map or a drawing, and finding crossings is quadratic
+LIST_MARKER = re.compile(rf"[{BULLETS}–*l-]|\(?\w{{1,3}}[.)]|\[\d+\]|\d+(?:\.\d+)*\.?")
+_NOTE = re.compile(r"(?i)(?:notes?|sources?|key|legend)\b\s*[:.]|[*†‡]+\s*\w|\[\w\]")
+
+
+def join_rules(page: Page) -> None:
+    """Writers draw a rule cell by cell; this makes each one line."""
+    if page.h_rules or page.v_rules:
+        from camelot.image_processing import coalesce_collinear_lines
+
+        page.h_rules = [Box(*line) for line in coalesce_collinear_lines(page.h_rules, "horizontal")]
+        page.v_rules = [Box(*line) for line in coalesce_collinear_lines(page.v_rules, "vertical")]
+
+
+def ruled_regions(page: Page) -> list[Box]:
+    if not page.v_rules or not 2 <= len(page.h_rules) <= MAX_RULES or len(page.v_rules) > MAX_RULES:
+        return []
+    from camelot.image_processing import find_joints_from_lines
+
+    boxes = [Box(*box) for box in find_joints_from_lines(page.h_rules, page.v_rules, tol=3)]
+    return sorted(boxes, key=lambda box: box.area)
+
+
+def aligned_regions(words: Sequence[Word]) -> list[Box]:
+    """Runs of lines that each hold a short phrase apart from the rest; a few wrapped lines may come between."""
+    runs: list[list[Line]] = []
+    for line in filter(_is_cellular, lines_of(words)):
+        last = runs[-1][-1][0].box if runs else None
+        if last is None or line[0].box.y0 - last.y1 > 5 * line[0].size:
+            runs.append([])
+        runs[-1].append(line)
+    return [enclosing(phrase.box for line in run for phrase in line) for run in runs if len(run) >= MIN_ALIGNED_LINES]
+
+
+def form_regions(words: Sequence[Word]) -> list[Box]:
+    """Runs of lines such as "Serial number:   4471"."""
+    lines = [line for line in lines_of(words) if len(line) > 1 or len(line[0].words) > 5 or line[0].text.endswith(":")]
+    regions = []
+    for is_form, group in groupby(
+        lines, lambda line: any(p.text.endswith(":") and len(p.words) <= 6 for p in line[:3:2])
+    ):
+        run = list(group)
+        if is_form and sum(len(line) > 1 for line in run) >= MIN_ALIGNED_LINES:
+            regions.append(enclosing(phrase.box for line in run for phrase in line))
+    return regions
+
+
+def _is_cellular(line: Line) -> bool:
+    if len(line) == 2 and LIST_MARKER.fullmatch(line[0].text) and len(line[1].words) > 3:
+        return False
+    return len(line) > 1 and any(len(phrase.words) <= 3 for phrase in line)
+
+
+def without_caption_and_notes(words: list[Word]) -> list[Word]:
+    """A frame or a detected box may take in the caption above the table and the notes below it."""
+    lines = lines_of(words)
+    box = enclosing(word.box for word in words)
+
+    def is_running_text(line: Line) -> bool:
+        is_wide = line[0].box.width > 0.7 * box.width and line[0].box.x0 < box.x0 + 0.12 * box.width
+        return len(line) == 1 and len(line[0].words) >= 8 and is_wide
+
+    gridded = [
+        i
+        for i, line in enumerate(lines)
+        if len(line) > 1 and not caption_kind(_text(line)) and not _NOTE.match(line[0].text)
+    ]
+    if not gridded:
+        return words
+    start, end = 0, len(lines)
+    for i in range(gridded[0]):
+        follows = start == i > 0 and lines[i][0].box.y0 - lines[i - 1][0].box.y1 < 0.45 * lines[i][0].size
+        if (
+            caption_kind(_text(lines[i]))
+            or is_running_text(lines[i])
+            or (follows and lines[i][0].bold == lines[i - 1][0].bold)
+        ):
+            start = i + 1
+    for i in range(gridded[-1] + 1, len(lines)):
+        if _NOTE.match(lines[i][0].text) or caption_kind(_text(lines[i])) or is_running_text(lines[i]):
+            end = i
+            break
+    top = lines[start - 1][0].box.y1 if start else float("-inf")
+    bottom = lines[end][0].box.y0 if end < len(lines) else float("inf")
+    return [word for word in words if top < word.box.y_mid < bottom]
+
+
+def _text(line: Line) -> str:
+    return " ".join(phrase.text for phrase in line)
+
+
+def between_titles(words: list[Word]) -> list[list[Word]]:
+    """Tables that stand close together may be found as one; a heading or a caption between them parts them."""
+    lines, usual = lines_of(words), median(word.size for word in words)
+    titles = [
+        line[0].box
+        for line in lines
+        if len(line) == 1 and (line[0].size > 1.12 * usual or caption_kind(line[0].text) == "table")
+    ]
+    if not titles:
+        return [words]
+    tops, bottoms = [float("-inf"), *(title.y1 for title in titles)], [*(title.y0 for title in titles), float("inf")]
+    parts = [
+        [word for word in words if top < word.box.y_mid < bottom] for top, bottom in zip(tops, bottoms, strict=True)
+    ]
+    return [part for part in parts if part]

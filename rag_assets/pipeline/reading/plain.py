@@ -1,0 +1,112 @@
+"""Plain text and Markdown to a parsed document."""
+
+import re
+from collections.abc import Iterator
+from html import unescape
+from itertools import groupby
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
+
+from rag_assets.pipeline.parsed.blocks import Block, Grid, GridCell, ParsedDocument, SourceText, estimated_pages
+from rag_assets.pipeline.parsed.captions import attach_captions, caption_kind
+from rag_assets.pipeline.parsed.characters import join_lines, one_line
+
+WRAPPED_LINE = 55  # characters; a shorter line was ended on purpose
+_UNDERLINE = re.compile(r"[-=_*~+| ]{3,}")
+_FIELD = re.compile(r"[^:.]{2,30}:\s")
+_ITEM = re.compile(r"[-*•]\s|\d{1,3}[.)]\s")
+
+
+def read_text(text: str) -> ParsedDocument:
+    lines = [(number, line) for number, line in enumerate(text.splitlines(), start=1) if line.strip()]
+    lines = [(number, line) for number, line in lines if not _UNDERLINE.fullmatch(line.strip())]
+    blocks: list[Block] = []
+    for is_tabular, run in groupby(lines, lambda pair: len(_cells(pair[1])) > 1):
+        numbered = list(run)
+        rows = [_cells(line) for _, line in numbered]
+        # Where only spaces part the cells, a row with one missing would put its values under the wrong headers.
+        if (
+            is_tabular
+            and len(rows) > 2
+            and (len(set(map(len, rows))) == 1 or all("\t" in line for _, line in numbered))
+        ):
+            blocks.append(_table(rows, numbered[0][0]))
+        else:
+            blocks += _paragraphs([(number, one_line(line)) for number, line in numbered if one_line(line)])
+    return _document(blocks, text)
+
+
+def _cells(line: str) -> list[str]:
+    """By tabs, bars or runs of spaces. A numbered or indented sentence is one cell."""
+    cells = line.split("\t") if "\t" in line else re.split(r" *\| *|(?<![.!?]) {2,}", line.strip().strip("|").strip())
+    filled = [cell.strip() for cell in cells if cell.strip()]
+    is_item = len(filled) == 2 and _ITEM.fullmatch(f"{filled[0]} ")
+    return [line] if is_item or (len(filled) < 2 and (not cells[0].strip() or len(line.split()) > 3)) else cells
+
+
+def _paragraphs(lines: list[tuple[int, str]]) -> Iterator[Block]:
+    blocks: list[Block] = []
+    last_number, last = -1, ""
+    for number, line in lines:
+        is_wrapped = number == last_number + 1 and len(last) >= WRAPPED_LINE and not _FIELD.match(last)
+        is_open = bool(last) and last[-1] not in ".!?:" and line[0].islower() and len(last.split()) > 5
+        if (is_wrapped or is_open) and not (_ITEM.match(line) or _FIELD.match(line)):
+            blocks[-1].text = join_lines(blocks[-1].text, line)
+        else:
+            blocks.append(Block(kind="paragraph", text=line, line=number))
+        last_number, last = number, line
+    for block in blocks:
+        is_short = len(block.text.split()) <= 10 and block.text[-1] not in ".!?,;"
+        if caption_kind(block.text):
+            block.kind = "caption"
+        elif is_short and block.text[0].isalnum() and not _FIELD.match(block.text):
+            block.kind, block.level = "heading", 1
+        yield block
+
+
+def read_markdown(text: str) -> ParsedDocument:
+    tree = SyntaxTreeNode(MarkdownIt("commonmark").enable("table").parse(text))
+    # Link targets, list numbers and tags are markup, which no chunk is expected to hold.
+    prose = re.sub(r"\]\([^)]*\)|(?m:^\s*\d+[.)]\s)|</?[A-Za-z][^<>\n]*>", " ", text)
+    return _document([block for block in _markdown_blocks(tree) if block.text or block.grid], unescape(prose))
+
+
+def _markdown_blocks(parent: SyntaxTreeNode) -> Iterator[Block]:
+    for node in parent.children:
+        line = node.map[0] + 1 if node.map else None
+        if node.type == "heading":
+            yield Block(kind="heading", text=one_line(_inline_text(node)), level=int(node.tag[1]), line=line)
+        elif node.type == "table":
+            rows = [[_inline_text(cell) for cell in row.children] for part in node.children for row in part.children]
+            yield _table(rows, line)
+        elif node.type in ("paragraph", "fence", "code_block", "html_block"):
+            for text in map(one_line, _inline_text(node).split("\n")):
+                yield Block(kind="caption" if caption_kind(text) else "paragraph", text=text, line=line)
+        else:
+            yield from _markdown_blocks(node)
+
+
+def _inline_text(node: SyntaxTreeNode) -> str:
+    if node.type in ("softbreak", "hardbreak"):
+        following = node.next_sibling
+        return "\n" if node.type == "hardbreak" or (following and _FIELD.match(following.content)) else " "
+    if node.type in ("html_inline", "html_block"):
+        return re.sub(r"<[^<>]*>", " ", node.content.replace("<sup>", "^"))
+    return "".join(map(_inline_text, node.children)) if node.children else node.content
+
+
+def _table(rows: list[list[str]], line: int | None) -> Block:
+    cells = [GridCell(row=r, col=c, text=one_line(text)) for r, row in enumerate(rows) for c, text in enumerate(row)]
+    return Block(kind="table", grid=Grid(cells=cells), line=line)
+
+
+def _document(blocks: list[Block], text: str) -> ParsedDocument:
+    title = next((block.text for block in blocks[:3] if block.kind == "heading"), None)
+    return ParsedDocument(
+        title=title,
+        page_count=estimated_pages(text),
+        page_basis="estimated",
+        blocks=attach_captions(blocks),
+        source=[SourceText(page=None, text="\n".join(one_line(line) for line in text.splitlines()))],
+    )

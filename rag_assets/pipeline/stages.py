@@ -1,0 +1,124 @@
+"""The work behind each per-document asset. A stage whose files exist does nothing again, and returns its checks."""
+
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from rag_assets.pipeline.checks import chunks as chunk_checks
+from rag_assets.pipeline.checks import reading as reading_checks
+from rag_assets.pipeline.checks.coverage import coverage
+from rag_assets.pipeline.chunking.chunks import chunks_of
+from rag_assets.pipeline.chunking.entries import entries_of
+from rag_assets.pipeline.facts.extraction import facts_of
+from rag_assets.pipeline.figures import write_figures
+from rag_assets.pipeline.metadata.profile import profile_of
+from rag_assets.pipeline.metadata.terms import terms_of
+from rag_assets.pipeline.parsed.blocks import ReadOptions
+from rag_assets.pipeline.parsed.stored import PARSED, load_parsed, store_parsed
+from rag_assets.pipeline.reading.formats import read_document
+from rag_assets.pipeline.tables.lists import lists_as_tables
+from rag_assets.pipeline.tables.storage import write_tables
+from rag_assets.pipeline.versioning import file_sha256
+from rag_store.errors import UnreadableFile
+from rag_store.files.atomic import replacing
+from rag_store.index import Index
+from rag_store.language.vocabulary import load_vocabulary
+from rag_store.models.embedder import Embedder
+from rag_store.models.runtime import load_tokenizer
+from rag_store.records import Cell, Check, Chunk, Entry, Fact, Figure, SourcePage, Table, Term
+from rag_store.settings import DEFAULT_EMBEDDER
+from rag_store.workspace.versions import VersionFiles
+
+
+@dataclass(frozen=True)
+class Done:
+    facts: dict[str, str | int | bool]
+    checks: tuple[Check, ...] = ()
+
+
+def store_source(files: VersionFiles, source: Path, sha256: str) -> Done:
+    target = files.folder / f"original{source.suffix.lower()}"
+    if not target.exists():
+        with replacing(target) as scratch:
+            shutil.copyfile(source, scratch)
+            if file_sha256(scratch) != sha256:
+                raise UnreadableFile("it changed while it was being read; ingest it again")
+    return Done({"sha256": sha256, "bytes": target.stat().st_size})
+
+
+def parse(files: VersionFiles, options: ReadOptions, *, strict: bool) -> Done:
+    if not (reused := (files.folder / PARSED).exists()):
+        parsed = read_document(files.original, options)
+        parsed.blocks = lists_as_tables(parsed.blocks)
+        pages = [SourcePage(version=files.version, page=one.page, text=one.text, ocr=one.ocr) for one in parsed.source]
+        files.write(SourcePage, pages)
+        store_parsed(files, parsed)
+    parsed = load_parsed(files)
+    checks = reading_checks.min_pages(parsed, strict=strict), reading_checks.page_text(parsed)
+    return Done({"pages": parsed.page_count, "blocks": len(parsed.blocks), "reused": reused}, checks)
+
+
+def extract_tables(files: VersionFiles) -> Done:
+    if not (reused := files.has(Table)):
+        tables, cells = write_tables(load_parsed(files), files)
+        files.write(Cell, cells)
+        files.write(Table, tables)
+    tables = files.read(Table)
+    return Done({"tables": len(tables), "reused": reused}, (reading_checks.table_quality(tables),))
+
+
+def extract_figures(files: VersionFiles, on_progress: Callable[[], None]) -> Done:
+    if not (reused := files.has(Figure)):
+        figures = []
+        for figure in write_figures(load_parsed(files), files):
+            figures.append(figure)
+            on_progress()
+        files.write(Figure, figures)
+    return Done({"figures": len(files.read(Figure)), "reused": reused})
+
+
+def cut_chunks(files: VersionFiles) -> Done:
+    parsed, figures, settings = load_parsed(files), files.read(Figure), files.workspace.settings
+    if not (reused := files.has(Chunk)):
+        tokenizer, vocabulary = load_tokenizer(DEFAULT_EMBEDDER, settings), load_vocabulary(settings.vocabulary_file)
+        chunks = chunks_of(parsed, files.version, files.read(Table), files.read(Cell), figures, tokenizer, vocabulary)
+        files.write_profile(profile_of(parsed, chunks, settings))
+        files.write(Term, terms_of(parsed, chunks, files.version))
+        files.write(Chunk, chunks)
+    chunks = files.read(Chunk)
+    checks = (
+        coverage(parsed, chunks),
+        chunk_checks.mean_tokens(chunks),
+        chunk_checks.summary_share(chunks),
+        chunk_checks.max_tokens(chunks),
+        chunk_checks.anchors(parsed, chunks),
+        reading_checks.structure(parsed, chunks, figures),
+        reading_checks.case_fields(files.read_profile()),
+    )
+    return Done({"chunks": len(chunks), "reused": reused}, checks)
+
+
+def find_facts(files: VersionFiles) -> Done:
+    if not (reused := files.has(Fact)):
+        vocabulary = load_vocabulary(files.workspace.settings.vocabulary_file)
+        files.write(Fact, facts_of(files.read(Chunk), files.read(SourcePage), files.read_profile(), vocabulary))
+    return Done({"facts": len(files.read(Fact)), "reused": reused})
+
+
+def index_chunks(files: VersionFiles, index: Index, on_progress: Callable[[], None]) -> Done:
+    chunks = files.read(Chunk)
+    if not (reused := files.has(Entry)):
+        embedder, title = Embedder(files.workspace.settings), files.read_profile().title
+        entries: list[Entry] = []
+        for chunk in chunks:
+            entries += entries_of(chunk, title, embedder)
+            on_progress()
+        files.write(Entry, entries)
+    entries = files.read(Entry)
+    if index.count([files.version]) != len(entries):
+        index.drop([files.version])
+        index.add(entries)
+    held = index.entry_ids(files.version)
+    facts: dict[str, str | int | bool] = {"entries": len(entries), "index": index.name, "reused": reused}
+    return Done(facts, (chunk_checks.index_complete(chunks, entries, held),))

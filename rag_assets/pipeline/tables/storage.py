@@ -1,0 +1,115 @@
+"""Table and cell records, with a CSV and a Markdown file for each table."""
+
+from rag_assets.pipeline.parsed.blocks import Block, Grid, GridCell, ParsedDocument
+from rag_assets.pipeline.parsed.captions import caption_label
+from rag_assets.pipeline.parsed.outline import places
+from rag_assets.pipeline.tables.formats import to_csv, to_markdown
+from rag_assets.pipeline.tables.headers import column_labels, count_header_rows, is_form, matrix_of
+from rag_assets.pipeline.tables.numbers import read_numbers
+from rag_assets.pipeline.tables.structure import Meaning, meanings
+from rag_assets.pipeline.tables.summary import summarise_table
+from rag_store.files.atomic import write_file
+from rag_store.language.quantities import DecimalMark, Quantity, decimal_mark
+from rag_store.language.units import to_base
+from rag_store.records import Cell, Table
+from rag_store.workspace.versions import VersionFiles
+
+MAX_EMPTY_SHARE = 0.6
+
+
+def document_mark(parsed: ParsedDocument) -> DecimalMark | None:
+    cells = (cell.text for block in parsed.blocks if block.grid for cell in block.grid.cells)
+    return decimal_mark(cells, (block.text for block in parsed.blocks))
+
+
+def write_tables(parsed: ParsedDocument, files: VersionFiles) -> tuple[list[Table], list[Cell]]:
+    mark = document_mark(parsed)
+    tables: list[Table] = []
+    cells: list[Cell] = []
+    for block, place in zip(parsed.blocks, places(parsed.blocks), strict=True):
+        if block.grid:
+            table, own = write_table(block, block.grid, len(tables) + 1, place.locator, mark, files)
+            tables.append(table)
+            cells += own
+    return tables, cells
+
+
+def write_table(
+    block: Block,
+    grid: Grid,
+    ordinal: int,
+    locator: str,
+    mark: DecimalMark | None,
+    files: VersionFiles,
+    suffix: str = "",
+) -> tuple[Table, list[Cell]]:
+    """`suffix` goes into the names of its files."""
+    name = f"tables/{ordinal}{suffix}"
+    table_id = f"{files.version}-t{ordinal}"
+    meaning, header_rows = meanings(grid), count_header_rows(grid)
+    quantities, unsettled = read_numbers(grid, meaning, block.caption, mark)
+    cells = [
+        _cell(cell, table_id, files.version, meaning[cell.row, cell.col], quantities.get((cell.row, cell.col)))
+        for cell in grid.cells
+    ]
+    labels = column_labels(matrix_of(grid), range(header_rows))
+    write_file(files.folder / f"{name}.csv", to_csv(grid))
+    write_file(files.folder / f"{name}.md", to_markdown(grid, block.caption, labels, header_rows))
+    table = Table(
+        table_id=table_id,
+        version=files.version,
+        ordinal=ordinal,
+        pages=sorted({cell.page for cell in grid.cells if cell.page}),
+        locator=locator,
+        label=caption_label(block.caption),
+        caption=block.caption,
+        summary=summarise_table(block.caption, cells),
+        kind="form" if is_form(grid) else "grid",
+        row_count=grid.row_count,
+        col_count=grid.col_count,
+        header_rows=header_rows,
+        column_names=labels,
+        csv=files.relative(f"{name}.csv"),
+        markdown=files.relative(f"{name}.md"),
+        problems=_problems(cells, unsettled),
+    )
+    return table, cells
+
+
+def _cell(cell: GridCell, table_id: str, version: str, meaning: Meaning, quantity: Quantity | None) -> Cell:
+    base_number, base_unit = None, None
+    if quantity and quantity.number is not None and quantity.unit:
+        is_money = quantity.unit in "$€£"
+        base_number, base_unit = (
+            (quantity.number, quantity.unit) if is_money else to_base(quantity.number, quantity.unit)
+        )
+    return Cell(
+        table_id=table_id,
+        version=version,
+        base_number=base_number,
+        base_unit=base_unit,
+        **cell.model_dump(exclude={"bold"}),
+        **vars(meaning),
+        **(vars(quantity) if quantity else {}),
+    )
+
+
+def _problems(cells: list[Cell], unsettled: list[GridCell]) -> list[str]:
+    problems = []
+    if unsettled:
+        first = unsettled[0]
+        problems.append(
+            f"{len(unsettled)} number(s) left as text, such as {first.text} in row {first.row}, column {first.col}: "
+            "nothing shows whether the comma marks decimals or thousands"
+        )
+    data = [cell for cell in cells if cell.role == "data"]
+    if (empty := sum(not cell.text for cell in data)) > MAX_EMPTY_SHARE * len(data):
+        problems.append(f"{empty} of its {len(data)} data cells are empty")
+    if fused := [cell for cell in data if _holds_several_values(cell)]:
+        problems.append(f"{len(fused)} cell(s) seem to hold several values, such as {fused[0].text[:40]!r}")
+    return problems
+
+
+def _holds_several_values(cell: Cell) -> bool:
+    parts = cell.text.replace(";", "").split()
+    return cell.number is None and len(parts) > 1 and all(part.replace(".", "").isdigit() for part in parts)

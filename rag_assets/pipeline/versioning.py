@@ -1,0 +1,81 @@
+"""Version ids. A version is named by a hash of the file's bytes and of everything that shapes what is made from them."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import version as installed_version
+from pathlib import Path
+
+from rag_store.language.vocabulary import load_vocabulary
+from rag_store.models.embedder import local_embedder
+from rag_store.models.runtime import weights_version
+from rag_store.settings import DEFAULT_EMBEDDER, Settings
+
+
+@dataclass(frozen=True)
+class StageVersion:
+    """The version of a stage's own code, and the installed packages whose releases can change its output."""
+
+    number: int
+    packages: tuple[str, ...] = ()
+
+
+# Raise a stage's number with any change to its output: every document is then read again at its next ingest.
+# A test compares each stage's output on the sample reports with what was recorded for this number.
+STAGE_VERSIONS = {
+    "source_file": StageVersion(1),
+    "parsed_document": StageVersion(
+        1, ("pymupdf", "pymupdf-layout", "camelot-py", "rapidocr", "python-docx", "markdown-it-py", "chardet")
+    ),
+    "tables": StageVersion(1, ("pint",)),
+    "figures": StageVersion(1, ("pymupdf",)),
+    "chunks": StageVersion(1, ("snowballstemmer", "pint")),
+    "case_facts": StageVersion(1, ("pint",)),
+    "indexed_chunks": StageVersion(1, ("snowballstemmer",)),
+}
+_SHAPING_SETTINGS = {"embedder", "case_id_patterns", "client_id_patterns", "date_order"}
+_package_version = cache(installed_version)
+
+
+def code_version(stage: str) -> str:
+    """Return the stage's declared version, which is also its asset's `code_version` in Dagster."""
+    return str(STAGE_VERSIONS[stage].number)
+
+
+def tool_versions(stage: str, settings: Settings) -> dict[str, str]:
+    """Return the version of each package and model that the stage uses, by name. A missing model is downloaded."""
+    # Chunks are measured in the default embedder's tokens, whichever embedder is set.
+    embedder = {"chunks": DEFAULT_EMBEDDER, "indexed_chunks": local_embedder(settings)}.get(stage)
+    models = {embedder: weights_version("embedder", embedder, settings)} if embedder else {}
+    return {package: _package_version(package) for package in STAGE_VERSIONS[stage].packages} | models
+
+
+def recipe(settings: Settings) -> str:
+    """Return a hash of all that shapes a version besides its file: stages, packages, models, settings and vocabulary."""
+    stages = {stage: [code_version(stage), tool_versions(stage, settings)] for stage in STAGE_VERSIONS}
+    vocabulary = load_vocabulary(settings.vocabulary_file)
+    terms = f"{vocabulary.mode_of_term} {vocabulary.part_pattern.pattern}"
+    return _digest(json.dumps(stages), settings.model_dump_json(include=_SHAPING_SETTINGS), terms)
+
+
+def version_id(sha256: str, suffix: str, recipe_id: str, rebuilds: int = 0) -> str:
+    """Return the id of the version that a recipe makes from a file.
+
+    `rebuilds` counts forced rebuilds. Each gets a new id, so that the version which answers is never written over.
+    """
+    return _digest(sha256, suffix.lower(), recipe_id, *[str(rebuilds)] * (rebuilds > 0))
+
+
+def version_without(version: str, page: int) -> str:
+    """Return the id of the same version with one unreadable page left out."""
+    return _digest(version, f"without page {page}")
+
+
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _digest(*texts: str) -> str:
+    return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:16]

@@ -1,0 +1,1 @@
+"""Where Dagster runs execute: in this process, in supervised local processes, or on Celery."""

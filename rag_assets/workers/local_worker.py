@@ -1,0 +1,51 @@
+"""A long-lived worker process: takes tasks on standard input, and signals on standard output."""
+
+import gc
+import os
+import signal
+import sys
+import threading
+from pathlib import Path
+from queue import SimpleQueue
+
+from rag_assets.defs import heartbeat
+from rag_assets.workers.messages import Signal, Task
+from rag_store.workspace import Workspace
+
+ALLOCATIONS_PER_COLLECTION = 50_000
+
+
+def main(home: Path) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the batch's to handle
+    # Libraries print, some from native code, so the real standard output is kept for signals alone.
+    signals = os.fdopen(os.dup(1), "w", encoding="utf-8", buffering=1)
+    os.dup2(2, 1)
+    tasks: SimpleQueue[Task] = SimpleQueue()
+    threading.Thread(target=_listen, args=(tasks,), daemon=True).start()
+
+    def send(message: Signal) -> None:
+        signals.write(message.model_dump_json() + "\n")
+
+    heartbeat.listeners.append(lambda page: send(Signal(page=page)))
+    # Reading makes millions of small objects, and each collection would go through all that the imports made too.
+    gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
+    from rag_assets.workers.runs import Runs
+
+    gc.freeze()
+    task = tasks.get()  # by now the batch has made Dagster's databases; two processes that do so at once collide
+    runs = Runs(Workspace.open(home))
+    while True:
+        send(Signal(outcome=runs.ingest_document(task)))
+        task = tasks.get()
+
+
+def _listen(tasks: "SimpleQueue[Task]") -> None:
+    """Input ends when the batch does, even by kill -9, and a worker must not go on writing without its lock."""
+    with os.fdopen(0, "rb") as lines:
+        for line in lines:
+            tasks.put(Task.model_validate_json(line))
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

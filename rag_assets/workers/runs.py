@@ -1,0 +1,121 @@
+"""Running our jobs in this process, on the workspace's Dagster instance."""
+
+from collections.abc import Collection, Sequence
+from contextlib import ExitStack
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, cast
+
+import dagster as dg
+
+from rag_assets.defs.checks import DOCUMENTS, from_evaluation
+from rag_assets.defs.dagster_internals import SHOW_ON_JOB_PAGE, instance_in, quick_event_log, step_failure
+from rag_assets.defs.jobs import CATALOG_JOB, DEFINITIONS, DOCUMENT_JOB, EVALUATION_JOB
+from rag_assets.defs.orphans import BATCH_TAG, close_orphans
+from rag_assets.workers.messages import Outcome, Task
+from rag_store.errors import FaultbookError
+from rag_store.files.atomic import write_file
+from rag_store.workspace import Workspace
+from rag_store.workspace.evaluations import Evaluation, kept
+
+_TAGS = SHOW_ON_JOB_PAGE | {BATCH_TAG: "true"}
+
+
+@cache
+def job_named(name: str) -> dg.JobDefinition:
+    return DEFINITIONS.resolve_job_def(name)
+
+
+def open_instance(workspace: Workspace) -> dg.DagsterInstance:
+    if not (config := workspace.home / "dagster.yaml").exists():
+        write_file(config, files("rag_assets.defs").joinpath("dagster.yaml").read_bytes())
+    return instance_in(workspace.home)
+
+
+def run_config(workspace: Workspace, task: Task | None = None, **ops: Any) -> dict[str, Any]:
+    document = task.model_dump(exclude={"doc_id", "file", "run_id"}) if task else None
+    resources = {"workspace": {"home": str(workspace.home)}, "document": document}
+    return {
+        "resources": {name: {"config": config} for name, config in resources.items() if config},
+        "ops": {name: {"config": config} for name, config in ops.items()},
+        "loggers": {"console": {"config": {"log_level": "CRITICAL"}}},
+    }
+
+
+def run_tags(task: Task) -> dict[str, str]:
+    return _TAGS | {"faultbook/file": task.file}
+
+
+class Runs:
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self._opened = ExitStack()
+        self.instance = self._opened.enter_context(open_instance(workspace))
+
+    def close(self) -> None:
+        self._opened.close()
+
+    def ingest_document(self, task: Task) -> Outcome:
+        with quick_event_log(self.instance, task.run_id):
+            result = job_named(DOCUMENT_JOB.name).execute_in_process(
+                run_config(self.workspace, task),
+                self.instance,
+                raise_on_error=False,
+                tags=run_tags(task),
+                partition_key=task.doc_id,
+                run_id=task.run_id,
+            )
+        return outcome_of(task, result.all_events)
+
+    def commit_catalog(self) -> None:
+        config = run_config(self.workspace, catalog={"staged": True})
+        result = job_named(CATALOG_JOB.name).execute_in_process(config, self.instance, raise_on_error=False, tags=_TAGS)
+        if not result.success:
+            raise FaultbookError(_failure(result.run_id, result.all_events)[0])
+
+    def evaluate(self, file: Path) -> Evaluation:
+        config = run_config(self.workspace, evaluation={"file": str(file)})
+        result = job_named(EVALUATION_JOB.name).execute_in_process(
+            config, self.instance, raise_on_error=False, tags=SHOW_ON_JOB_PAGE
+        )
+        if not result.success:
+            raise FaultbookError(_failure(result.run_id, result.all_events)[0])
+        started = result.asset_materializations_for_node("evaluation")[0].metadata["started"].value
+        return next(one for one in kept(self.workspace) if one.started.isoformat() == started)
+
+    def add_partitions(self, doc_ids: Collection[str]) -> None:
+        self.instance.add_dynamic_partitions(str(DOCUMENTS.name), sorted(doc_ids))
+
+    def keep_partitions(self, doc_ids: Collection[str]) -> None:
+        for key in set(self.instance.get_dynamic_partitions(str(DOCUMENTS.name))) - set(doc_ids):
+            self.instance.delete_dynamic_partition(str(DOCUMENTS.name), key)
+
+    def close_orphans(self) -> None:
+        close_orphans(self.instance, self.workspace)
+
+
+def outcome_of(task: Task, events: Sequence[dg.DagsterEvent]) -> Outcome:
+    checks = [
+        from_evaluation(cast(dg.AssetCheckEvaluation, event.event_specific_data))
+        for event in events
+        if event.event_type == dg.DagsterEventType.ASSET_CHECK_EVALUATION
+    ]
+    if not any(event.event_type == dg.DagsterEventType.RUN_SUCCESS for event in events):
+        error, stops_batch = _failure(task.run_id, events)
+        return Outcome(run_id=task.run_id, checks=checks, error=error, stops_batch=stops_batch)
+    entries = next(check.value for check in checks if check.name == "index_complete")
+    return Outcome(run_id=task.run_id, version=task.version, checks=checks, entries=int(entries or 0))
+
+
+def _failure(run_id: str, events: Sequence[dg.DagsterEvent]) -> tuple[str, bool]:
+    """The cause, and whether it would fail every other document too."""
+    for event in (event for event in events if event.is_step_failure):
+        if failure := step_failure(event):
+            if failure.metadata is not None:
+                return failure.message, bool(failure.metadata.get("stops_batch"))
+            return (
+                f"unexpected error in {event.step_key}: {failure.message} (Dagster run {run_id} has the trace)",
+                False,
+            )
+    return f"Dagster run {run_id} failed", False

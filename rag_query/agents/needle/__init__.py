@@ -1,0 +1,1 @@
+"""The Needle agent: finds one fact in a report's running text."""

@@ -1,0 +1,1 @@
+"""Turning a question into an answer: choosing the agent, and keeping a conversation on its case."""

@@ -1,0 +1,91 @@
+"""Questions about named cases, answered from their facts and timelines."""
+
+import re
+
+from rag_query.agents.summary.agent import scope_of
+from rag_query.analysis import Query
+from rag_query.answers import Answer, Citation
+from rag_query.cases.case import Case, case_or_none, whole_cases
+from rag_query.cases.findings import KIND_NAMES, facts_by_case, findings_of, shown
+from rag_query.cases.timeline import timeline_of
+from rag_query.citations import marks
+from rag_query.retrieval.hybrid import Scored
+from rag_query.toolkit import Toolkit
+from rag_store.records import FactKind
+
+MAX_EVENTS = 40
+_COMPARE = re.compile(r"(?i)^(?:please |can you |could you )?compare (?P<cases>.+?)[?.]?$")
+_ASKS_FOR: dict[FactKind, str] = {
+    "component": r"\b(?:what|which) (?:part |component )?(?:failed|broke)\b|\bfailed (?:part|component)\b",
+    "mode": r"\b(?:failure|damage) (?:mode|mechanism)|\bmode of failure|\bhow did\b.*\bfail",
+    "cause": r"^why\b.*\b(?:fail|break|burst|seize|fracture|happen)|\bwhat caused\b|\bwhat (?:was|were|is) (?:the|its) (?:\w+ )?causes?\b",
+    "service_life": r"\bservice life\b|\bhow (?:long|many \w+) (?:had|did)\b.*\b(?:run|last|serve|in service)",
+    "recommendation": r"\bwhat\b.*\brecommend",
+}
+
+
+def answer_timeline(query: Query, found: list[Scored], kit: Toolkit) -> Answer | None:
+    timeline = timeline_of("", scope_of(query, found), kit.catalog)
+    citations: list[Citation] = []
+    lines = [
+        f"{event.when}{' (inferred)' * event.inferred}: {event.text}{marks(citations, event.citations)}"
+        for event in timeline.events[:MAX_EVENTS]
+    ]
+    is_cut = len(timeline.events) > MAX_EVENTS
+    more = [
+        f"The list stops at {MAX_EVENTS} of {len(timeline.events)} events; `faultbook timeline` gives all."
+    ] * is_cut
+    return _answer(lines, citations, [*timeline.notes, *more])
+
+
+def answer_comparison(query: Query, discussed: list[Case], kit: Toolkit) -> Answer | None:
+    """None unless it names nothing but two or more cases, each with a finding."""
+    if not (asked := _COMPARE.match(query.question)):
+        return None
+    cases: list[Case] = []
+    for name in re.split(r"(?i),? (?:and|with|to|against|versus|vs\.?) |, ", asked["cases"]):
+        if re.fullmatch(r"(?i)it|them|(?:this|that)(?: one| case)?", name) and discussed:
+            cases += discussed
+        elif not re.search(
+            r"(?i)\b(?:of|in|for) ", re.sub(r"(?i)^(?:the )?(?:causes?|findings|failures?) (?:of|in) ", "", name)
+        ) and (case := case_or_none(name, kit.catalog)):
+            cases.append(case)
+        else:
+            return None
+    cases = list({case.key: case for case in cases}.values())
+    facts = facts_by_case(cases, kit.catalog)
+    if len(cases) < 2 or not all(shown(facts[case.key], "cause") or shown(facts[case.key], "mode") for case in cases):
+        return None
+    citations: list[Citation] = []
+    lines, notes = [], []
+    for kind, label in KIND_NAMES.items():
+        lines.append(f"{label}:")
+        for case in cases:
+            findings = findings_of(shown(facts[case.key], kind)[: 1 if kind == "recommendation" else 4], kit.catalog)
+            said = "; ".join(one.text + marks(citations, one.citations) for one in findings)
+            lines.append(f"  {case.name}: {said or 'not found'}")
+            notes += [note for one in findings for note in one.notes]
+    return _answer(
+        lines, citations, [*notes, "Only each case's first recommendation is given; `faultbook compare` has all."]
+    )
+
+
+def answer_from_correction(query: Query, kit: Toolkit) -> Answer | None:
+    """A user's word on a case's fact stands above the report's sentences."""
+    if not kit.catalog.corrections or len(cases := whole_cases(query.answering, kit.catalog)) != 1:
+        return None
+    facts = facts_by_case(cases, kit.catalog)[cases[0].key]
+    for kind, pattern in _ASKS_FOR.items():
+        corrected = [fact for fact in shown(facts, kind) if fact.correction and fact.certainty != "ruled_out"]
+        if corrected and re.search(pattern, query.question, re.IGNORECASE):
+            [finding] = findings_of(corrected[:1], kit.catalog)
+            own = {"answer": finding.text, "value": finding.value, "citations": finding.citations}
+            return Answer(agent="needle", status="answered", notes=finding.notes, **own)
+    return None
+
+
+def _answer(lines: list[str], citations: list[Citation], notes: list[str]) -> Answer | None:
+    text = "\n".join(lines)
+    return (
+        Answer(agent="summary", status="answered", answer=text, citations=citations, notes=notes) if citations else None
+    )

@@ -1,0 +1,1 @@
+"""A comparison of cases as a file to send."""

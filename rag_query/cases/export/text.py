@@ -1,0 +1,37 @@
+"""A comparison as CSV and as Markdown."""
+
+import csv
+import io
+
+from rag_query.cases.comparison import NOT_FOUND, Comparison
+from rag_query.cases.export.sheet import LEGEND, TITLE, printable, sheet_of, source_line
+from rag_query.formatting import markdown_text
+from rag_store.files.spreadsheet import spreadsheet_safe
+
+
+def to_csv(comparison: Comparison) -> bytes:
+    """One row a case, with each column's sources in the column beside it, since a CSV has no room for a list."""
+    buffer = io.StringIO()
+    names = [name for column in comparison.columns for name in (column, f"{column}: sources")]
+    rows = [["Case", "File", "Client", "Incident date", *names, "Notes"]]
+    for case in comparison.cases:
+        row = [case.case, case.file, case.client_id or "", str(case.incident_date or "")]
+        for findings in case.cells.values():
+            cited = dict.fromkeys(citation for one in findings for citation in one.citations)
+            row += ["\n".join(one.text for one in findings) or NOT_FOUND, "\n".join(map(source_line, cited))]
+        notes = [note for findings in case.cells.values() for one in findings for note in one.notes]
+        rows.append([*row, "\n".join(dict.fromkeys([*notes, *case.notes]))])
+    csv.writer(buffer).writerows([spreadsheet_safe(printable(text)) for text in row] for row in rows)
+    return buffer.getvalue().encode("utf-8-sig")  # without the mark, Excel reads µm as Âµm
+
+
+def to_markdown(comparison: Comparison) -> bytes:
+    sheet = sheet_of(comparison)
+    rows = [[[name] for name in sheet.header], *sheet.rows]
+    lines = ["| " + " | ".join("<br>".join(map(markdown_text, cell)) for cell in row) + " |" for row in rows]
+    lines.insert(1, "|" + "---|" * len(sheet.header))
+    sources = [f"{number}. {markdown_text(source_line(one))}" for number, one in enumerate(sheet.sources, start=1)]
+    notes = ["## Notes", *map(markdown_text, sheet.notes)] if sheet.notes else []
+    return (
+        "\n\n".join([f"# {TITLE}", LEGEND, "\n".join(lines), *notes, "## Sources", "\n".join(sources)]) + "\n"
+    ).encode()

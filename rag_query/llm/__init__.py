@@ -1,1 +1,0 @@
-"""The optional LLM: follow-up questions, and an answer whose every claim is checked against its source."""

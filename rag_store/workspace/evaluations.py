@@ -1,0 +1,68 @@
+"""An evaluation's results, which are kept beside the catalog."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import ValidationError
+
+from rag_store.errors import FaultbookError
+from rag_store.files.atomic import write_file
+from rag_store.records import Record
+from rag_store.workspace import Workspace
+
+TARGETS = {"context_precision": 0.75, "context_recall": 0.70, "faithfulness": 0.85, "table_accuracy": 0.90}
+
+
+class Score(Record):
+    """`count` questions were scored. For `errors` more the metric failed, and those count as 0 against the target."""
+
+    name: str
+    method: str
+    value: float | None
+    count: int
+    errors: int
+    target: float | None
+    verdict: Literal["met", "below", "not measured", "measured"]
+    previous: float | None = None
+
+
+class Marked(Record):
+    id: str
+    question: str
+    kind: str | None
+    expected: str
+    status: str
+    given: str
+    scores: dict[str, float]
+    errors: dict[str, str]
+
+
+class Evaluation(Record):
+    """`digest` is of the questions, so that only like is compared with like. `worst` are ids."""
+
+    started: datetime
+    file: str
+    digest: str
+    llm_model: str | None
+    judge_model: str | None
+    passed: bool
+    scores: list[Score]
+    worst: list[str]
+    questions: list[Marked]
+
+
+def keep(evaluation: Evaluation, workspace: Workspace) -> None:
+    write_file(
+        workspace.home / "evaluations" / f"{evaluation.started:%Y%m%dT%H%M%S%f}.json", evaluation.model_dump_json()
+    )
+
+
+def kept(workspace: Workspace) -> list[Evaluation]:
+    """Oldest first."""
+    evaluations = []
+    for path in sorted((workspace.home / "evaluations").glob("*.json")):
+        try:
+            evaluations.append(Evaluation.model_validate_json(path.read_bytes()))
+        except ValidationError as error:
+            raise FaultbookError(f"{path} is not the result of an evaluation; move it away.") from error
+    return evaluations

@@ -1,0 +1,108 @@
+"""The workspace: one folder that is the Dagster instance and holds all data."""
+
+import hashlib
+import json
+import logging
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from rag_store.errors import FaultbookError, UsageError
+from rag_store.files.atomic import if_free, write_file
+from rag_store.settings import Settings, load_settings
+
+FORMAT_VERSION = 2
+
+log = logging.getLogger("faultbook")
+
+
+@dataclass(frozen=True)
+class Workspace:
+    home: Path
+    settings: Settings
+
+    @classmethod
+    def open(cls, home: str | Path | None = None, **settings: Any) -> "Workspace":
+        """Creates nothing, so that a mistyped --home leaves no folder behind."""
+        path = Path(home or os.environ.get("FAULTBOOK_HOME") or "dagster_home").expanduser().resolve()
+        if path.exists() and not path.is_dir():
+            raise UsageError(f"The workspace {path} is a file; name a folder.")
+        workspace = cls(path, load_settings(path, **settings))
+        if workspace.marker.exists() and (found := workspace._read_marker()["format"]) > FORMAT_VERSION:
+            raise FaultbookError(
+                f"The workspace {path} has format {found}, and this Faultbook reads up to {FORMAT_VERSION}. "
+                "Upgrade Faultbook, or use another workspace."
+            )
+        return workspace
+
+    @property
+    def marker(self) -> Path:
+        return self.home / "workspace.json"
+
+    @property
+    def catalog(self) -> Path:
+        return self.home / "catalog.duckdb"
+
+    @property
+    def versions(self) -> Path:
+        return self.home / "versions"
+
+    @property
+    def unfinished_mark(self) -> Path:
+        """A file that exists from a batch's first Dagster run to its end, so a batch that was cut short leaves it."""
+        return self.home / "unfinished"
+
+    @property
+    def uncommitted(self) -> Path:
+        """A folder with an empty file, named by doc_id, for each document that was processed outside a batch."""
+        return self.home / "uncommitted"
+
+    @property
+    def identity(self) -> str:
+        """Stays the same when the folder is renamed, and differs in a copy, whose marker is another file."""
+        seed = f"{self._read_marker()['id']}:{self.marker.stat().st_ino}"
+        return hashlib.sha256(seed.encode()).hexdigest()[:16]
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Holds the one writer's lock, creating the workspace on first use."""
+        self.home.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.home / "write.lock")
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            log.warning("Another command is writing to %s; waiting for it to finish.", self.home)
+            lock.acquire()
+        try:
+            if not self.marker.exists():
+                write_file(self.marker, json.dumps({"format": FORMAT_VERSION, "id": uuid.uuid4().hex}))
+            elif self._read_marker()["format"] < FORMAT_VERSION:
+                self._raise_format()
+            yield
+        finally:
+            lock.release()
+
+    @contextmanager
+    def idle(self) -> Iterator[bool]:
+        """Whether nobody is writing. If so, nobody starts to until the block ends."""
+        with if_free(self.home / "write.lock") as is_free:
+            yield is_free
+
+    def _raise_format(self) -> None:
+        """In place, since the marker's inode is part of the identity. The next commit adds the newer tables."""
+        text = json.dumps(self._read_marker() | {"format": FORMAT_VERSION})
+        with self.marker.open("r+b") as marker:
+            marker.write(text.ljust(self.marker.stat().st_size).encode())
+
+    def _read_marker(self) -> dict[str, Any]:
+        try:
+            marker = json.loads(self.marker.read_bytes())
+            return {"format": int(marker["format"]), "id": str(marker["id"])}
+        except (ValueError, KeyError, TypeError) as error:
+            raise FaultbookError(f"{self.marker} is damaged ({error}); restore it from a backup.") from error

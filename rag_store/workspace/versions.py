@@ -1,0 +1,60 @@
+"""The files of one version of a document. Each is written once, whole, but for the list of its stages, which grows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from rag_store.files.atomic import PARTIAL, write_file
+from rag_store.files.parquet import R, read_records, write_records
+from rag_store.records import Cell, Chunk, Entry, Fact, Figure, Profile, Record, SourcePage, StageRun, Table, Term
+from rag_store.workspace import Workspace
+
+PARTS: dict[type[Record], str] = {
+    SourcePage: "pages",
+    Table: "tables",
+    Cell: "cells",
+    Figure: "figures",
+    Chunk: "chunks",
+    Term: "terms",
+    Fact: "facts",
+    Entry: "vectors",
+    StageRun: "stages",
+}
+LATER_PARTS = (Fact, StageRun)  # which a version that was made in format 1 does not have
+
+
+@dataclass(frozen=True)
+class VersionFiles:
+    workspace: Workspace
+    version: str
+
+    @property
+    def folder(self) -> Path:
+        return self.workspace.versions / self.version
+
+    @property
+    def original(self) -> Path:
+        """The stored copy of the source file."""
+        return next(path for path in self.folder.glob("original.*") if path.suffix != PARTIAL)
+
+    def relative(self, name: str) -> str:
+        """A path as it is stored: below the workspace, which may move."""
+        return (self.folder / name).relative_to(self.workspace.home).as_posix()
+
+    def path(self, kind: type[Record]) -> Path:
+        return self.folder / f"{PARTS[kind]}.parquet"
+
+    def has(self, kind: type[Record]) -> bool:
+        return self.path(kind).exists()
+
+    def write(self, kind: type[R], records: Sequence[R]) -> None:
+        write_records(self.path(kind), kind, records)
+
+    def read(self, kind: type[R]) -> list[R]:
+        return read_records(self.path(kind), kind)
+
+    def write_profile(self, profile: Profile) -> None:
+        write_file(self.folder / "profile.json", profile.model_dump_json())
+
+    def read_profile(self) -> Profile:
+        return Profile.model_validate_json((self.folder / "profile.json").read_bytes())
