@@ -1,4 +1,4 @@
-"""Figure records: caption, the sentences that refer to it, and a PNG."""
+"""Build a document's figure records: each figure's caption, the sentences that refer to it, and a PNG."""
 
 import io
 import re
@@ -23,7 +23,7 @@ _REFERENCE = re.compile(rf"\b({FIGURE_WORD})s?\.?\s*((?:{NUMBER})(?:\s*(?:,|and|
 
 
 def figure_positions(parsed: ParsedDocument) -> list[int]:
-    """A figure's caption counts even where its drawing was not found."""
+    """Return the indexes of the blocks that are figures, counting a caption whose drawing was not found."""
     outline = places(parsed.blocks)
     return [
         position
@@ -34,12 +34,13 @@ def figure_positions(parsed: ParsedDocument) -> list[int]:
 
 
 def write_figures(parsed: ParsedDocument, files: VersionFiles) -> Iterator[Figure]:
-    outline, mentions = places(parsed.blocks), _mentions(parsed.blocks)
+    """Yield a record for each figure, writing its PNG to the version's folder if it has a picture."""
+    outline, mentions = places(parsed.blocks), _mentions_by_figure(parsed.blocks)
     for ordinal, position in enumerate(figure_positions(parsed), start=1):
         block = parsed.blocks[position]
-        is_drawn = block.kind == "figure"
-        caption = block.caption if is_drawn else block.text
-        png = _picture(block, files.original) if is_drawn else None
+        has_drawing = block.kind == "figure"
+        caption = block.caption if has_drawing else block.text
+        png = _figure_png(block, files.original) if has_drawing else None
         name = f"figures/{ordinal}.png"
         if png:
             write_file(files.folder / name, png)
@@ -52,14 +53,15 @@ def write_figures(parsed: ParsedDocument, files: VersionFiles) -> Iterator[Figur
                 locator=outline[position].locator,
                 label=caption_label(caption),
                 caption=caption,
-                mentions=next((mentions.get(key, []) for key in _references(caption or "")), []),
-                box=block.box if is_drawn else None,
+                mentions=next((mentions.get(key, []) for key in _figure_references(caption or "")), []),
+                box=block.box if has_drawing else None,
                 png=files.relative(name) if png else None,
             )
         )
 
 
-def _references(text: str) -> Iterator[tuple[str, str]]:
+def _figure_references(text: str) -> Iterator[tuple[str, str]]:
+    """Yield a key such as ("fig", "3") for each figure that the text names, expanding lists and ranges."""
     for match in _REFERENCE.finditer(text):
         numbers = [re.sub(r"(?<=\d)[a-z]$", "", number) for number in re.findall(NUMBER, match[2])]
         if " to " in match[2] and len(numbers) == 2 and all(number.isdigit() and len(number) < 4 for number in numbers):
@@ -67,19 +69,21 @@ def _references(text: str) -> Iterator[tuple[str, str]]:
         yield from ((match[1][:3].casefold(), number) for number in numbers)
 
 
-def _mentions(blocks: list[Block]) -> dict[tuple[str, str], list[str]]:
+def _mentions_by_figure(blocks: list[Block]) -> dict[tuple[str, str], list[str]]:
+    """Return the sentences that refer to each figure, under the keys that `_figure_references` gives."""
     mentions: dict[tuple[str, str], list[str]] = {}
     for block in blocks:
         if block.kind in ("paragraph", "footnote") and "…" not in block.text:
             for sentence in sentences(block.text):
-                for key in set(_references(sentence)):
+                for key in set(_figure_references(sentence)):
                     mentions.setdefault(key, []).append(sentence)
     return mentions
 
 
-def _picture(block: Block, original: Path) -> bytes | None:
+def _figure_png(block: Block, original: Path) -> bytes | None:
+    """Return the figure as a PNG, taken from the Word file or cropped from the PDF page, or None if that fails."""
     if block.image:
-        return _embedded(original.with_name(CONVERTED) if original.suffix == ".doc" else original, block.image)
+        return _embedded_png(original.with_name(CONVERTED) if original.suffix == ".doc" else original, block.image)
     import pymupdf
 
     with pymupdf.open(original) as pdf:
@@ -88,19 +92,22 @@ def _picture(block: Block, original: Path) -> bytes | None:
         if clip.is_empty:
             return None
         zoom = min(CROP_DPI / 72, MAX_PIXELS / max(clip.width, clip.height))
-        return _png(page.get_pixmap(matrix=pymupdf.Matrix(zoom, zoom).prerotate(block.turn), clip=clip).pil_image())
+        return _encode_png(
+            page.get_pixmap(matrix=pymupdf.Matrix(zoom, zoom).prerotate(block.turn), clip=clip).pil_image()
+        )
 
 
-def _embedded(archive: Path, name: str) -> bytes | None:
+def _embedded_png(archive: Path, name: str) -> bytes | None:
+    """Return a picture stored in a Word file as a PNG, or None if it cannot be read."""
     try:
         with zipfile.ZipFile(archive) as members, Image.open(members.open(name)) as image:
             image.thumbnail((MAX_PIXELS, MAX_PIXELS))
-            return _png(image.convert("RGBA" if image.has_transparency_data else "RGB"))
+            return _encode_png(image.convert("RGBA" if image.has_transparency_data else "RGB"))
     except (OSError, Image.DecompressionBombError):
         return None  # such as a Windows metafile; the structure check counts figures without a picture
 
 
-def _png(image: Image.Image) -> bytes:
+def _encode_png(image: Image.Image) -> bytes:
     buffer = io.BytesIO()
     image.save(buffer, "PNG", compress_level=1)
     return buffer.getvalue()

@@ -1,4 +1,4 @@
-"""A parsed document: the one form that every file format is read into."""
+"""The records of a parsed document, which is the one form that every file format is read into."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
@@ -13,6 +13,8 @@ BlockKind = Literal["heading", "paragraph", "caption", "footnote", "table", "fig
 
 
 class GridCell(BaseModel):
+    """A cell of a table. `row` and `col` count from 0 and give its top left position."""
+
     row: int
     col: int
     text: str
@@ -24,9 +26,11 @@ class GridCell(BaseModel):
 
 
 class Grid(BaseModel):
+    """The cells of a table, as read from the file."""
+
     cells: list[GridCell]
-    header_rows: int | None = None  # where the file itself marks them
-    col_edges: list[float] = []
+    header_rows: int | None = None  # set only if the file itself marks its header rows
+    col_edges: list[float] = []  # x positions of the column borders, in a PDF
 
     @property
     def row_count(self) -> int:
@@ -37,7 +41,7 @@ class Grid(BaseModel):
         return max((cell.col + cell.col_span for cell in self.cells), default=0)
 
     def rows(self) -> list[list[GridCell]]:
-        """The cells with text that begin in each row."""
+        """Return, for each row, the non-empty cells that begin in it, from left to right."""
         rows: list[list[GridCell]] = [[] for _ in range(self.row_count)]
         for cell in sorted(self.cells, key=lambda cell: cell.col):
             if cell.text:
@@ -46,7 +50,7 @@ class Grid(BaseModel):
 
 
 class Block(BaseModel):
-    """A figure's `text` is the labels drawn inside it."""
+    """A heading, paragraph, caption, footnote, table or figure. A figure's `text` is the labels drawn inside it."""
 
     kind: BlockKind
     text: str = ""
@@ -63,6 +67,8 @@ class Block(BaseModel):
 
 
 class SourceText(BaseModel):
+    """The raw text of a page (or of a whole file that has no pages), and how reading it went."""
+
     page: int | None
     text: str
     ocr: bool = False
@@ -72,6 +78,8 @@ class SourceText(BaseModel):
 
 
 class ParsedDocument(BaseModel):
+    """A document as blocks in reading order, with the raw text (`source`) to check them against."""
+
     title: str | None
     page_count: int
     page_basis: PageBasis
@@ -82,7 +90,10 @@ class ParsedDocument(BaseModel):
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """`on_page` hears which page is being worked on (None: no particular one), so that a hang can be pinned on it."""
+    """The options for reading one file.
+
+    `on_page` is called with the page being worked on (None: no particular page), so that a hang can be traced to it.
+    """
 
     settings: Settings
     skip_pages: Collection[int] = ()
@@ -93,4 +104,5 @@ WORDS_PER_PAGE = 400
 
 
 def estimated_pages(text: str) -> int:
+    """Return a page count of at least 1, estimated from the number of words in the text."""
     return max(1, round(len(text.split()) / WORDS_PER_PAGE))

@@ -1,4 +1,4 @@
-"""Recognising captions and giving each to its table or figure."""
+"""Recognise captions and attach each to its table or figure."""
 
 import re
 from typing import Literal
@@ -14,7 +14,10 @@ _STARTS_A_TITLE = re.compile(r"\s*(?:$|[:–—|-]|\.(?!\d)|\(cont)|\s+[A-Z0-9�
 
 
 def caption_kind(text: str) -> Literal["table", "figure"] | None:
-    """ "Table 2. Hardness" is a caption; "Table 2 shows the hardness" is a sentence."""
+    """Return "table" or "figure" if the text is a caption of that kind, and None otherwise.
+
+    "Table 2. Hardness" is a caption; "Table 2 shows the hardness" is a sentence.
+    """
     match = _CAPTION.match(text)
     if not match or not _STARTS_A_TITLE.match(match["rest"]):
         return None
@@ -22,14 +25,19 @@ def caption_kind(text: str) -> Literal["table", "figure"] | None:
 
 
 def caption_label(text: str | None) -> str | None:
+    """Return the label that opens a caption, such as "Table 2", or None if there is none."""
     match = _CAPTION.match(text or "")
     return match.string[: match.end("number")] if match else None
 
 
 def attach_captions(blocks: list[Block]) -> list[Block]:
-    """Moves each caption into the neighbouring table or figure, following the document's habit of above or below."""
+    """Move each caption into the neighbouring table or figure, and return the blocks that remain.
 
-    def is_open(position: int, caption: Block) -> bool:
+    Where both neighbours fit, the document's habit of putting captions above or below decides.
+    """
+
+    def can_take_caption(position: int, caption: Block) -> bool:
+        """Return whether the block there is an uncaptioned table or figure, at most a page from the caption."""
         if not 0 <= position < len(blocks) or blocks[position].caption is not None:
             return False
         # A grid may be captioned as a figure, and a pictured table as a table.
@@ -38,16 +46,22 @@ def attach_captions(blocks: list[Block]) -> list[Block]:
             and abs((blocks[position].page or 0) - (caption.page or 0)) <= 1
         )
 
-    taken = set()
+    attached = set()
     for kind in ("table", "figure"):
-        places = [i for i, block in enumerate(blocks) if block.kind == "caption" and caption_kind(block.text) == kind]
-        lean = sum(is_open(i + 1, blocks[i]) - is_open(i - 1, blocks[i]) for i in places)
-        steps = (1, -1) if lean > 0 or (lean == 0 and kind == "table") else (-1, 1)
-        for place in places:
-            caption = blocks[place]
-            owners = [blocks[place + step] for step in steps if is_open(place + step, caption)]
+        caption_positions = [
+            i for i, block in enumerate(blocks) if block.kind == "caption" and caption_kind(block.text) == kind
+        ]
+        votes_for_above = sum(
+            can_take_caption(i + 1, blocks[i]) - can_take_caption(i - 1, blocks[i]) for i in caption_positions
+        )
+        steps = (1, -1) if votes_for_above > 0 or (votes_for_above == 0 and kind == "table") else (-1, 1)
+        for caption_position in caption_positions:
+            caption = blocks[caption_position]
+            owners = [
+                blocks[caption_position + step] for step in steps if can_take_caption(caption_position + step, caption)
+            ]
             if owners:
                 owner = min(owners, key=lambda block: (block.page != caption.page, block.kind != kind))
                 owner.caption, owner.caption_page = caption.text, caption.page
-                taken.add(place)
-    return [block for place, block in enumerate(blocks) if place not in taken]
+                attached.add(caption_position)
+    return [block for caption_position, block in enumerate(blocks) if caption_position not in attached]

@@ -1,4 +1,4 @@
-"""Characters as the author meant them: ligatures, symbol fonts, raised text and line-end hyphens."""
+"""Restore characters as the author meant them: ligatures, symbol fonts, superscripts and line-end hyphens."""
 
 import re
 import unicodedata
@@ -10,18 +10,21 @@ _SYMBOL |= dict(zip("ABCDEFGHIJKLMNOPQRSTUVWXYZ", "ΑΒΧΔΕΦΓΗΙϑΚΛΜΝ�
 _SYMBOL |= dict(zip("\xa3\xa5\xae\xb0\xb1\xb3\xb4\xb7\xb8\xb9\xbb\xd6\xd7\xe5-", "≤∞→°±≥×•÷≠≈√·∑−", strict=True))
 _SYMBOL |= {c: c for c in " !#%&()+,./0123456789:;<=>?[]_{|}"}
 
-_TIDY: dict[int, str] = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
-_TIDY |= dict.fromkeys([*range(32), 0x7F, 0xA0, 0x2028, 0x2029, 0x202F, *range(0x2000, 0x200B)], " ")
-_TIDY |= dict.fromkeys([0x200B, 0x200C, 0x200D, 0x2060, 0xFEFF], "") | {0x3BC: "µ", 0x2010: "-", 0x2011: "-"}
-_TIDY |= dict.fromkeys(range(0xD800, 0xE000), "\ufffd")
+_REPLACEMENTS: dict[int, str] = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
+_REPLACEMENTS |= dict.fromkeys([*range(32), 0x7F, 0xA0, 0x2028, 0x2029, 0x202F, *range(0x2000, 0x200B)], " ")
+_REPLACEMENTS |= dict.fromkeys([0x200B, 0x200C, 0x200D, 0x2060, 0xFEFF], "") | {0x3BC: "µ", 0x2010: "-", 0x2011: "-"}
+_REPLACEMENTS |= dict.fromkeys(range(0xD800, 0xE000), "\ufffd")
 
-_RAISED = str.maketrans("0123456789-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁻")
+_TO_SUPERSCRIPT = str.maketrans("0123456789-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁻")
 _UNIT_BASE = re.compile(r"(?:^|[\d(/·. ])(?:[kcmµ]?m|s|in|ft|min|h|K|kg|R|r|[a-zα-ω])$")
 SOFT_HYPHEN = "\xad"
 
 
 def from_symbol_font(character: str, font: str) -> str:
-    """Anything else in a symbol font's private range is a bullet or an ornament."""
+    """Return the Unicode character that a symbol font's character stands for; other characters are unchanged.
+
+    An unknown code in a symbol font's private range is a bullet or an ornament, and becomes "•".
+    """
     code = ord(character)
     if 0xF020 <= code <= 0xF0FF:
         return _SYMBOL.get(chr(code - 0xF000), "•") if "dings" not in font.casefold() else "•"
@@ -30,39 +33,44 @@ def from_symbol_font(character: str, font: str) -> str:
     return character
 
 
-def tidy(text: str) -> str:
-    return unicodedata.normalize("NFC", text.translate(_TIDY))
+def normalise_characters(text: str) -> str:
+    """Return the text in NFC, with ligatures expanded, odd spaces and hyphens made plain and zero-width marks gone."""
+    return unicodedata.normalize("NFC", text.translate(_REPLACEMENTS))
 
 
 def one_line(text: str) -> str:
-    return " ".join(tidy(text).replace(SOFT_HYPHEN, "").split())
+    """Return the normalised text on one line, with single spaces and no soft hyphens."""
+    return " ".join(normalise_characters(text).replace(SOFT_HYPHEN, "").split())
 
 
-def with_superscript(before: str, raised: str) -> str:
-    """Joins raised text to what precedes it, so that a power stays a power and a footnote mark never joins a number."""
-    mark = raised.strip()
-    space = " " if raised[-1:].isspace() else ""
+def with_superscript(before: str, superscript: str) -> str:
+    """Return `before` with a superscript appended, so that a power stays a power and a note mark joins no number."""
+    mark = superscript.strip()
+    space = " " if superscript[-1:].isspace() else ""
     if not mark or not before.strip():
-        return before + raised
+        return before + superscript
     if re.fullmatch(r"[-−–+]?\d{1,3}", mark):
         if re.search(r"(?<![\d.,])10$", before):
             return f"{before}^{re.sub('[−–]', '-', mark)}{space}"
         if re.fullmatch(r"[-−–][123]|[23]", mark) and _UNIT_BASE.search(before):
-            return before + mark.translate(_RAISED) + space
+            return before + mark.translate(_TO_SUPERSCRIPT) + space
     if mark in ("o", "O", "0", "◦", "∘") and before.rstrip()[-1].isdigit():
         return f"{before}°{space}"
     if note := re.fullmatch(r"\(?(\d{1,3}(?:[,–-] ?\d{1,3})*|[a-z](?:,[a-z])*)\)?", mark):
         return f"{before.rstrip()} [{note[1].replace(' ', '')}]{space}"
-    return before + raised
+    return before + superscript
 
 
 def join_lines(first: str, second: str, vocabulary: Container[str] = ()) -> str:
-    """Mends a word broken at the line's end. `vocabulary` holds the document's words, hyphenated ones too."""
-    return line_end(first, second, vocabulary) + second
+    """Return two lines joined, mending a word that was broken at the end of the first.
+
+    `vocabulary` holds the document's words, including hyphenated ones.
+    """
+    return prepare_line_end(first, second, vocabulary) + second
 
 
-def line_end(first: str, second: str, vocabulary: Container[str]) -> str:
-    """`first`, ready for `second` to be appended."""
+def prepare_line_end(first: str, second: str, vocabulary: Container[str]) -> str:
+    """Return `first` ready for `second` to be appended: with a space added, or its last hyphen kept or dropped."""
     if not first or first.endswith(SOFT_HYPHEN):
         return first.rstrip(SOFT_HYPHEN)
     head = re.search(r"([^\W_]+)[-–]$", first[-40:])

@@ -1,4 +1,4 @@
-"""Each block's place in the document's outline."""
+"""Work out each block's place in the document's outline."""
 
 import re
 from dataclasses import dataclass
@@ -31,6 +31,8 @@ _SECTION_TYPES: list[tuple[SectionType, str]] = [
 
 @dataclass(frozen=True)
 class Place:
+    """A block's place in the outline. `locator` is the nearest heading, or else a page, line or paragraph number."""
+
     heading_path: tuple[str, ...]
     locator: str
     section_type: SectionType
@@ -38,33 +40,44 @@ class Place:
 
 
 def places(blocks: list[Block]) -> list[Place]:
-    found = []
-    stack: list[Block] = []
+    """Return the place in the outline of each block, in the same order."""
+    block_places = []
+    open_headings: list[Block] = []
     for number, block in enumerate(blocks, start=1):
         if block.kind == "heading":
-            stack = [*(above for above in stack if above.level < block.level), block]
-        path = tuple(heading.text for heading in stack)
-        unheaded = f"page {block.page}" if block.page else f"line {block.line}" if block.line else f"paragraph {number}"
-        found.append(Place(path, path[-1] if path else unheaded, section_type_of(path), _matter(block, stack)))
-    return found
+            open_headings = [*(above for above in open_headings if above.level < block.level), block]
+        path = tuple(heading.text for heading in open_headings)
+        fallback_locator = (
+            f"page {block.page}" if block.page else f"line {block.line}" if block.line else f"paragraph {number}"
+        )
+        block_places.append(
+            Place(path, path[-1] if path else fallback_locator, section_type_of(path), _matter_of(block, open_headings))
+        )
+    return block_places
 
 
 def section_type_of(path: tuple[str, ...]) -> SectionType:
-    """The innermost heading that says; a title's words say nothing of its sections."""
+    """Return the section type given by the innermost heading that suggests one; any conclusion heading overrides it.
+
+    Headings of over ten words are ignored, because a title's words say nothing about its sections.
+    """
     headings = [heading.casefold() for heading in path if len(heading.split()) <= 10]
-    kinds = [kind for heading in reversed(headings) for kind, words in _SECTION_TYPES if re.search(words, heading)]
+    kinds = [kind for heading in reversed(headings) for kind, pattern in _SECTION_TYPES if re.search(pattern, heading)]
     is_concluding = any(re.search("conclu", heading) for heading in headings)
     return "Conclusion" if is_concluding else kinds[0] if kinds else "Text"
 
 
-def _matter(block: Block, stack: list[Block]) -> Matter:
+def _matter_of(block: Block, open_headings: list[Block]) -> Matter:
+    """Return whether the block belongs to the body, a table of contents or the references."""
     if _CONTENTS_ENTRY.search(block.text):
         return "contents"
-    names = [(heading, _NUMBERING.sub("", heading.text).rstrip(":")) for heading in stack]
+    names = [(heading, _NUMBERING.sub("", heading.text).rstrip(":")) for heading in open_headings]
     if names and _REFERENCES.fullmatch(names[-1][1]):
         return "references"
     if any(_CONTENTS.fullmatch(name) for _, name in names):
         # Text that follows a contents page without a heading of its own is body again.
-        is_entry = block.kind == "table" or block is stack[-1] or re.search(r"\s(?:\d{1,3}|[ivx]{1,4})$", block.text)
+        is_entry = (
+            block.kind == "table" or block is open_headings[-1] or re.search(r"\s(?:\d{1,3}|[ivx]{1,4})$", block.text)
+        )
         return "contents" if is_entry else "body"
     return "body"

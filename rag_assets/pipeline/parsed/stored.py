@@ -1,4 +1,4 @@
-"""A parsed document among its version's files."""
+"""Save and load a parsed document in its version's folder."""
 
 import gzip
 
@@ -10,8 +10,10 @@ PARSED = "parsed.json.gz"
 
 
 def store_parsed(files: VersionFiles, parsed: ParsedDocument) -> None:
+    """Write the parsed document to the version's folder as gzipped JSON."""
     write_file(files.folder / PARSED, gzip.compress(parsed.model_dump_json(exclude_defaults=True).encode(), 1))
 
 
 def load_parsed(files: VersionFiles) -> ParsedDocument:
+    """Return the parsed document that `store_parsed` wrote for this version."""
     return ParsedDocument.model_validate_json(gzip.decompress((files.folder / PARSED).read_bytes()))

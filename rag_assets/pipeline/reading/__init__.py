@@ -1,1 +1,1 @@
-"""Files to blocks of text, tables and figures in reading order."""
+"""Read files into blocks of text, tables and figures, in reading order."""

@@ -1,4 +1,4 @@
-"""The supported file types, and the reader for each."""
+"""List the supported file types, and choose the reader for a file."""
 
 from pathlib import Path
 
@@ -8,8 +8,8 @@ from rag_store.files.encoding import decode
 
 _PDF, _ZIP, _OLE, _RTF = "a PDF", "a ZIP archive such as a .docx", "a Word 97-2003 or other old Office file", "RTF"
 _TEXT = "plain text or an unknown format"
-# Word saves RTF and DOCX under the name .doc, and opens them without a word.
-_CONTENTS = {
+# Word saves RTF and DOCX under the name .doc, and opens them without a warning.
+_ALLOWED_CONTENT = {
     ".pdf": {_PDF},
     ".docx": {_ZIP},
     ".doc": {_OLE, _RTF, _ZIP},
@@ -17,15 +17,18 @@ _CONTENTS = {
     ".md": {_TEXT},
     ".markdown": {_TEXT},
 }
-SUFFIXES = tuple(_CONTENTS)
+SUFFIXES = tuple(_ALLOWED_CONTENT)
 CONVERTED = "converted.docx"
 CHARACTERS_PER_PAGE = 5000
 
 
 def read_document(path: Path, options: ReadOptions) -> ParsedDocument:
-    """Readers are imported as needed: each brings libraries that take a while to load."""
+    """Return the file as a parsed document, or raise UnreadableFile.
+
+    Each reader is imported only when needed, because its libraries take a while to load.
+    """
     suffix, settings = path.suffix.lower(), options.settings
-    _require_content(path, suffix)
+    _check_content_matches_suffix(path, suffix)
     if suffix == ".pdf":
         from rag_assets.pipeline.reading.pdf.document import read_pdf
 
@@ -37,21 +40,22 @@ def read_document(path: Path, options: ReadOptions) -> ParsedDocument:
         if suffix == ".doc":
             convert_doc(path, path.with_name(CONVERTED), settings.page_seconds)
         parsed = read_docx(path.with_name(CONVERTED) if suffix == ".doc" else path, settings)
-        _require_length(parsed.page_count, settings.max_pages)
+        _check_page_limit(parsed.page_count, settings.max_pages)
         return parsed
     from rag_assets.pipeline.reading.plain import read_markdown, read_text
 
-    _require_length(path.stat().st_size // CHARACTERS_PER_PAGE, settings.max_pages)
+    _check_page_limit(path.stat().st_size // CHARACTERS_PER_PAGE, settings.max_pages)
     text = decode(path.read_bytes())
     return read_text(text) if suffix == ".txt" else read_markdown(text)
 
 
-def _require_length(pages: int, limit: int) -> None:
+def _check_page_limit(pages: int, limit: int) -> None:
     if pages > limit:
         raise UnreadableFile(f"it holds about {pages:,} pages, over the limit of {limit:,} (the setting max_pages)")
 
 
-def _require_content(path: Path, suffix: str) -> None:
+def _check_content_matches_suffix(path: Path, suffix: str) -> None:
+    """Raise UnreadableFile if the file is empty, is a locked .docx, or is not of the type that its suffix names."""
     with path.open("rb") as file:
         head = file.read(1024)
     if not head:
@@ -62,5 +66,5 @@ def _require_content(path: Path, suffix: str) -> None:
         return  # a PDF may begin with a mail or printer header
     if suffix == ".docx" and content == _OLE and "EncryptedPackage".encode("utf-16-le") in path.read_bytes():
         raise UnreadableFile("the Word file is locked with a password; save a copy without it")
-    if content not in _CONTENTS[suffix]:
+    if content not in _ALLOWED_CONTENT[suffix]:
         raise UnreadableFile(f"it is named {suffix} but its content is {content}; give it the right extension")

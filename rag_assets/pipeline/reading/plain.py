@@ -1,4 +1,4 @@
-"""Plain text and Markdown to a parsed document."""
+"""Read plain text and Markdown into a parsed document."""
 
 import re
 from collections.abc import Iterator
@@ -19,26 +19,27 @@ _ITEM = re.compile(r"[-*•]\s|\d{1,3}[.)]\s")
 
 
 def read_text(text: str) -> ParsedDocument:
+    """Return plain text as a parsed document, inferring headings and tables from its layout."""
     lines = [(number, line) for number, line in enumerate(text.splitlines(), start=1) if line.strip()]
     lines = [(number, line) for number, line in lines if not _UNDERLINE.fullmatch(line.strip())]
     blocks: list[Block] = []
-    for is_tabular, run in groupby(lines, lambda pair: len(_cells(pair[1])) > 1):
-        numbered = list(run)
-        rows = [_cells(line) for _, line in numbered]
-        # Where only spaces part the cells, a row with one missing would put its values under the wrong headers.
+    for is_tabular, run in groupby(lines, lambda pair: len(_split_cells(pair[1])) > 1):
+        numbered_lines = list(run)
+        rows = [_split_cells(line) for _, line in numbered_lines]
+        # Where only spaces separate the cells, a row with one missing would put its values under the wrong headers.
         if (
             is_tabular
             and len(rows) > 2
-            and (len(set(map(len, rows))) == 1 or all("\t" in line for _, line in numbered))
+            and (len(set(map(len, rows))) == 1 or all("\t" in line for _, line in numbered_lines))
         ):
-            blocks.append(_table(rows, numbered[0][0]))
+            blocks.append(_table_block(rows, numbered_lines[0][0]))
         else:
-            blocks += _paragraphs([(number, one_line(line)) for number, line in numbered if one_line(line)])
-    return _document(blocks, text)
+            blocks += _paragraphs([(number, one_line(line)) for number, line in numbered_lines if one_line(line)])
+    return _build_document(blocks, text)
 
 
-def _cells(line: str) -> list[str]:
-    """By tabs, bars or runs of spaces. A numbered or indented sentence is one cell."""
+def _split_cells(line: str) -> list[str]:
+    """Return the line's cells, split at tabs, bars or runs of spaces. A numbered or indented sentence is one cell."""
     cells = line.split("\t") if "\t" in line else re.split(r" *\| *|(?<![.!?]) {2,}", line.strip().strip("|").strip())
     filled = [cell.strip() for cell in cells if cell.strip()]
     is_item = len(filled) == 2 and _ITEM.fullmatch(f"{filled[0]} ")
@@ -46,16 +47,19 @@ def _cells(line: str) -> list[str]:
 
 
 def _paragraphs(lines: list[tuple[int, str]]) -> Iterator[Block]:
+    """Yield paragraphs, headings and captions from (line number, text) pairs, joining wrapped lines."""
     blocks: list[Block] = []
-    last_number, last = -1, ""
+    last_number, last_line = -1, ""
     for number, line in lines:
-        is_wrapped = number == last_number + 1 and len(last) >= WRAPPED_LINE and not _FIELD.match(last)
-        is_open = bool(last) and last[-1] not in ".!?:" and line[0].islower() and len(last.split()) > 5
-        if (is_wrapped or is_open) and not (_ITEM.match(line) or _FIELD.match(line)):
+        is_wrapped = number == last_number + 1 and len(last_line) >= WRAPPED_LINE and not _FIELD.match(last_line)
+        continues_sentence = (
+            bool(last_line) and last_line[-1] not in ".!?:" and line[0].islower() and len(last_line.split()) > 5
+        )
+        if (is_wrapped or continues_sentence) and not (_ITEM.match(line) or _FIELD.match(line)):
             blocks[-1].text = join_lines(blocks[-1].text, line)
         else:
             blocks.append(Block(kind="paragraph", text=line, line=number))
-        last_number, last = number, line
+        last_number, last_line = number, line
     for block in blocks:
         is_short = len(block.text.split()) <= 10 and block.text[-1] not in ".!?,;"
         if caption_kind(block.text):
@@ -66,10 +70,11 @@ def _paragraphs(lines: list[tuple[int, str]]) -> Iterator[Block]:
 
 
 def read_markdown(text: str) -> ParsedDocument:
+    """Return Markdown text as a parsed document."""
     tree = SyntaxTreeNode(MarkdownIt("commonmark").enable("table").parse(text))
     # Link targets, list numbers and tags are markup, which no chunk is expected to hold.
     prose = re.sub(r"\]\([^)]*\)|(?m:^\s*\d+[.)]\s)|</?[A-Za-z][^<>\n]*>", " ", text)
-    return _document([block for block in _markdown_blocks(tree) if block.text or block.grid], unescape(prose))
+    return _build_document([block for block in _markdown_blocks(tree) if block.text or block.grid], unescape(prose))
 
 
 def _markdown_blocks(parent: SyntaxTreeNode) -> Iterator[Block]:
@@ -79,7 +84,7 @@ def _markdown_blocks(parent: SyntaxTreeNode) -> Iterator[Block]:
             yield Block(kind="heading", text=one_line(_inline_text(node)), level=int(node.tag[1]), line=line)
         elif node.type == "table":
             rows = [[_inline_text(cell) for cell in row.children] for part in node.children for row in part.children]
-            yield _table(rows, line)
+            yield _table_block(rows, line)
         elif node.type in ("paragraph", "fence", "code_block", "html_block"):
             for text in map(one_line, _inline_text(node).split("\n")):
                 yield Block(kind="caption" if caption_kind(text) else "paragraph", text=text, line=line)
@@ -88,6 +93,7 @@ def _markdown_blocks(parent: SyntaxTreeNode) -> Iterator[Block]:
 
 
 def _inline_text(node: SyntaxTreeNode) -> str:
+    """Return a node's text without markup, with a newline at each hard break and before each "Name: value" line."""
     if node.type in ("softbreak", "hardbreak"):
         following = node.next_sibling
         return "\n" if node.type == "hardbreak" or (following and _FIELD.match(following.content)) else " "
@@ -96,12 +102,12 @@ def _inline_text(node: SyntaxTreeNode) -> str:
     return "".join(map(_inline_text, node.children)) if node.children else node.content
 
 
-def _table(rows: list[list[str]], line: int | None) -> Block:
+def _table_block(rows: list[list[str]], line: int | None) -> Block:
     cells = [GridCell(row=r, col=c, text=one_line(text)) for r, row in enumerate(rows) for c, text in enumerate(row)]
     return Block(kind="table", grid=Grid(cells=cells), line=line)
 
 
-def _document(blocks: list[Block], text: str) -> ParsedDocument:
+def _build_document(blocks: list[Block], text: str) -> ParsedDocument:
     title = next((block.text for block in blocks[:3] if block.kind == "heading"), None)
     return ParsedDocument(
         title=title,

@@ -1,1 +1,1 @@
-"""PDF pages to blocks: words, furniture, tables, figures, order, paragraphs."""
+"""Read PDF pages into blocks: words, running headers and footers, tables, figures, reading order and paragraphs."""

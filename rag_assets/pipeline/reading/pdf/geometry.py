@@ -1,4 +1,4 @@
-"""Words and lines on an upright page, in points from its top left corner."""
+"""Boxes, words and phrases on an upright page, measured in points from its top left corner."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -7,6 +7,8 @@ from typing import NamedTuple, Protocol, TypeVar
 
 
 class Box(NamedTuple):
+    """A rectangle given by its top left (x0, y0) and bottom right (x1, y1) corners."""
+
     x0: float
     y0: float
     x1: float
@@ -32,31 +34,39 @@ class Box(NamedTuple):
     def y_mid(self) -> float:
         return (self.y0 + self.y1) / 2
 
-    def holds(self, other: "Box") -> bool:
-        """Whether the other's centre is inside."""
+    def contains_centre(self, other: "Box") -> bool:
+        """Return whether the other box's centre is inside this box."""
         return self.x0 <= other.x_mid <= self.x1 and self.y0 <= other.y_mid <= self.y1
 
     def x_overlap(self, other: "Box") -> float:
+        """Return the width that the two boxes share, which is negative if there is a gap between them."""
         return min(self.x1, other.x1) - max(self.x0, other.x0)
 
     def y_overlap(self, other: "Box") -> float:
+        """Return the height that the two boxes share, which is negative if there is a gap between them."""
         return min(self.y1, other.y1) - max(self.y0, other.y0)
 
-    def meets(self, other: "Box") -> bool:
+    def touches(self, other: "Box") -> bool:
+        """Return whether the two boxes touch or overlap."""
         return self.x_overlap(other) >= 0 and self.y_overlap(other) >= 0
 
-    def grown(self, margin: float) -> "Box":
+    def expanded(self, margin: float) -> "Box":
+        """Return the box with `margin` added on every side."""
         return Box(self.x0 - margin, self.y0 - margin, self.x1 + margin, self.y1 + margin)
 
 
 def enclosing(boxes: Iterable[Box]) -> Box:
+    """Return the smallest box that contains all the boxes."""
     x0, y0, x1, y1 = zip(*boxes, strict=True)
     return Box(min(x0), min(y0), max(x1), max(y1))
 
 
 @dataclass(slots=True, eq=False)
 class Word:
-    """`run` is shared by words that the file wrote as one line; `turned` ones run across the page's main direction."""
+    """A word on a page, with its box and font.
+
+    `run` is shared by words that the file wrote as one line. `turned` words run across the page's main direction.
+    """
 
     text: str
     box: Box
@@ -65,12 +75,12 @@ class Word:
     italic: bool = False
     run: int = 0
     turned: bool = False
-    set_apart: bool = False  # moved to its place, on a page whose other words follow a typed space
+    set_apart: bool = False  # positioned by a jump, on a page whose other words follow a typed space
 
 
 @dataclass(slots=True, eq=False)
 class Phrase:
-    """Words that follow one another on a line."""
+    """A sequence of words that follow one another on a line."""
 
     words: list[Word]
     box: Box = field(init=False)
@@ -96,6 +106,8 @@ class Phrase:
 
 
 class Boxed(Protocol):
+    """Anything that has a box on the page."""
+
     @property
     def box(self) -> Box: ...
 
@@ -103,8 +115,8 @@ class Boxed(Protocol):
 B = TypeVar("B", bound=Boxed)
 
 
-def in_rows(items: Iterable[B]) -> list[list[B]]:
-    """Things level with one another, top to bottom, each row left to right."""
+def group_into_rows(items: Iterable[B]) -> list[list[B]]:
+    """Return rows of the items that are level with one another, top to bottom, each row from left to right."""
     rows: list[list[B]] = []
     for item in sorted(items, key=lambda item: item.box.y_mid):
         first = rows[-1][0].box if rows else None
@@ -116,7 +128,7 @@ def in_rows(items: Iterable[B]) -> list[list[B]]:
 
 
 def phrases_of(words: Sequence[Word]) -> list[Phrase]:
-    """Runs of the file, cut at gaps too wide for a space and joined where only a space parts them."""
+    """Return the words as phrases: the file's lines, cut at wide gaps and joined where only a space separates them."""
     runs: dict[int, list[Word]] = {}
     for word in words:
         runs.setdefault(word.run, []).append(word)
@@ -131,7 +143,7 @@ def phrases_of(words: Sequence[Word]) -> list[Phrase]:
                 pieces.append(Phrase(run[start:end]))
                 start = end
     joined: list[Phrase] = []
-    for row in in_rows(pieces):
+    for row in group_into_rows(pieces):
         for position, piece in enumerate(row):
             if position and piece.box.x0 - joined[-1].box.x1 < 0.6 * piece.words[0].size:
                 joined[-1] = Phrase(joined[-1].words + piece.words)
@@ -142,7 +154,10 @@ def phrases_of(words: Sequence[Word]) -> list[Phrase]:
 
 @dataclass
 class Page:
-    """`to_shown` is the matrix from these upright coordinates back to the page as a viewer shows it."""
+    """An upright PDF page, with its words and what is drawn on it.
+
+    `to_viewer` is the matrix from these upright coordinates back to the page as a viewer shows it.
+    """
 
     number: int
     box: Box
@@ -153,10 +168,11 @@ class Page:
     curves: list[Box] = field(default_factory=list)
     images: list[Box] = field(default_factory=list)
     turn: int = 0
-    to_shown: tuple[float, ...] = (1, 0, 0, 1, 0, 0)
+    to_viewer: tuple[float, ...] = (1, 0, 0, 1, 0, 0)
     ocr: bool = False
 
-    def shown(self, box: Box) -> list[float]:
-        a, b, c, d, e, f = self.to_shown
+    def viewer_box(self, box: Box) -> list[float]:
+        """Return the box as [x0, y0, x1, y1] on the page as a viewer shows it."""
+        a, b, c, d, e, f = self.to_viewer
         xs, ys = zip(*((a * x + c * y + e, b * x + d * y + f) for x, y in (box[:2], box[2:])), strict=True)
         return [round(value, 1) for value in (min(xs), min(ys), max(xs), max(ys))]

@@ -1,4 +1,4 @@
-"""Words and rules of a page that is a picture, by RapidOCR."""
+"""Read the words and rules of a scanned page with RapidOCR."""
 
 import os
 from dataclasses import dataclass
@@ -14,12 +14,14 @@ from rag_assets.pipeline.reading.pdf.geometry import Box, Word
 
 LONG_SIDE_PIXELS = 2000  # about 170 dpi on A4, and the most that RapidOCR reads without shrinking
 MIN_SKEW_DEGREES = 0.15
-GLANCE_PIXELS = 1040  # enough to see where the lines are, at a quarter of the cost
+PREVIEW_PIXELS = 1040  # enough to see where the lines are, at a quarter of the cost
 WORD_ASPECT = 1.5  # the length of a word in line heights, set low so that doubt leads to reading the page
 
 
 @dataclass(frozen=True)
 class Scan:
+    """The words and rules that OCR found on a page, after turning it clockwise by `turn` degrees."""
+
     words: list[Word]
     h_rules: list[Box]
     v_rules: list[Box]
@@ -34,9 +36,9 @@ def _engine() -> Any:
     return RapidOCR(params={"Global.log_level": "critical", "EngineConfig.onnxruntime.intra_op_num_threads": 1})
 
 
-def words_at_most(page: Any) -> float:
-    """From a glance at the size of its lines, without reading them."""
-    zoom = GLANCE_PIXELS / max(page.rect.width, page.rect.height)
+def estimate_max_words(page: Any) -> float:
+    """Return a high estimate of the page's word count, from the size of its lines and without reading them."""
+    zoom = PREVIEW_PIXELS / max(page.rect.width, page.rect.height)
     image = np.array(page.get_pixmap(matrix=pymupdf.Matrix(zoom, zoom)).pil_image())
     boxes = _engine()(image, use_cls=False, use_rec=False).boxes
     extents = [np.ptp(box, axis=0) + 1 for box in (boxes if boxes is not None else [])]
@@ -44,7 +46,7 @@ def words_at_most(page: Any) -> float:
 
 
 def read_scan(page: Any) -> Scan:
-    """Boxes are those of the page turned clockwise by `turn`."""
+    """Return the page's words and rules by OCR. Their boxes are on the page as turned clockwise by `Scan.turn`."""
     zoom = LONG_SIDE_PIXELS / max(page.rect.width, page.rect.height)
     turn, (image, result) = 0, _recognise(page, zoom, 0)
     if result.txts and _confidence(result) < 0.85:
@@ -58,6 +60,7 @@ def read_scan(page: Any) -> Scan:
 
 
 def _recognise(page: Any, zoom: float, turn: int, skew: float = 0) -> tuple[Any, Any]:
+    """Render the page with the given turn and skew, and return the image and its OCR result."""
     from PIL import Image
 
     picture = page.get_pixmap(matrix=pymupdf.Matrix(zoom, zoom).prerotate(turn)).pil_image()
@@ -72,28 +75,31 @@ def _is_sideways(result: Any) -> bool:
 
 
 def _confidence(result: Any) -> float:
+    """Return the mean OCR score weighted by line length, or 0 if there is no text or it lies sideways."""
     if not result.txts or _is_sideways(result):
         return 0.0
     return float(np.average(result.scores, weights=[len(text) + 1 for text in result.txts]))
 
 
 def _skew(result: Any) -> float:
+    """Return the median slope of the long lines of text, in degrees."""
     tops = [box[1] - box[0] for box in result.boxes] if result.txts else []
     slopes = [np.degrees(np.arctan2(dy, dx)) for dx, dy in tops if dx > LONG_SIDE_PIXELS / 8]
     return float(median(slopes)) if slopes else 0.0
 
 
 def _words(result: Any, zoom: float) -> list[Word]:
+    """Return the recognised words, with boxes estimated from their offsets in each line."""
     if not result.txts:
         return []
     boxes = [
         Box(*(corners.min(axis=0) / zoom).tolist(), *(corners.max(axis=0) / zoom).tolist()) for corners in result.boxes
     ]
-    usual = median(box.height for box in boxes)
+    usual_height = median(box.height for box in boxes)
     words = []
     for run, (text, line) in enumerate(zip(result.txts, boxes, strict=True)):
         # A line's box grows and shrinks with its letters, so only a clear difference is a larger type.
-        size = 0.75 * (line.height if line.height > 1.35 * usual else usual)
+        size = 0.75 * (line.height if line.height > 1.35 * usual_height else usual_height)
         text, offset = one_line(text), 0
         step = line.width / max(1, len(text))
         for token in text.split():
@@ -105,6 +111,7 @@ def _words(result: Any, zoom: float) -> list[Word]:
 
 
 def _rules(image: Any, direction: str, zoom: float) -> list[Box]:
+    """Return the "horizontal" or "vertical" rules in the image, in page coordinates."""
     from camelot.image_processing import adaptive_threshold, find_lines
 
     _, lines = find_lines(adaptive_threshold(image, c=-15)[1], direction=direction, line_scale=35)

@@ -1,4 +1,4 @@
-"""Reading order: columns one after the other, whatever order the file drew them in."""
+"""Put a page's items in reading order: column by column, whatever order the file drew them in."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,9 +25,9 @@ Item = Phrase | Inset
 
 
 def columns_in_order(items: Sequence[Item]) -> list[list[Item]]:
-    """Groups that each read from top to bottom."""
+    """Return the items as columns in reading order, each of which is read from top to bottom."""
     strips = _strips(items)
-    layouts = [_cut_at(strips, gutter) for gutter in _gutters(items)]
+    layouts = [_split_at_gutter(strips, gutter) for gutter in _gutters(items)]
     best = max(layouts, key=lambda parts: sum(len(left) + len(right) for left, right in parts if right), default=[])
     if not any(right for _, right in best):
         return [list(items)] if items else []
@@ -35,7 +35,7 @@ def columns_in_order(items: Sequence[Item]) -> list[list[Item]]:
 
 
 def _strips(items: Sequence[Item]) -> list[list[Item]]:
-    """Runs of items with no clear horizontal line between them."""
+    """Return the items grouped into horizontal strips, with a new strip at each gap across the whole width."""
     strips: list[list[Item]] = []
     bottom = float("-inf")
     for item in sorted(items, key=lambda item: item.box.y0):
@@ -47,15 +47,15 @@ def _strips(items: Sequence[Item]) -> list[list[Item]]:
 
 
 def _gutters(items: Sequence[Item]) -> list[float]:
-    """The likeliest left edges of a second column."""
+    """Return the likeliest x positions for the left edge of a second column."""
     leftmost = min((item.box.x0 for item in items), default=0)
-    edges = sorted(round(item.box.x0) for item in items if _weight(item) and item.box.x0 > leftmost + 60)
-    by_use = sorted(((len(list(same)), edge) for edge, same in groupby(edges)), reverse=True)
-    return [edge - 1.5 for _, edge in by_use[:MAX_TRIED_GUTTERS]]
+    edges = sorted(round(item.box.x0) for item in items if _prose_weight(item) and item.box.x0 > leftmost + 60)
+    edges_by_count = sorted(((len(list(equal_edges)), edge) for edge, equal_edges in groupby(edges)), reverse=True)
+    return [edge - 1.5 for _, edge in edges_by_count[:MAX_TRIED_GUTTERS]]
 
 
-def _cut_at(strips: list[list[Item]], x: float) -> list[tuple[list[Item], list[Item]]]:
-    """(left, right) for each stretch of the page; `right` is empty where it is not in two columns."""
+def _split_at_gutter(strips: list[list[Item]], x: float) -> list[tuple[list[Item], list[Item]]]:
+    """Return the (left, right) items of each stretch of the page; `right` is empty where it is not in two columns."""
 
     def is_clear(strip: list[Item]) -> bool:
         return not any(item.box.x0 < x and item.box.x1 > x - MIN_GUTTER + 1.5 for item in strip)
@@ -63,36 +63,43 @@ def _cut_at(strips: list[list[Item]], x: float) -> list[tuple[list[Item], list[I
     runs = [(clear, list(run)) for clear, run in groupby(strips, is_clear)]
     parts: list[tuple[list[Item], list[Item]]] = []
 
-    def across(stretch: list[list[Item]]) -> None:
+    def add_full_width(stretch: list[list[Item]]) -> None:
+        """Add the strips as full-width text."""
         if not parts or parts[-1][1]:
             parts.append(([], []))
         parts[-1][0].extend(item for strip in stretch for item in strip)
 
-    for place, (clear, stretch) in enumerate(runs):
+    for index, (clear, stretch) in enumerate(runs):
         # A paragraph's short last line above the columns, and a heading below them, belong to the full-width text.
-        start = int(place > 0 and len(stretch[0]) == 1 and _gap(runs[place - 1][1][-1], stretch[0]) < LINE_GAP)
-        is_heading = place + 1 < len(runs) and len(stretch) > 1 and len(stretch[-1]) == 1
-        end = len(stretch) - (is_heading and _gap(stretch[-2], stretch[-1]) > LINE_GAP and stretch[-1][0].box.x0 < x)
+        start = int(index > 0 and len(stretch[0]) == 1 and _vertical_gap(runs[index - 1][1][-1], stretch[0]) < LINE_GAP)
+        is_heading = index + 1 < len(runs) and len(stretch) > 1 and len(stretch[-1]) == 1
+        end = len(stretch) - (
+            is_heading and _vertical_gap(stretch[-2], stretch[-1]) > LINE_GAP and stretch[-1][0].box.x0 < x
+        )
         items = [item for strip in stretch[start:end] for item in strip]
         left, right = [item for item in items if item.box.x0 < x], [item for item in items if item.box.x0 >= x]
         if clear and _is_column(left) and _is_column(right):
-            across(stretch[:start])
+            add_full_width(stretch[:start])
             parts.append((left, right))
-            across(stretch[end:])
+            add_full_width(stretch[end:])
         else:
-            across(stretch)
+            add_full_width(stretch)
     return parts
 
 
-def _gap(above: list[Item], below: list[Item]) -> float:
+def _vertical_gap(above: list[Item], below: list[Item]) -> float:
     return below[0].box.y0 - max(item.box.y1 for item in above)
 
 
-def _weight(item: Item) -> int:
+def _prose_weight(item: Item) -> int:
+    """Return how many lines of prose the item counts as. A table or a figure counts as enough for a column."""
     return MIN_COLUMN_LINES if isinstance(item, Inset) else int(len(item.words) >= 4)
 
 
 def _is_column(items: list[Item]) -> bool:
-    """Terms beside their definitions and numbers beside their paragraphs are read across, not as columns."""
-    prose = sum(_weight(item) for item in items)
-    return prose >= MIN_COLUMN_LINES and prose >= 0.35 * len(items)
+    """Return whether the items hold enough prose to be a column.
+
+    Terms beside their definitions and numbers beside their paragraphs are read across, not as columns.
+    """
+    prose_lines = sum(_prose_weight(item) for item in items)
+    return prose_lines >= MIN_COLUMN_LINES and prose_lines >= 0.35 * len(items)

@@ -1,4 +1,4 @@
-"""Lines to paragraphs, headings, captions and footnotes."""
+"""Group lines into paragraphs, and tell headings, captions and footnotes from body text."""
 
 import re
 from collections.abc import Container, Iterator
@@ -9,7 +9,7 @@ from statistics import median
 from rag_assets.pipeline.parsed.blocks import Block, BlockKind
 from rag_assets.pipeline.parsed.captions import caption_kind
 from rag_assets.pipeline.parsed.characters import join_lines, one_line
-from rag_assets.pipeline.reading.pdf.geometry import Box, Page, Phrase, enclosing, in_rows
+from rag_assets.pipeline.reading.pdf.geometry import Box, Page, Phrase, enclosing, group_into_rows
 from rag_assets.pipeline.reading.pdf.order import Inset, Item
 
 MAX_HEADING_WORDS = 25
@@ -22,7 +22,7 @@ _ENDS_SENTENCE = re.compile(r"""[.!?:]["”’)]*(?: \[[\d,]+\])?$""")
 
 @dataclass(frozen=True)
 class Style:
-    """The document's body text, which headings and footnotes stand out from."""
+    """The font and vocabulary of the document's body text, which headings and footnotes stand out from."""
 
     size: float
     bold: bool
@@ -31,6 +31,8 @@ class Style:
 
 @dataclass
 class Paragraph:
+    """Consecutive lines that belong together, before they are classified as a kind of block."""
+
     lines: list[Phrase] = field(default_factory=list)
 
     @property
@@ -42,6 +44,7 @@ class Paragraph:
         return median(line.size for line in self.lines)
 
     def text(self, vocabulary: Container[str] = ()) -> str:
+        """Return the lines joined into one, with broken words mended and leader dots replaced by "…"."""
         text = ""
         for line in self.lines:
             text = join_lines(text, line.text, vocabulary)
@@ -49,19 +52,25 @@ class Paragraph:
 
 
 def ends_sentence(text: str) -> bool:
+    """Return whether the text ends in . ! ? or :, ignoring closing quotes, brackets and a footnote mark."""
     return bool(_ENDS_SENTENCE.search(text[-16:]))
 
 
 def paragraphs_of(column: list[Item]) -> Iterator[Paragraph | Inset]:
+    """Yield the column's paragraphs, tables and figures from top to bottom."""
     upright = [item for item in column if isinstance(item, Phrase) and not item.words[0].turned]
-    lines = [Phrase([word for phrase in row for word in phrase.words]) for row in in_rows(upright)]
-    gaps = [(b.box.y0 - a.box.y1) / b.size for a, b in pairwise(lines) if _runs_on(a, b)]
+    lines = [Phrase([word for phrase in row for word in phrase.words]) for row in group_into_rows(upright)]
+    gaps = [
+        (below.box.y0 - above.box.y1) / below.size
+        for above, below in pairwise(lines)
+        if _continues_sentence(above, below)
+    ]
     leading = min(median(gaps), 1.5) if gaps else 0.3
-    right = max((line.box.x1 for line in lines), default=0)
+    right_edge = max((line.box.x1 for line in lines), default=0)
     others = [item for item in column if isinstance(item, Inset) or item.words[0].turned]
     paragraph = Paragraph()
     for item in sorted([*lines, *others], key=lambda item: item.box.y0):
-        if paragraph.lines and (isinstance(item, Inset) or _breaks(paragraph, item, leading, right)):
+        if paragraph.lines and (isinstance(item, Inset) or _starts_new_paragraph(paragraph, item, leading, right_edge)):
             yield paragraph
             paragraph = Paragraph()
         if isinstance(item, Inset):
@@ -72,11 +81,11 @@ def paragraphs_of(column: list[Item]) -> Iterator[Paragraph | Inset]:
         yield paragraph
 
 
-def _runs_on(above: Phrase, line: Phrase) -> bool:
+def _continues_sentence(above: Phrase, line: Phrase) -> bool:
     return line.text[0].islower() and len(above.words) > 3 and not ends_sentence(above.text)
 
 
-def _starts_item(line: Phrase, above: Phrase) -> bool:
+def _starts_list_item(line: Phrase, above: Phrase) -> bool:
     first = line.words[0]
     if first.text[0] in BULLETS:
         return True
@@ -87,20 +96,25 @@ def _starts_item(line: Phrase, above: Phrase) -> bool:
     return is_tabbed or is_next_dash or ends_sentence(above.text) or above.text.endswith((";", "; and", "; or"))
 
 
-def _breaks(paragraph: Paragraph, line: Phrase, leading: float, right: float) -> bool:
+def _starts_new_paragraph(paragraph: Paragraph, line: Phrase, leading: float, right_edge: float) -> bool:
+    """Return whether `line` begins a new paragraph. `leading` is the usual gap between lines, in type sizes."""
     above = paragraph.lines[-1]
     if line.words[0].turned or above.words[0].turned or line.box.y0 - above.box.y1 > (leading + 0.35) * line.size:
         return True
-    if abs(line.size - above.size) > 0.08 * line.size or _starts_item(line, above) or _CONTENTS_LINE.search(above.text):
+    if (
+        abs(line.size - above.size) > 0.08 * line.size
+        or _starts_list_item(line, above)
+        or _CONTENTS_LINE.search(above.text)
+    ):
         return True
-    had_room = right - above.box.x1 > line.words[0].box.width + 2 * line.size
+    had_room = right_edge - above.box.x1 > line.words[0].box.width + 2 * line.size
     if line.bold != above.bold or (line.italic != above.italic and had_room):
         return not line.text[0].islower()
     if caption_kind(line.text) and (had_room or ends_sentence(above.text)):
         return True
     if line.bold and _SECTION_NUMBER.match(line.text):
         return True
-    is_lone_phrase = len(paragraph.lines) == 1 and above.box.width < 0.4 * (right - above.box.x0)
+    is_lone_phrase = len(paragraph.lines) == 1 and above.box.width < 0.4 * (right_edge - above.box.x0)
     if is_lone_phrase and had_room and line.text[0].isupper() and not caption_kind(above.text):
         return True
     indented = line.box.x0 - above.box.x0 > line.size and len(paragraph.lines) > 1
@@ -108,14 +122,18 @@ def _breaks(paragraph: Paragraph, line: Phrase, leading: float, right: float) ->
 
 
 def to_block(paragraph: Paragraph, page: Page, style: Style) -> Block:
-    """A heading's `level` is its type size in tenths of a point, until rank_headings has seen them all."""
+    """Return the paragraph as a block of the right kind.
+
+    A heading's `level` is its type size in tenths of a point, until `rank_headings` has seen them all.
+    """
     text = paragraph.text(style.vocabulary)
-    kind = _kind(paragraph, text, page, style)
+    kind = _block_kind(paragraph, text, page, style)
     level = round(paragraph.size * 10) if kind == "heading" else 0
-    return Block(kind=kind, text=text, page=page.number, level=level, box=page.shown(paragraph.box))
+    return Block(kind=kind, text=text, page=page.number, level=level, box=page.viewer_box(paragraph.box))
 
 
-def _kind(paragraph: Paragraph, text: str, page: Page, style: Style) -> BlockKind:
+def _block_kind(paragraph: Paragraph, text: str, page: Page, style: Style) -> BlockKind:
+    """Return the kind of block that the paragraph is: a caption, a footnote, a heading or an ordinary paragraph."""
     lines = paragraph.lines
     if "…" in text:
         return "paragraph"
@@ -150,13 +168,13 @@ def _kind(paragraph: Paragraph, text: str, page: Page, style: Style) -> BlockKin
 
 
 def rank_headings(blocks: list[Block]) -> None:
-    """Larger type is a higher level; within one size, 3.1 stands below 3."""
+    """Replace each heading's type size with its level, from 1 for the largest. Within one size, 3.1 is below 3."""
     headings = [block for block in blocks if block.kind == "heading"]
 
-    def standing(block: Block) -> tuple[int, int]:
+    def rank_key(block: Block) -> tuple[int, int]:
         number = _SECTION_NUMBER.match(block.text)
         return -round(block.level / 10), number[1].count(".") if number else 0
 
-    levels = {key: level for level, key in enumerate(sorted({standing(block) for block in headings}), start=1)}
+    levels = {key: level for level, key in enumerate(sorted({rank_key(block) for block in headings}), start=1)}
     for block in headings:
-        block.level = levels[standing(block)]
+        block.level = levels[rank_key(block)]

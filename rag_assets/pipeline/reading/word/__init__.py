@@ -1,1 +1,1 @@
-"""Word files to blocks."""
+"""Read Word files into blocks."""

@@ -1,4 +1,4 @@
-"""Word 97-2003 files, converted to DOCX by LibreOffice."""
+"""Convert Word 97-2003 files to DOCX with LibreOffice."""
 
 import shutil
 import subprocess
@@ -12,6 +12,7 @@ _PROGRAMS = ("soffice", "libreoffice", "/Applications/LibreOffice.app/Contents/M
 
 
 def convert_doc(path: Path, target: Path, seconds: float) -> None:
+    """Write the .doc file to `target` as DOCX, or raise UnreadableFile if LibreOffice cannot do so in `seconds`."""
     program = next(filter(None, map(shutil.which, _PROGRAMS)), None)
     if program is None:
         raise UnreadableFile(
@@ -19,7 +20,7 @@ def convert_doc(path: Path, target: Path, seconds: float) -> None:
             "(on Debian: apt-get install libreoffice-writer-nogui), or save the file as .docx"
         )
     with tempfile.TemporaryDirectory() as scratch:
-        # A profile of its own, because two LibreOffice processes cannot share one.
+        # Each conversion gets its own profile, because two LibreOffice processes cannot share one.
         profile = f"-env:UserInstallation={Path(scratch, 'profile').as_uri()}"
         command = [program, profile, "--headless", "--convert-to", "docx", "--outdir", scratch, str(path)]
         try:

@@ -1,4 +1,4 @@
-"""The text of a Word paragraph as it reads with every tracked change accepted."""
+"""Read the text of a Word paragraph as it stands with every tracked change accepted."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -13,34 +13,42 @@ NAMESPACES = {
     "mc": "http://schemas.openxmlformats.org/markup-compatibility/2006",
 }
 # Fallback is the same drawing again, for older versions of Word.
-UNSEEN = frozenset(["del", "moveFrom", "Fallback", "pPr", "rPr", "sdtPr", "instrText"])
+SKIPPED_TAGS = frozenset(["del", "moveFrom", "Fallback", "pPr", "rPr", "sdtPr", "instrText"])
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 
 
-def name_of(element: Any) -> str:
+def tag_name(element: Any) -> str:
+    """Return the element's tag without its namespace, or "" for a node such as a comment."""
     return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
 
 
-def value(element: Any, path: str, attribute: str = "val") -> str | None:
-    found = element.find(path, NAMESPACES)
-    return None if found is None else str(found.get(f"{{{NAMESPACES['w']}}}{attribute}", ""))
+def attribute_at(element: Any, path: str, attribute: str = "val") -> str | None:
+    """Return an attribute of the element at `path`: "" if it lacks the attribute, None if there is no such element."""
+    target = element.find(path, NAMESPACES)
+    return None if target is None else str(target.get(f"{{{NAMESPACES['w']}}}{attribute}", ""))
 
 
 def is_on(element: Any, path: str) -> bool:
-    return value(element, path) not in (None, "0", "false", "off")
+    """Return whether the on/off property at `path` is present and not switched off."""
+    return attribute_at(element, path) not in (None, "0", "false", "off")
 
 
 def children(element: Any, *names: str) -> Iterator[Any]:
-    """The wanted children, looking through content controls and tracked insertions."""
+    """Yield children with these tag names, looking through wrappers like content controls and tracked insertions."""
     for child in element:
-        if name_of(child) in names:
+        if tag_name(child) in names:
             yield child
-        elif name_of(child) not in UNSEEN:
+        elif tag_name(child) not in SKIPPED_TAGS:
             yield from children(child, *names)
 
 
 @dataclass
 class Content:
+    """The text of a paragraph and the things attached to it.
+
+    `bold` says that all its text is bold. `notes` are (kind, id) pairs, and `images` are relationship ids.
+    """
+
     text: str = ""
     bold: bool = True
     text_boxes: list[Any] = field(default_factory=list)
@@ -49,27 +57,29 @@ class Content:
 
 
 def content_of(paragraph: Any) -> Content:
+    """Return the paragraph's content, leaving out hidden and struck-through text."""
     content = Content()
-    raised = ""  # Word may split one exponent over several runs
+    superscript = ""  # Word may split one exponent over several runs
     for run in children(paragraph, "r", "oMath"):
-        if any(is_on(run, f"w:rPr/w:{unseen}") for unseen in ("vanish", "strike", "dstrike")):
+        if any(is_on(run, f"w:rPr/w:{hiding_tag}") for hiding_tag in ("vanish", "strike", "dstrike")):
             continue
-        text = _equation(run) if name_of(run) == "oMath" else "".join(_pieces(run, content))
-        if value(run, "w:rPr/w:vertAlign") == "superscript" and not text.startswith(" ["):
-            raised += text
+        text = _equation_text(run) if tag_name(run) == "oMath" else "".join(_read_run(run, content))
+        if attribute_at(run, "w:rPr/w:vertAlign") == "superscript" and not text.startswith(" ["):
+            superscript += text
         elif text:
-            content.text, raised = with_superscript(content.text, raised) + text, ""
+            content.text, superscript = with_superscript(content.text, superscript) + text, ""
             content.bold &= is_on(run, "w:rPr/w:b") or not text.strip()
-    content.text = with_superscript(content.text, raised)
+    content.text = with_superscript(content.text, superscript)
     return content
 
 
-def _pieces(run: Any, content: Content) -> Iterator[str]:
-    font = value(run, "w:rPr/w:rFonts", "ascii") or ""
+def _read_run(run: Any, content: Content) -> Iterator[str]:
+    """Yield the pieces of a run's text, and add its text boxes, pictures and notes to `content`."""
+    font = attribute_at(run, "w:rPr/w:rFonts", "ascii") or ""
     for element in children(
         run, "t", "sym", "txbxContent", "blip", "imagedata", "footnoteReference", "endnoteReference", *_CHARACTERS
     ):
-        name = name_of(element)
+        name = tag_name(element)
         if name == "t":
             yield "".join(from_symbol_font(character, font) for character in element.text or "")
         elif name == "sym":
@@ -80,18 +90,18 @@ def _pieces(run: Any, content: Content) -> Iterator[str]:
             relation = element.get(f"{{{NAMESPACES['r']}}}{'embed' if name == 'blip' else 'id'}")
             content.images += [relation] if relation else []
         elif name.endswith("Reference"):
-            content.notes.append((name.removesuffix("Reference"), value(element, ".", "id") or ""))
+            content.notes.append((name.removesuffix("Reference"), attribute_at(element, ".", "id") or ""))
             yield f" [{content.notes[-1][1]}]"
         else:
             yield _CHARACTERS[name]
 
 
-def _equation(element: Any) -> str:
-    """On one line, with powers and fractions spelt out so that their digits do not run together."""
-    name = name_of(element)
+def _equation_text(element: Any) -> str:
+    """Return an equation on one line, with powers and fractions spelt out so that their digits do not run together."""
+    name = tag_name(element)
     if name == "t":
         return str(element.text or "")
-    text = "".join(_equation(child) for child in element if name_of(child) not in UNSEEN)
+    text = "".join(_equation_text(child) for child in element if tag_name(child) not in SKIPPED_TAGS)
     marks = {"sup": "^", "sub": "_", "den": "/", "num": ""}
     if text and name in marks:
         return marks[name] + (text if text.lstrip("-−").isalnum() else f"({text})")
@@ -99,5 +109,6 @@ def _equation(element: Any) -> str:
 
 
 def symbol_of(element: Any) -> str:
-    code = int(value(element, ".", "char") or "20", 16)
-    return from_symbol_font(chr(code | 0xF000) if code < 0x100 else chr(code), value(element, ".", "font") or "")
+    """Return the Unicode character for a Word symbol element (w:sym)."""
+    code = int(attribute_at(element, ".", "char") or "20", 16)
+    return from_symbol_font(chr(code | 0xF000) if code < 0x100 else chr(code), attribute_at(element, ".", "font") or "")

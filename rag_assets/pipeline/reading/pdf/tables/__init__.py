@@ -1,1 +1,1 @@
-"""Tables on PDF pages. We find the region and complete its ruling; Camelot builds and fills the grid."""
+"""Read tables on PDF pages. We find the region and complete its ruling; Camelot builds and fills the grid."""

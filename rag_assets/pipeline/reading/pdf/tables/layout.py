@@ -1,4 +1,4 @@
-"""Table boxes from PyMuPDF's layout model, which is too slow to spend on every page."""
+"""Find table boxes with PyMuPDF's layout model, which is too slow to run on every page."""
 
 import os
 from functools import cache
@@ -17,5 +17,6 @@ def _model() -> Any:
     return model
 
 
-def layout_regions(source: Any) -> list[Box]:
-    return [Box(*map(float, found[:4])) for found in _model().predict(source) if found[4] == "table"]
+def layout_regions(pdf_page: Any) -> list[Box]:
+    """Return the boxes that the layout model labels as tables on the PyMuPDF page."""
+    return [Box(*map(float, detection[:4])) for detection in _model().predict(pdf_page) if detection[4] == "table"]

@@ -1,4 +1,4 @@
-"""Cheap signs of a table: crossing rules, and lines that line up."""
+"""Find regions that may be tables from cheap signs: crossing rules, and lines that line up."""
 
 import re
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ _NOTE = re.compile(r"(?i)(?:notes?|sources?|key|legend)\b\s*[:.]|[*†‡]+\s*\w
 
 
 def join_rules(page: Page) -> None:
-    """Writers draw a rule cell by cell; this makes each one line."""
+    """Merge the pieces of each rule on the page into one line, since PDF writers draw a rule cell by cell."""
     if page.h_rules or page.v_rules:
         from camelot.image_processing import coalesce_collinear_lines
 
@@ -26,6 +26,7 @@ def join_rules(page: Page) -> None:
 
 
 def ruled_regions(page: Page) -> list[Box]:
+    """Return the boxes in which horizontal and vertical rules cross, smallest first."""
     if not page.v_rules or not 2 <= len(page.h_rules) <= MAX_RULES or len(page.v_rules) > MAX_RULES:
         return []
     from camelot.image_processing import find_joints_from_lines
@@ -35,9 +36,12 @@ def ruled_regions(page: Page) -> list[Box]:
 
 
 def aligned_regions(words: Sequence[Word]) -> list[Box]:
-    """Runs of lines that each hold a short phrase apart from the rest; a few wrapped lines may come between."""
+    """Return the boxes of runs of lines that each hold a short phrase apart from the rest.
+
+    A few wrapped lines may come between the lines of a run.
+    """
     runs: list[list[Line]] = []
-    for line in filter(_is_cellular, lines_of(words)):
+    for line in filter(_looks_like_table_row, lines_of(words)):
         last = runs[-1][-1][0].box if runs else None
         if last is None or line[0].box.y0 - last.y1 > 5 * line[0].size:
             runs.append([])
@@ -46,11 +50,11 @@ def aligned_regions(words: Sequence[Word]) -> list[Box]:
 
 
 def form_regions(words: Sequence[Word]) -> list[Box]:
-    """Runs of lines such as "Serial number:   4471"."""
+    """Return the boxes of runs of form lines, such as "Serial number:   4471"."""
     lines = [line for line in lines_of(words) if len(line) > 1 or len(line[0].words) > 5 or line[0].text.endswith(":")]
     regions = []
     for is_form, group in groupby(
-        lines, lambda line: any(p.text.endswith(":") and len(p.words) <= 6 for p in line[:3:2])
+        lines, lambda line: any(phrase.text.endswith(":") and len(phrase.words) <= 6 for phrase in line[:3:2])
     ):
         run = list(group)
         if is_form and sum(len(line) > 1 for line in run) >= MIN_ALIGNED_LINES:
@@ -58,14 +62,15 @@ def form_regions(words: Sequence[Word]) -> list[Box]:
     return regions
 
 
-def _is_cellular(line: Line) -> bool:
+def _looks_like_table_row(line: Line) -> bool:
+    """Return whether the line has several phrases, at least one of them short, and is not a list item."""
     if len(line) == 2 and LIST_MARKER.fullmatch(line[0].text) and len(line[1].words) > 3:
         return False
     return len(line) > 1 and any(len(phrase.words) <= 3 for phrase in line)
 
 
 def without_caption_and_notes(words: list[Word]) -> list[Word]:
-    """A frame or a detected box may take in the caption above the table and the notes below it."""
+    """Return the words without the caption above the table and the notes below it, which a frame or box may include."""
     lines = lines_of(words)
     box = enclosing(word.box for word in words)
 
@@ -73,24 +78,24 @@ def without_caption_and_notes(words: list[Word]) -> list[Word]:
         is_wide = line[0].box.width > 0.7 * box.width and line[0].box.x0 < box.x0 + 0.12 * box.width
         return len(line) == 1 and len(line[0].words) >= 8 and is_wide
 
-    gridded = [
+    row_indexes = [
         i
         for i, line in enumerate(lines)
-        if len(line) > 1 and not caption_kind(_text(line)) and not _NOTE.match(line[0].text)
+        if len(line) > 1 and not caption_kind(_line_text(line)) and not _NOTE.match(line[0].text)
     ]
-    if not gridded:
+    if not row_indexes:
         return words
     start, end = 0, len(lines)
-    for i in range(gridded[0]):
-        follows = start == i > 0 and lines[i][0].box.y0 - lines[i - 1][0].box.y1 < 0.45 * lines[i][0].size
+    for i in range(row_indexes[0]):
+        continues_caption = start == i > 0 and lines[i][0].box.y0 - lines[i - 1][0].box.y1 < 0.45 * lines[i][0].size
         if (
-            caption_kind(_text(lines[i]))
+            caption_kind(_line_text(lines[i]))
             or is_running_text(lines[i])
-            or (follows and lines[i][0].bold == lines[i - 1][0].bold)
+            or (continues_caption and lines[i][0].bold == lines[i - 1][0].bold)
         ):
             start = i + 1
-    for i in range(gridded[-1] + 1, len(lines)):
-        if _NOTE.match(lines[i][0].text) or caption_kind(_text(lines[i])) or is_running_text(lines[i]):
+    for i in range(row_indexes[-1] + 1, len(lines)):
+        if _NOTE.match(lines[i][0].text) or caption_kind(_line_text(lines[i])) or is_running_text(lines[i]):
             end = i
             break
     top = lines[start - 1][0].box.y1 if start else float("-inf")
@@ -98,17 +103,17 @@ def without_caption_and_notes(words: list[Word]) -> list[Word]:
     return [word for word in words if top < word.box.y_mid < bottom]
 
 
-def _text(line: Line) -> str:
+def _line_text(line: Line) -> str:
     return " ".join(phrase.text for phrase in line)
 
 
-def between_titles(words: list[Word]) -> list[list[Word]]:
-    """Tables that stand close together may be found as one; a heading or a caption between them parts them."""
-    lines, usual = lines_of(words), median(word.size for word in words)
+def split_at_titles(words: list[Word]) -> list[list[Word]]:
+    """Return the words in groups split at headings and captions, since tables close together may be found as one."""
+    lines, usual_size = lines_of(words), median(word.size for word in words)
     titles = [
         line[0].box
         for line in lines
-        if len(line) == 1 and (line[0].size > 1.12 * usual or caption_kind(line[0].text) == "table")
+        if len(line) == 1 and (line[0].size > 1.12 * usual_size or caption_kind(line[0].text) == "table")
     ]
     if not titles:
         return [words]

@@ -1,4 +1,4 @@
-"""Which columns each phrase of a line stands over."""
+"""Work out which columns each phrase of a table line spans."""
 
 from bisect import bisect
 from collections.abc import Sequence
@@ -10,7 +10,9 @@ from rag_assets.pipeline.tables.values import is_measurement
 
 
 @dataclass
-class Placed:
+class PlacedPhrase:
+    """A phrase with the first and last columns that it spans."""
+
     phrase: Phrase
     first: int
     last: int
@@ -22,7 +24,9 @@ class Placed:
 
 @dataclass
 class PlacedLine:
-    items: list[Placed]
+    """A table line whose phrases have been assigned to columns."""
+
+    items: list[PlacedPhrase]
 
     @property
     def box(self) -> Box:
@@ -33,6 +37,7 @@ class PlacedLine:
         return self.items[0].phrase.size
 
     def texts(self) -> dict[int, str]:
+        """Return the line's text by the column in which it begins."""
         texts: dict[int, str] = {}
         for item in self.items:
             texts[item.first] = f"{texts.get(item.first, '')} {item.phrase.text}".strip()
@@ -40,74 +45,95 @@ class PlacedLine:
 
     @property
     def is_record(self) -> bool:
-        """A label, and a measurement beside it."""
+        """Return whether the line has a label in the first column and a measurement beside it."""
         texts = self.texts()
         return 0 in texts and any(is_measurement(text) for column, text in texts.items() if column)
 
 
-def place(lines: list[Line], edges: list[float]) -> list[PlacedLine]:
-    inner = edges[1:-1]
-    placed = []
+def assign_columns(lines: list[Line], edges: list[float]) -> list[PlacedLine]:
+    """Return the lines with each phrase assigned to the columns that it spans."""
+    inner_edges = edges[1:-1]
+    placed_lines = []
     for line in lines:
-        items: list[Placed] = []
+        items: list[PlacedPhrase] = []
         for phrase in line:
             slack = min(0.5 * phrase.size, phrase.box.width / 2)
-            items.append(Placed(phrase, bisect(inner, phrase.box.x0 + slack), bisect(inner, phrase.box.x1 - slack)))
-        placed.append(PlacedLine(items))
-    return placed
+            items.append(
+                PlacedPhrase(
+                    phrase, bisect(inner_edges, phrase.box.x0 + slack), bisect(inner_edges, phrase.box.x1 - slack)
+                )
+            )
+        placed_lines.append(PlacedLine(items))
+    return placed_lines
 
 
 def widen_group_headers(line: PlacedLine, below: PlacedLine, extents: list[Box], underlines: Sequence[Box]) -> None:
-    """A header over a group of columns is narrower than the group. `extents` is the text of each column."""
-    heads = [item for item in line.items if item.first > 0]
-    if not heads or (any(is_measurement(item.phrase.text) for item in heads) and len(heads) > len(extents) / 2):
+    """Widen each group header in `line` to span its whole group of columns, since its text is narrower than that.
+
+    `extents` holds the box of each column's text.
+    """
+    headers = [item for item in line.items if item.first > 0]
+    if not headers or (any(is_measurement(item.phrase.text) for item in headers) and len(headers) > len(extents) / 2):
         return
-    for item in heads:
+    for item in headers:
         for rule in underlines:
-            under = [column for column, extent in enumerate(extents) if rule.x0 <= extent.x_mid <= rule.x1]
-            alone = sum(rule.x0 <= other.phrase.box.x_mid <= rule.x1 for other in line.items) == 1
-            if alone and rule.x0 <= item.phrase.box.x_mid <= rule.x1 and under and under[0] > 0:
-                item.first, item.last = min(item.first, under[0]), max(item.last, under[-1])
-    if _share_equally(heads, 1, below, extents) or (
-        len(line.items) > 1 and _share_equally(line.items, 0, below, extents)
+            underlined_columns = [column for column, extent in enumerate(extents) if rule.x0 <= extent.x_mid <= rule.x1]
+            is_only_header = sum(rule.x0 <= other.phrase.box.x_mid <= rule.x1 for other in line.items) == 1
+            if (
+                is_only_header
+                and rule.x0 <= item.phrase.box.x_mid <= rule.x1
+                and underlined_columns
+                and underlined_columns[0] > 0
+            ):
+                item.first, item.last = min(item.first, underlined_columns[0]), max(item.last, underlined_columns[-1])
+    if _share_columns_equally(headers, 1, below, extents) or (
+        len(line.items) > 1 and _share_columns_equally(line.items, 0, below, extents)
     ):
         return
-    for item in (item for item in heads if item.last > item.first):
-        taken = {0} | {column for other in line.items if other is not item for column in other.columns}
+    for item in (item for item in headers if item.last > item.first):
+        taken_columns = {0} | {column for other in line.items if other is not item for column in other.columns}
         while (
             item.last + 1 < len(extents)
-            and not {item.first - 1, item.last + 1} & taken
+            and not {item.first - 1, item.last + 1} & taken_columns
             and _is_centred(item, item.first - 1, item.last + 1, extents)
         ):
             item.first, item.last = item.first - 1, item.last + 1
 
 
-def _share_equally(heads: list[Placed], start: int, below: PlacedLine, extents: list[Box]) -> bool:
-    """Gives each head as many of the columns from `start` on, if each stands in the middle of its share."""
-    share, left_over = divmod(len(extents) - start, len(heads))
+def _share_columns_equally(headers: list[PlacedPhrase], start: int, below: PlacedLine, extents: list[Box]) -> bool:
+    """Give each header an equal share of the columns from `start` on, if each is centred over its share.
+
+    Returns whether the columns were shared out.
+    """
+    share, left_over = divmod(len(extents) - start, len(headers))
     if (
         share < 2
         or left_over
-        or len(below.items) <= len(heads)
-        or (len(heads) == 1 and heads[0].first == heads[0].last)
+        or len(below.items) <= len(headers)
+        or (len(headers) == 1 and headers[0].first == headers[0].last)
     ):
         return False
-    groups = [(start + i * share, start + (i + 1) * share - 1) for i in range(len(heads))]
-    if not all(_is_centred(item, *group, extents) for item, group in zip(heads, groups, strict=True)):
+    groups = [(start + i * share, start + (i + 1) * share - 1) for i in range(len(headers))]
+    if not all(_is_centred(item, *group, extents) for item, group in zip(headers, groups, strict=True)):
         return False
-    for item, group in zip(heads, groups, strict=True):
+    for item, group in zip(headers, groups, strict=True):
         item.first, item.last = group
     return True
 
 
-def _is_centred(item: Placed, first: int, last: int, extents: list[Box]) -> bool:
+def _is_centred(item: PlacedPhrase, first: int, last: int, extents: list[Box]) -> bool:
+    """Return whether the phrase lies within the columns `first` to `last` and is centred over them."""
     group = enclosing(extents[first : last + 1])
     within = first <= item.first and item.last <= last
     return within and abs(item.phrase.box.x_mid - group.x_mid) < 0.35 * group.width / (last - first + 1)
 
 
 def column_extents(lines: list[PlacedLine], edges: list[float]) -> list[Box]:
+    """Return the box around each column's text, ignoring spanning phrases. An empty column gets its edges' width."""
     boxes: list[list[Box]] = [[] for _ in edges[1:]]
     for item in (item for line in lines for item in line.items if item.first == item.last):
         boxes[item.first].append(item.phrase.box)
-    return [enclosing(own) if own else Box(edges[i], 0, edges[i + 1], 0) for i, own in enumerate(boxes)]
+    return [
+        enclosing(column_boxes) if column_boxes else Box(edges[i], 0, edges[i + 1], 0)
+        for i, column_boxes in enumerate(boxes)
+    ]
