@@ -30,35 +30,42 @@ QUESTIONS = (
 
 
 class Measure(Record):
+    """One figure of the benchmark, with its unit."""
+
     name: str
     value: float
     unit: str
 
 
 def measure(paths: Sequence[Path], question_file: Path | None = None) -> Iterator[Measure]:
-    """Settings come from the environment alone. A process's time includes its start."""
+    """Ingest the paths into a scratch workspace, ask questions of it, and yield the measures.
+
+    Settings come from the environment alone. A process's time includes its start.
+    """
     with tempfile.TemporaryDirectory(prefix="faultbook-benchmark-") as home:
         _prepare_models(Workspace.open(home))
-        ingest = ["ingest", "--home", home, "--", *map(str, paths)]
-        seconds, problems = _timed(ingest)
+        ingest_arguments = ["ingest", "--home", home, "--", *map(str, paths)]
+        seconds, problems = _time_command(ingest_arguments)
         with Library(home) as library:
             try:
-                yield from _of_the_ingest(library, seconds)
+                yield from _ingest_measures(library, seconds)
             except EmptyWorkspace:
                 raise FaultbookError(f"Nothing could be ingested. {problems}") from None
             yield Measure(
                 name="ingest, peak memory of one process", value=_peak_mb(resource.RUSAGE_CHILDREN), unit="MB"
             )
-            yield Measure(name="ingest again, unchanged", value=_timed(ingest)[0], unit="s")
-            own = read_questions(question_file, library.documents()) if question_file else []
-            questions = [one.question for one in own] or QUESTIONS
-            cold = [_timed(["ask", "--home", home, "--", question])[0] for question in questions[:COLD_RUNS]]
-            yield Measure(name="cold question, median", value=statistics.median(cold), unit="s")
-            yield from _of_warm_questions(library, questions)
+            yield Measure(name="ingest again, unchanged", value=_time_command(ingest_arguments)[0], unit="s")
+            file_questions = read_questions(question_file, library.documents()) if question_file else []
+            questions = [entry.question for entry in file_questions] or QUESTIONS
+            cold_seconds = [
+                _time_command(["ask", "--home", home, "--", question])[0] for question in questions[:COLD_RUNS]
+            ]
+            yield Measure(name="cold question, median", value=statistics.median(cold_seconds), unit="s")
+            yield from _warm_question_measures(library, questions)
 
 
 def _prepare_models(workspace: Workspace) -> None:
-    """The first use of a model exports it, which is no part of what is measured."""
+    """Export the models now, so that the export at their first use is not measured."""
     settings = workspace.settings
     exported("embedder", local_embedder(settings), settings)
     exported("reader", settings.reader, settings)
@@ -66,26 +73,27 @@ def _prepare_models(workspace: Workspace) -> None:
         exported("reranker", settings.reranker, settings)
 
 
-def _timed(arguments: list[str]) -> tuple[float, str]:
+def _time_command(arguments: list[str]) -> tuple[float, str]:
+    """Run a faultbook command in a new process, and return its seconds and its standard error."""
     started = time.perf_counter()
-    done = subprocess.run(
+    process = subprocess.run(
         [sys.executable, "-P", "-m", "faultbook", *arguments], capture_output=True, text=True, check=False
     )
-    return time.perf_counter() - started, done.stderr.strip()
+    return time.perf_counter() - started, process.stderr.strip()
 
 
 def _peak_mb(who: int) -> float:
     return resource.getrusage(who).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
 
 
-def _of_the_ingest(library: Library, seconds: float) -> Iterator[Measure]:
+def _ingest_measures(library: Library, seconds: float) -> Iterator[Measure]:
     if not (live := list(library.snapshot().live.values())):
         raise EmptyWorkspace(library.workspace)
     pages = sum(document.pages or 1 for document in live)
     yield Measure(name="documents", value=len(live), unit="")
     yield Measure(
         name="documents that failed",
-        value=sum(one.status in ("failed", "blocked") for one in library.documents()),
+        value=sum(document.status in ("failed", "blocked") for document in library.documents()),
         unit="",
     )
     yield Measure(name="pages", value=pages, unit="")
@@ -96,15 +104,17 @@ def _of_the_ingest(library: Library, seconds: float) -> Iterator[Measure]:
         yield Measure(name=f"ingest, {stage}, over all workers", value=total, unit="s")
 
 
-def _of_warm_questions(library: Library, questions: Sequence[str]) -> Iterator[Measure]:
+def _warm_question_measures(library: Library, questions: Sequence[str]) -> Iterator[Measure]:
     library.warm_up()
     answers = [library.ask(question, explain=True) for question in questions]
     seconds = sorted(answer.seconds for answer in answers)
     yield Measure(name="warm question, median", value=statistics.median(seconds), unit="s")
     yield Measure(name="warm question, slowest", value=seconds[-1], unit="s")
     timings = [answer.explain.timings for answer in answers if answer.explain]
-    for step in dict.fromkeys(step for own in timings for step in own):
+    for step in dict.fromkeys(step for timing in timings for step in timing):
         yield Measure(
-            name=f"warm question, {step}, mean", value=statistics.mean(own.get(step, 0) for own in timings), unit="s"
+            name=f"warm question, {step}, mean",
+            value=statistics.mean(timing.get(step, 0) for timing in timings),
+            unit="s",
         )
     yield Measure(name="questions, peak memory", value=_peak_mb(resource.RUSAGE_SELF), unit="MB")

@@ -1,4 +1,4 @@
-"""What `faultbook doctor` looks at."""
+"""The checks that `faultbook doctor` runs."""
 
 import shutil
 from collections.abc import Callable, Iterator
@@ -21,85 +21,95 @@ from rag_store.records import Record
 from rag_store.workspace import FORMAT_VERSION, Workspace
 from rag_store.workspace.versions import LATER_PARTS, PARTS, VersionFiles
 
-LITTLE_ROOM_BYTES = 500_000_000
+MIN_FREE_BYTES = 500_000_000
 
 
 class Finding(Record):
+    """The result of one of the doctor's checks."""
+
     name: str
     ok: bool
     detail: str
 
 
 def examine(workspace: Workspace, *, mend: bool) -> Iterator[Finding]:
+    """Yield a finding for the settings, each service and each part of the workspace. With `mend`, repair too."""
     load_vocabulary(workspace.settings.vocabulary_file)
     unattended_definitions(workspace.settings)
     yield Finding(name="settings", ok=True, detail=f"valid, for the workspace {workspace.home}")
     for name, probe in PROBES.items():
-        yield from _tried(name, partial(probe, workspace.settings))
+        yield from _run_check(name, partial(probe, workspace.settings))
     if not workspace.marker.exists():
         yield Finding(name="catalog", ok=False, detail=str(EmptyWorkspace(workspace)))
         return
-    yield from _tried("disk", partial(_disk, workspace))
+    yield from _run_check("disk", partial(_check_disk, workspace))
     try:
         state = LibraryState.committed(workspace)
     except FaultbookError as error:
         yield Finding(name="catalog", ok=False, detail=str(error))
         return
-    for name, look in {"catalog": _catalog, "sources": _sources, "versions": _versions}.items():
-        yield from _tried(name, partial(look, workspace, state))
-    yield from _tried("last batch", partial(_last_batch, workspace, mend=mend))
-    yield from _tried("index", partial(_index, workspace, mend=mend))
+    for name, check in {"catalog": _check_catalog, "sources": _check_sources, "versions": _check_versions}.items():
+        yield from _run_check(name, partial(check, workspace, state))
+    yield from _run_check("last batch", partial(_check_last_batch, workspace, mend=mend))
+    yield from _run_check("index", partial(_check_index, workspace, mend=mend))
 
 
-def _tried(name: str, look: Callable[[], str | None]) -> Iterator[Finding]:
-    """A look raises its problem, and gives None where there is nothing to look at."""
+def _run_check(name: str, check: Callable[[], str | None]) -> Iterator[Finding]:
+    """Yield the finding of a check, which raises its problem, or returns None if there is nothing to check."""
     try:
-        if detail := look():
+        if detail := check():
             yield Finding(name=name, ok=True, detail=detail)
     except FaultbookError as error:
         yield Finding(name=name, ok=False, detail=str(error))
 
 
-def _some(files: list[str]) -> str:
+def _first_few(files: list[str]) -> str:
+    """Return the first three file names in brackets, for a message, or an empty string if there are none."""
     return f" ({', '.join(files[:3])}{', ...' if len(files) > 3 else ''})" if files else ""
 
 
-def _disk(workspace: Workspace) -> str:
-    if (free := shutil.disk_usage(workspace.home).free) < LITTLE_ROOM_BYTES:
+def _check_disk(workspace: Workspace) -> str:
+    if (free := shutil.disk_usage(workspace.home).free) < MIN_FREE_BYTES:
         raise FaultbookError(f"only {free / 1e6:,.0f} MB free. Make room; each commit writes a whole new catalog.")
     return f"{free / 1e9:,.1f} GB free"
 
 
-def _catalog(workspace: Workspace, state: LibraryState) -> str:
-    documents, current = (
-        [one for one in state.documents.values() if one.status != "removed"],
+def _check_catalog(workspace: Workspace, state: LibraryState) -> str:
+    """Return a summary of how many documents answer, have failed, or are out of date."""
+    documents, current_recipe = (
+        [document for document in state.documents.values() if document.status != "removed"],
         recipe(workspace.settings),
     )
-    failed = [one.file for one in documents if one.status in ("failed", "blocked")]
+    failed = [document.file for document in documents if document.status in ("failed", "blocked")]
     stale = [
-        one.file
-        for one in documents
-        if one.status == "indexed" and one.sha256 and not one.attempted
-        if one.version != version_id(one.sha256, PurePosixPath(one.file).suffix, current, one.rebuilds)
+        document.file
+        for document in documents
+        if document.status == "indexed" and document.sha256 and not document.attempted
+        if document.version
+        != version_id(document.sha256, PurePosixPath(document.file).suffix, current_recipe, document.rebuilds)
     ]
     remarks = [
         f"{len(state.entries)} of {len(documents)} document(s) answer",
-        failed and f"{len(failed)} failed or blocked{_some(failed)}, and `faultbook docs` says why",
+        failed and f"{len(failed)} failed or blocked{_first_few(failed)}, and `faultbook docs` says why",
         stale and f"{len(stale)} made by other code or settings, which the next ingest reads again",
         state.format < FORMAT_VERSION and f"format {state.format}, which the next write raises to {FORMAT_VERSION}",
     ]
     return "; ".join(str(remark) for remark in remarks if remark)
 
 
-def _sources(workspace: Workspace, state: LibraryState) -> str:
-    found = look_at_sources(workspace, state).found
-    if found.unlisted:
-        raise FaultbookError(f"{'; '.join(found.problems)}. Mount it, ingest its new path, or `faultbook remove` it.")
-    return "; ".join([f"{len(found.files)} file(s) in reach", *found.problems[:3]])
+def _check_sources(workspace: Workspace, state: LibraryState) -> str:
+    scan = look_at_sources(workspace, state).found
+    if scan.unlisted:
+        raise FaultbookError(f"{'; '.join(scan.problems)}. Mount it, ingest its new path, or `faultbook remove` it.")
+    return "; ".join([f"{len(scan.files)} file(s) in reach", *scan.problems[:3]])
 
 
-def _versions(workspace: Workspace, state: LibraryState) -> str:
-    stored = {one.file: VersionFiles(workspace, one.version) for one in state.documents.values() if one.version}
+def _check_versions(workspace: Workspace, state: LibraryState) -> str:
+    stored = {
+        document.file: VersionFiles(workspace, document.version)
+        for document in state.documents.values()
+        if document.version
+    }
     damaged = [
         file
         for file, files in stored.items()
@@ -108,12 +118,13 @@ def _versions(workspace: Workspace, state: LibraryState) -> str:
     ]
     if damaged:
         raise FaultbookError(
-            f"{len(damaged)} lack stored files{_some(damaged)}. `faultbook remove` them, and ingest them by name."
+            f"{len(damaged)} lack stored files{_first_few(damaged)}. `faultbook remove` them, and ingest them by name."
         )
     return "each has all its files"
 
 
-def _last_batch(workspace: Workspace, *, mend: bool) -> str:
+def _check_last_batch(workspace: Workspace, *, mend: bool) -> str:
+    """Return the state of the last batch. One that was cut short is a problem, unless `mend` tidies it up."""
     with workspace.idle() as is_idle:
         if not is_idle or not workspace.unfinished_mark.exists():
             return "ended" if is_idle else "under way"
@@ -124,21 +135,20 @@ def _last_batch(workspace: Workspace, *, mend: bool) -> str:
     return "it was cut short, and its runs and leftovers are now cleared"
 
 
-def _index(workspace: Workspace, *, mend: bool) -> str:
+def _check_index(workspace: Workspace, *, mend: bool) -> str:
+    """Return how the index compares with the catalog. A difference is a problem, unless `mend` repairs it."""
     with workspace.writing() if mend else nullcontext(), closing(open_index(workspace)) as index:
         state = LibraryState.committed(workspace)
         drift = find_drift(workspace, index, state.entries)
         if not drift.wrong and not drift.stray:
             return f"{index.name} matches the catalog"
         files = [document.file for document in state.documents.values() if document.version in drift.wrong]
-        detail = (
-            f"{index.name}: {len(files)} document(s) out of step{_some(files)}, {len(drift.stray)} stray version(s)"
-        )
+        detail = f"{index.name}: {len(files)} document(s) out of step{_first_few(files)}, {len(drift.stray)} stray version(s)"
         if not mend:
             raise FaultbookError(f"{detail}. Run `faultbook doctor --mend`.")
         mend_drift(workspace, index, drift)
         index.compact()
-        left = find_drift(workspace, index, state.entries)
-        if left.wrong or left.stray:
+        remaining = find_drift(workspace, index, state.entries)
+        if remaining.wrong or remaining.stray:
             raise FaultbookError(f"{detail}; still out of step")
         return f"{detail}; mended"

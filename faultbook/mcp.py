@@ -18,6 +18,7 @@ INSTRUCTIONS = (
 
 
 def server_for(library: Library) -> MCPServer:
+    """Return an MCP server that offers the read-only tools on this library."""
     server = MCPServer("faultbook", instructions=INSTRUCTIONS, log_level="WARNING")
     for tool in TOOLS:
         annotations = ToolAnnotations(read_only_hint=True, open_world_hint=False)
@@ -28,7 +29,10 @@ def server_for(library: Library) -> MCPServer:
 
 
 def _with_flat_arguments(tool: Callable[[Library, Any], Any], library: Library) -> Callable[..., Any]:
-    """The SDK makes a schema from a signature, and a client should see `question`, not `given.question`."""
+    """Return the tool as a function that takes the fields of its `given` model as keyword arguments.
+
+    The SDK makes a schema from a signature, and a client should see `question`, not `given.question`.
+    """
     hints = get_type_hints(tool)
 
     def call(**arguments: Any) -> Any:

@@ -1,4 +1,7 @@
-"""Trying the models, programs and services that the settings name. Each raises its problem, with the remedy."""
+"""Probes of the models, programs and services that the settings name.
+
+Each returns a description, or None if the service is not set, and raises any problem with its remedy.
+"""
 
 import shutil
 from collections.abc import Callable
@@ -13,18 +16,18 @@ from rag_store.settings import Settings
 _QUESTION, _PASSAGE = "What failed?", "The bearing failed."
 
 
-def _models(settings: Settings) -> str:
+def _probe_models(settings: Settings) -> str:
     Embedder(settings).embed_query(_QUESTION)
     load_reranker(settings).score(_QUESTION, [("", _PASSAGE)])
     Reader(settings).read(_QUESTION, [_PASSAGE])
     return f"{settings.embedder}, {settings.reranker} and {settings.reader} run on {settings.device}"
 
 
-def _libreoffice(_: Settings) -> str:
+def _probe_libreoffice(_: Settings) -> str:
     return shutil.which("soffice") or "not installed, which matters only for .doc files"
 
 
-def _llm(settings: Settings) -> str | None:
+def _probe_llm(settings: Settings) -> str | None:
     if not settings.llm_model:
         return None
     from openai import OpenAIError
@@ -41,7 +44,7 @@ def _llm(settings: Settings) -> str | None:
     return f"{settings.llm_model} answers at {client.base_url.host}"
 
 
-def _celery(settings: Settings) -> str | None:
+def _probe_celery(settings: Settings) -> str | None:
     if not settings.broker_url:
         return None
     with needing_extra("celery"):
@@ -59,8 +62,8 @@ def _celery(settings: Settings) -> str | None:
 
 
 PROBES: dict[str, Callable[[Settings], str | None]] = {
-    "models": _models,
-    "libreoffice": _libreoffice,
-    "llm": _llm,
-    "celery": _celery,
+    "models": _probe_models,
+    "libreoffice": _probe_libreoffice,
+    "llm": _probe_llm,
+    "celery": _probe_celery,
 }

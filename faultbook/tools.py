@@ -19,6 +19,8 @@ Day = Annotated[str | None, Field(description="A year, or a day such as 2023-06-
 
 
 class Scoped(BaseModel):
+    """The filters that several tools take."""
+
     model_config = ConfigDict(extra="forbid")
 
     doc: str | None = Field(default=None, description="A file name, path or doc_id.")
@@ -36,6 +38,8 @@ class Scoped(BaseModel):
 
 
 class Ask(Scoped):
+    """The arguments of `ask`."""
+
     question: str
     id: str | int | None = None
     agent: Agent | None = None
@@ -44,29 +48,39 @@ class Ask(Scoped):
 
 
 class Search(Scoped):
+    """The arguments of `search`."""
+
     query: str
     limit: int = Field(default=CONTEXTS, ge=1, le=20)
 
 
 class OfDocument(BaseModel):
+    """The arguments of the tools that list things for one document or for all."""
+
     model_config = ConfigDict(extra="forbid")
 
     doc: str | None = Field(default=None, description="A file name, path or doc_id; all documents if left out.")
 
 
 class Sql(BaseModel):
+    """The arguments of `sql`."""
+
     model_config = ConfigDict(extra="forbid")
 
     query: str
 
 
 class Like(Scoped):
+    """The arguments of `precedents`."""
+
     text: str | None = Field(default=None, description="The failure, in a few words.")
     like: str | None = Field(default=None, description="A case or document, in place of a text.")
     limit: int = Field(default=LIMIT, ge=1)
 
 
 class Compare(BaseModel):
+    """The arguments of `compare`."""
+
     model_config = ConfigDict(extra="forbid")
 
     cases: list[str] = Field(description="Each a case id, one of its documents, or a description.")
@@ -74,12 +88,16 @@ class Compare(BaseModel):
 
 
 class OfCase(BaseModel):
+    """The arguments of `timeline`."""
+
     model_config = ConfigDict(extra="forbid")
 
     case: str = Field(description="A case id, one of its documents, or a description.")
 
 
 class Rows(Record):
+    """The result of `sql`."""
+
     columns: list[str]
     rows: list[list[Any]]
     notes: list[str] = []

@@ -1,4 +1,4 @@
-"""The web page, and Dagster's webserver and daemon as children, which all start and stop together."""
+"""Running the web page with Dagster's webserver and daemon as child processes, which all start and stop together."""
 
 import json
 import os
@@ -31,7 +31,8 @@ HOST = "127.0.0.1"
 STOPPING_SECONDS = 8
 
 
-def watching(workspace: Workspace, folder: Path | None) -> Workspace:
+def with_watched_folder(workspace: Workspace, folder: Path | None) -> Workspace:
+    """Return the workspace with the folder, if one is given, put first among its watched folders."""
     if folder is None:
         return workspace
     require_paths([folder], workspace.home)
@@ -43,7 +44,10 @@ def watching(workspace: Workspace, folder: Path | None) -> Workspace:
 def run_services(
     workspace: Workspace, host: str, port: int, dagster_port: int, on_ready: Callable[[str, list[str]], None]
 ) -> None:
-    """Until a signal to stop. `on_ready` hears the page's address and the watched folders, once all is up."""
+    """Run the web page and Dagster until a signal to stop.
+
+    Once all is up, `on_ready` is called with the page's address and the watched folders.
+    """
     unattended_definitions(workspace.settings)  # a wrong schedule is refused here, and not in a log
     watched = [str(path.expanduser().resolve()) for path in workspace.settings.watch]
     folders = list(
@@ -67,7 +71,7 @@ def run_services(
             "FAULTBOOK_WATCH": json.dumps(watched),
         }
         location = stack.enter_context(as_file(files("rag_assets.defs") / "workspace.yaml"))
-        shared = ["-w", str(location), "--code-server-log-level", "error"]
+        shared_options = ["-w", str(location), "--code-server-log-level", "error"]
         commands = {
             "webserver": [
                 "dagster_webserver",
@@ -77,11 +81,11 @@ def run_services(
                 str(dagster_port),
                 "--dagster-log-level",
                 "error",
-                *shared,
+                *shared_options,
             ],
-            "daemon": [DAEMON_MODULE, "run", "--log-level", "warning", *shared],
+            "daemon": [DAEMON_MODULE, "run", "--log-level", "warning", *shared_options],
         }
-        children = stack.enter_context(_children(commands, environment))
+        children = stack.enter_context(_child_processes(commands, environment))
         is_ready = False
         while not stop.wait(0.2):
             if ended := [name for name, child in children.items() if child.poll() is not None]:
@@ -96,7 +100,10 @@ def _is_listening(port: int) -> bool:
 
 
 def app_for(library: Library, folders: list[str]) -> FastAPI:
-    """Uploads go to the first folder that the user chose to watch, or else to the only one there is."""
+    """Return the web application with corrections and, where there is a folder for them, uploads.
+
+    Uploads go to the first folder that the user chose to watch, or else to the only one there is.
+    """
     app = create_app(library)
     app.state.can_correct = True
     app.include_router(corrections.router)
@@ -107,10 +114,13 @@ def app_for(library: Library, folders: list[str]) -> FastAPI:
 
 
 @contextmanager
-def _children(
+def _child_processes(
     commands: dict[str, list[str]], environment: dict[str, str]
 ) -> Iterator[dict[str, subprocess.Popen[bytes]]]:
-    """Each leads a process group, which holds its code server, its runs and their workers."""
+    """Start each command as a Python module, yield the processes by name, and stop them when the block ends.
+
+    Each leads a process group, which holds its code server, its runs and their workers.
+    """
     children = {
         name: subprocess.Popen(
             [sys.executable, "-P", "-m", *command],
@@ -130,6 +140,6 @@ def _children(
         for child in children.values():
             with suppress(subprocess.TimeoutExpired):
                 child.wait(max(0, deadline - time.monotonic()))
-            with suppress(ProcessLookupError):  # a batch under way loses nothing by this, as by any crash
+            with suppress(ProcessLookupError):  # as with any crash, a batch under way loses nothing
                 os.killpg(child.pid, signal.SIGKILL)
             child.wait()

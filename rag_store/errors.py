@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 
 class FaultbookError(Exception):
-    """Something failed; the message names the cause and, where there is one, the remedy."""
+    """An error whose message names the cause and, where there is one, the remedy."""
 
 
 class UsageError(FaultbookError):
@@ -22,7 +22,7 @@ class IndexUnavailable(FaultbookError):
 
 @contextmanager
 def needing_extra(name: str) -> Iterator[None]:
-    """Around the import of something optional."""
+    """Wrap the import of an optional package, and raise a UsageError that names the extra if it is missing."""
     try:
         yield
     except ModuleNotFoundError as error:

@@ -18,11 +18,13 @@ TermPlace = Literal["title", "field", "front", "body"]
 PageBasis = Literal["physical", "stored", "estimated"]
 FactKind = Literal["component", "mode", "cause", "service_life", "recommendation"]
 Certainty = Literal["confirmed", "likely", "ruled_out", "mentioned"]
-FOUND: tuple[Certainty, ...] = ("confirmed", "likely")  # a report puts the mode forward as what happened
+FOUND: tuple[Certainty, ...] = ("confirmed", "likely")  # the report puts the mode forward as what happened
 CaseField = Literal["case_id", "client_id", "incident_date"]
 
 
 class Record(BaseModel):
+    """The base class of all records, which are immutable."""
+
     model_config = ConfigDict(frozen=True)
 
 
@@ -38,12 +40,16 @@ class Span(Record):
 
 
 class AmountRange(Record):
+    """The lowest and the highest number that a chunk gives in one unit."""
+
     unit: str
     low: float
     high: float
 
 
 class Chunk(Record):
+    """A piece of a document that is searched and cited: running text, a part of a table, or a figure."""
+
     chunk_id: str
     version: str
     ordinal: int
@@ -67,12 +73,14 @@ class Chunk(Record):
     amounts: list[AmountRange] = []
 
     def context(self, title: str | None) -> str:
-        """What a reader who had the document open would know on coming to this chunk."""
+        """Return the document's shortened title and the chunk's nearest heading, to be read before its text."""
         short_title = " ".join((title or "").split()[:20])
         return ". ".join(dict.fromkeys(filter(None, [short_title, *self.heading_path[-1:]])))
 
 
 class Cell(Record):
+    """A table cell, with the labels that it stands under and the quantity parsed from its text."""
+
     table_id: str
     version: str
     row: int
@@ -99,6 +107,8 @@ class Cell(Record):
 
 
 class Table(Record):
+    """A table's caption, shape and place. `csv` and `markdown` are the paths of its files."""
+
     table_id: str
     version: str
     ordinal: int
@@ -118,6 +128,8 @@ class Table(Record):
 
 
 class Figure(Record):
+    """A figure's caption and place. `mentions` are the sentences that refer to it, and `png` is a path."""
+
     figure_id: str
     version: str
     ordinal: int
@@ -131,7 +143,10 @@ class Figure(Record):
 
 
 class Fact(Record):
-    """Something that a report finds. `start` and `end` lie in its chunk's text. Only a user's fact may lack a quote."""
+    """A finding of a report, such as a failure mode or a cause.
+
+    `start` and `end` are offsets in its chunk's text. Only a fact that a user gave may lack a quote.
+    """
 
     version: str
     ordinal: int
@@ -151,7 +166,7 @@ class Fact(Record):
 
 
 class SourcePage(Record):
-    """A page's text straight from the file, before any layout work: what chunks and quotes are checked against."""
+    """A page's text straight from the file, before any layout work. Chunks and quotes are checked against it."""
 
     version: str
     page: int | None
@@ -160,7 +175,7 @@ class SourcePage(Record):
 
 
 class Term(Record):
-    """A search term of a version, and how prominent it is: what tells which report a question describes."""
+    """A search term of a version and how prominent it is, used to tell which report a question describes."""
 
     version: str
     term: str
@@ -169,7 +184,7 @@ class Term(Record):
 
 
 class Entry(Record):
-    """What the index holds for one embedder-sized window of a chunk."""
+    """An index entry, which covers one embedder-sized window of a chunk."""
 
     entry_id: str
     chunk_id: str
@@ -187,6 +202,8 @@ class Entry(Record):
 
 
 class Check(Record):
+    """The result of one quality check on a document. A `blocking` check blocks the document if it fails."""
+
     name: str
     passed: bool
     detail: str
@@ -196,7 +213,7 @@ class Check(Record):
 
 
 class CaseFields(Record):
-    """What one source (flags, cases.csv or the report itself) says of a document's case."""
+    """A document's case id, client and incident date, as one source gives them: flags, cases.csv or the report."""
 
     case_id: str | None = None
     client_id: str | None = None
@@ -204,7 +221,7 @@ class CaseFields(Record):
 
 
 class Profile(Record):
-    """What a version says of itself as a whole."""
+    """The facts about a version as a whole: its title, page count, stated case and incident types."""
 
     title: str | None = None
     pages: int | None = None
@@ -216,6 +233,8 @@ class Profile(Record):
 
 
 class Document(Profile):
+    """A source file in the library, with its status, its current version and its case."""
+
     doc_id: str
     root: str
     file: str
@@ -259,8 +278,9 @@ class Event(Record):
 
 
 class Correction(Record):
-    """What a user put right. `sha256` is of the bytes that it was made or confirmed on, and `last_sha256` of today's.
+    """A user's correction of a case field, a fact or a table cell.
 
+    `sha256` is the hash of the file that it was made or confirmed on, and `last_sha256` that of the current file.
     `in_use` and `review` are worked out afresh at each commit.
     """
 
@@ -310,28 +330,32 @@ class Root(Record):
 
 
 class Placed(Record):
-    """Says which document a version's row belongs to today."""
+    """The fields that say which document a version's row currently belongs to."""
 
     doc_id: str
     file: str
 
 
 class Passage(Chunk, Placed):
+    """A chunk with its document and that document's case."""
+
     case_id: str | None = None
     client_id: str | None = None
     incident_date: date | None = None
 
 
 class PlacedTable(Table, Placed):
+    """A table with its document and its cells."""
+
     cells: list[Cell] = []
 
 
 class PlacedFigure(Figure, Placed):
-    pass
+    """A figure with its document."""
 
 
 class PlacedFact(Fact, Placed):
-    pass
+    """A fact with its document."""
 
 
 def versions_of(documents: Iterable[Document]) -> list[str]:

@@ -22,6 +22,8 @@ _ID = r"((?-i:(?!NO |ID )[A-Z]{2,4} (?=\d{3}))?(?=[\w/.-]*\d)[A-Za-z0-9]+(?:[-/_
 
 
 class Settings(BaseSettings):
+    """All of Faultbook's settings, with their defaults. An unknown key is refused."""
+
     model_config = SettingsConfigDict(env_prefix="FAULTBOOK_", env_ignore_empty=True, extra="forbid", frozen=True)
 
     embedder: str = DEFAULT_EMBEDDER
@@ -79,7 +81,7 @@ class Settings(BaseSettings):
 
     @field_validator("case_id_patterns", "client_id_patterns")
     @classmethod
-    def _each_captures_the_id(cls, patterns: list[str]) -> list[str]:
+    def _validate_id_patterns(cls, patterns: list[str]) -> list[str]:
         for pattern in patterns:
             try:
                 groups = re.compile(pattern).groups
@@ -91,7 +93,7 @@ class Settings(BaseSettings):
 
     @field_validator("schedule_timezone")
     @classmethod
-    def _is_a_zone(cls, name: str) -> str:
+    def _validate_timezone(cls, name: str) -> str:
         try:
             ZoneInfo(name)
         except (KeyError, OSError, ValueError) as error:
@@ -100,14 +102,16 @@ class Settings(BaseSettings):
 
 
 def usable_cores() -> int:
+    """Return the number of CPU cores that this process may run on."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def load_settings(home: Path, **flags: Any) -> Settings:
+    """Return a workspace's settings: flags override variables, which override its file. Raise UsageError if wrong."""
     path = home / SETTINGS_FILE
     try:
-        in_file = tomllib.loads(decode(path.read_bytes())) if path.is_file() else {}
-        return Settings(**{**in_file, **EnvSettingsSource(Settings)(), **flags})
+        file_settings = tomllib.loads(decode(path.read_bytes())) if path.is_file() else {}
+        return Settings(**{**file_settings, **EnvSettingsSource(Settings)(), **flags})
     except (tomllib.TOMLDecodeError, UnreadableFile) as error:
         raise UsageError(f"{path}: {error}") from error
     except SettingsError as error:

@@ -46,7 +46,7 @@ def ask(
             show(answer_to(" ".join(question or [])))
             return
         failures = 0
-        for number, line in _lines(batch):
+        for number, line in _read_batch(batch):
             try:
                 answer = _ask_line(line, answer_to)
             except UsageError as error:
@@ -60,7 +60,7 @@ def ask(
         raise typer.Exit(1)
 
 
-def _lines(batch: Path) -> list[tuple[int, str]]:
+def _read_batch(batch: Path) -> list[tuple[int, str]]:
     try:
         return numbered_lines(decode(batch.read_bytes()))
     except (OSError, UnreadableFile) as error:
@@ -68,18 +68,20 @@ def _lines(batch: Path) -> list[tuple[int, str]]:
 
 
 def _ask_line(line: str, answer_to: Callable[[str], Answer]) -> Answer:
+    """Return the answer to one JSON line of a batch file, with the line's id."""
     try:
-        asked = json.loads(line)
+        request = json.loads(line)
     except ValueError as error:
         raise UsageError(f"not JSON: {error}") from error
-    if not isinstance(asked, dict) or not isinstance(asked.get("question"), str):
+    if not isinstance(request, dict) or not isinstance(request.get("question"), str):
         raise UsageError('expected an object such as {"id": "q1", "question": "..."}')
-    if not isinstance(asked.get("id"), str | int | None):
+    if not isinstance(request.get("id"), str | int | None):
         raise UsageError("the id must be a string or a whole number")
-    return answer_to(asked["question"]).model_copy(update={"id": asked.get("id")})
+    return answer_to(request["question"]).model_copy(update={"id": request.get("id")})
 
 
 def print_answer(answer: Answer) -> None:
+    """Print an answer with its citations, its notes and any explanation."""
     if answer.value:
         say(answer.value, "bold")
     if answer.answer not in (answer.value, *(citation.quote for citation in answer.citations)):

@@ -20,6 +20,6 @@ def benchmark(
     """Print the time of each stage and the peak memory, for an ingest and for questions, in a scratch workspace."""
     from faultbook.benchmark import measure
 
-    for one in measure(paths or [SAMPLES], questions):
-        digits = 2 if one.unit == "s" else 0
-        print_json(one) if as_json else say(f"{one.name:<48}{one.value:>10,.{digits}f} {one.unit}")
+    for result in measure(paths or [SAMPLES], questions):
+        digits = 2 if result.unit == "s" else 0
+        print_json(result) if as_json else say(f"{result.name:<48}{result.value:>10,.{digits}f} {result.unit}")

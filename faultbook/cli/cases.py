@@ -16,7 +16,7 @@ from rag_query.library import Library
 from rag_store.errors import UsageError
 from rag_store.files.atomic import write_file
 
-_A_CASE = "A case id, one of its documents, or a description."
+_CASE_HELP = "A case id, one of its documents, or a description."
 
 
 def precedents(
@@ -33,9 +33,9 @@ def precedents(
     with Library(home) as library:
         filters = filters_of(None, None, client, first, last, None)
         result = library.precedents(" ".join(text) if text else None, filters, like=like, limit=limit)
-    looked_for = f" for {', '.join(result.modes)}" if result.modes else ""
-    shown = f", of which {len(result.cases)} are shown" if result.matching > len(result.cases) else ""
-    say(f"Searched {result.searched} case(s){looked_for}: {result.matching} match{shown}.", "bold", stderr=as_json)
+    modes_note = f" for {', '.join(result.modes)}" if result.modes else ""
+    shown_note = f", of which {len(result.cases)} are shown" if result.matching > len(result.cases) else ""
+    say(f"Searched {result.searched} case(s){modes_note}: {result.matching} match{shown_note}.", "bold", stderr=as_json)
     for heading, cases in (("", result.cases), ("\nRuled out in:", result.ruled_out)):
         if heading and cases and not as_json:
             say(heading, "bold")
@@ -44,13 +44,16 @@ def precedents(
     _print_notes(result.notes, as_json=as_json)
 
 
-def _print_precedent(one: Precedent) -> None:
-    say("\n" + ", ".join(str(fact) for fact in (one.case, one.incident_date, one.component) if fact), "bold")
-    say(one.finding)
-    for citation in one.citations:
+def _print_precedent(precedent: Precedent) -> None:
+    say(
+        "\n" + ", ".join(str(fact) for fact in (precedent.case, precedent.incident_date, precedent.component) if fact),
+        "bold",
+    )
+    say(precedent.finding)
+    for citation in precedent.citations:
         say(f"  {place_of(citation)}", "cyan")
         say(f"    “{' '.join(citation.quote.split())}”")
-    _print_notes(one.notes, as_json=False)
+    _print_notes(precedent.notes, as_json=False)
 
 
 def _print_notes(notes: list[str], *, as_json: bool) -> None:
@@ -59,7 +62,7 @@ def _print_notes(notes: list[str], *, as_json: bool) -> None:
 
 
 def compare(
-    cases: Annotated[list[str], typer.Argument(help=_A_CASE, metavar="CASE...")],
+    cases: Annotated[list[str], typer.Argument(help=_CASE_HELP, metavar="CASE...")],
     questions: Annotated[
         list[str] | None, typer.Option("--ask", help="A question for each.", metavar="QUESTION")
     ] = None,
@@ -69,8 +72,8 @@ def compare(
 ) -> None:
     """Set cases side by side: component, mode, cause, service life, recommendations and your own questions."""
     exporters = {path: exporter_for(str(path)) for path in out or []}
-    if taken := [path for path in exporters if path.exists()]:
-        raise UsageError(f"{taken[0]} exists already; delete it or choose another name.")
+    if existing := [path for path in exporters if path.exists()]:
+        raise UsageError(f"{existing[0]} exists already; delete it or choose another name.")
     with Library(home) as library:
         comparison = library.compare(cases, questions or [])
     for path, export in exporters.items():
@@ -81,17 +84,19 @@ def compare(
             print_json(case)
     elif not exporters:
         sheet = sheet_of(comparison)
-        for place, column in enumerate(sheet.header[1:], start=1):
+        for index, column in enumerate(sheet.header[1:], start=1):
             say(column, "bold")
             for row in sheet.rows:
-                say(f"  {row[0][0]}: " + "\n    ".join(row[place]))
+                say(f"  {row[0][0]}: " + "\n    ".join(row[index]))
         for number, citation in enumerate(sheet.sources, start=1):
             say(f"[{number}] {place_of(citation)}", "cyan")
         _print_notes(sheet.notes, as_json=False)
 
 
 def timeline(
-    case: Annotated[list[str], typer.Argument(help=_A_CASE, metavar="CASE")], home: Home = None, as_json: Json = False
+    case: Annotated[list[str], typer.Argument(help=_CASE_HELP, metavar="CASE")],
+    home: Home = None,
+    as_json: Json = False,
 ) -> None:
     """List a case's dated events in order, from all its documents."""
     with Library(home) as library:

@@ -33,6 +33,7 @@ def chat(home: Home = None, as_json: Json = False) -> None:
 
 
 def _next_line(scope: list[str]) -> str:
+    """Return the next line of input, or "/quit" at its end. On a terminal the prompt names the current cases."""
     try:
         return input(f"\n{plain(', '.join(scope))}> " if sys.stdin.isatty() else "").strip()
     except EOFError:

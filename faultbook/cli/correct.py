@@ -11,12 +11,12 @@ from rag_query.library import Library
 from rag_store.errors import UsageError
 from rag_store.records import Certainty
 
-_FIELDS = "case, client, date, component, mode, cause, life, recommendation or cell."
+_FIELD_HELP = "case, client, date, component, mode, cause, life, recommendation or cell."
 
 
 def correct(
     doc: DocArgument = None,
-    field: Annotated[str | None, typer.Argument(help=_FIELDS)] = None,
+    field: Annotated[str | None, typer.Argument(help=_FIELD_HELP)] = None,
     value: Annotated[str | None, typer.Argument(help='What is right, or "" to take a wrong value away.')] = None,
     table: Annotated[str | None, typer.Option(help="A cell's table: its label, number or table_id.")] = None,
     row: Annotated[int | None, typer.Option(help="Its row, from 0, as a citation gives it.", metavar="N")] = None,
@@ -38,20 +38,20 @@ def correct(
     if [is_listing, undo is not None, confirm is not None, value is not None].count(True) != 1:
         raise UsageError("Give DOC FIELD VALUE, or one of --list, --undo N and --confirm N.")
     if is_listing:
-        _list(doc, home, as_json=as_json)
+        _print_corrections(doc, home, as_json=as_json)
         return
     if undo is not None:
-        done, correction = "Undone", editing.undo(undo, home)
+        outcome, correction = "Undone", editing.undo(undo, home)
     elif confirm is not None:
-        done, correction = "Confirmed", editing.confirm(confirm, home)
+        outcome, correction = "Confirmed", editing.confirm(confirm, home)
     else:
         details = {"table": table, "row": row, "col": col, "certainty": certainty, "quote": quote}
         change = Change(doc=doc, field=field, value=value, author=author, note=note, **details)
-        done, correction = "Done", editing.correct(change, home)
-    print_json(correction) if as_json else say(f"{done}. {described(correction)}")
+        outcome, correction = "Done", editing.correct(change, home)
+    print_json(correction) if as_json else say(f"{outcome}. {described(correction)}")
 
 
-def _list(doc: str | None, home: Home, *, as_json: bool) -> None:
+def _print_corrections(doc: str | None, home: Home, *, as_json: bool) -> None:
     with Library(home) as library:
         corrections = library.corrections(doc)
     if as_json:
@@ -60,15 +60,15 @@ def _list(doc: str | None, home: Home, *, as_json: bool) -> None:
         return
     rows = [
         (
-            one.correction,
-            one.file,
-            subject_of(one),
-            one.original,
-            one.value,
-            one.author,
-            f"{one.made.astimezone():%Y-%m-%d %H:%M}",
-            one.review,
+            correction.correction,
+            correction.file,
+            subject_of(correction),
+            correction.original,
+            correction.value,
+            correction.author,
+            f"{correction.made.astimezone():%Y-%m-%d %H:%M}",
+            correction.review,
         )
-        for one in corrections
+        for correction in corrections
     ]
     print_table(("N", "File", "What", "Was", "Is", "By", "When", "To review"), rows)

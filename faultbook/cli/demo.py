@@ -44,9 +44,9 @@ def demo(
                 print_answer(answer)
     if not as_json:
         program = "faultbook" if shutil.which("faultbook") else shlex.quote(sys.argv[0])
-        where = f"--home {shlex.quote(str(home))}"
+        home_option = f"--home {shlex.quote(str(home))}"
         say("\nTry next:", "bold")
-        say(f'  {program} ask {where} "What voltage was measured on the shaft?"')
-        say(f"  {program} serve {where}    # the web page")
-        say(f"  {program} eval {where} {shlex.quote(str(SAMPLE_QUESTIONS))}")
+        say(f'  {program} ask {home_option} "What voltage was measured on the shaft?"')
+        say(f"  {program} serve {home_option}    # the web page")
+        say(f"  {program} eval {home_option} {shlex.quote(str(SAMPLE_QUESTIONS))}")
         say(f"  {program} ingest FOLDER    # your own reports, into ./dagster_home")

@@ -23,7 +23,8 @@ def doctor(
             print_json(finding)
     else:
         print_table(
-            ("Part", "State", "Detail"), ((one.name, "ok" if one.ok else "PROBLEM", one.detail) for one in findings)
+            ("Part", "State", "Detail"),
+            ((finding.name, "ok" if finding.ok else "PROBLEM", finding.detail) for finding in findings),
         )
     if not all(finding.ok for finding in findings):
         raise typer.Exit(1)

@@ -25,45 +25,47 @@ def evaluate(
 
     with closing(Runs(library.workspace)) as runs:
         evaluation = runs.evaluate(file.resolve())
-    (print_json if as_json else _print)(evaluation)
+    (print_json if as_json else _print_evaluation)(evaluation)
     if not evaluation.passed:
         raise typer.Exit(1)
 
 
-def _print(evaluation: Evaluation) -> None:
-    def figure(value: float | None) -> str:
+def _print_evaluation(evaluation: Evaluation) -> None:
+    def format_score(value: float | None) -> str:
         return "" if value is None else f"{value:.3f}"
 
     print_table(
         ("Measure", "Score", "Before", "Target", "Verdict", "Questions", "Method"),
         (
             (
-                one.name,
-                figure(one.value),
-                figure(one.previous),
-                one.target,
-                one.verdict if one.verdict != "measured" else "",
-                f"{one.count}{f', {one.errors} failed' if one.errors else ''}",
-                one.method,
+                score.name,
+                format_score(score.value),
+                format_score(score.previous),
+                score.target,
+                score.verdict if score.verdict != "measured" else "",
+                f"{score.count}{f', {score.errors} failed' if score.errors else ''}",
+                score.method,
             )
-            for one in evaluation.scores
+            for score in evaluation.scores
         ),
     )
-    by_id = {one.id: one for one in evaluation.questions}
+    by_id = {question.id: question for question in evaluation.questions}
     if worst := [by_id[key] for key in evaluation.worst]:
         say("\nThe worst questions:", "bold")
         print_table(
             ("Id", "Question", "Expected", "Given", "Lost"),
             (
                 (
-                    one.id,
-                    one.question,
-                    one.expected[:60],
-                    one.given[:60],
-                    ", ".join(name for name, score in one.scores.items() if score < 1 and name != "answer_relevancy"),
+                    question.id,
+                    question.question,
+                    question.expected[:60],
+                    question.given[:60],
+                    ", ".join(
+                        name for name, value in question.scores.items() if value < 1 and name != "answer_relevancy"
+                    ),
                 )
-                for one in worst
+                for question in worst
             ),
         )
-    for cause in dict.fromkeys(cause for one in evaluation.questions for cause in one.errors.values()):
+    for cause in dict.fromkeys(cause for question in evaluation.questions for cause in question.errors.values()):
         say(cause, "red", stderr=True)

@@ -27,7 +27,9 @@ def ingest(
     as_json: Json = False,
 ) -> None:
     """Add files, and make each folder's documents match the folder."""
-    _conclude(ingest_with_progress(paths, home, case=case, client=client, strict=strict, force=force), as_json=as_json)
+    _report_and_exit(
+        ingest_with_progress(paths, home, case=case, client=client, strict=strict, force=force), as_json=as_json
+    )
 
 
 def remove(
@@ -38,10 +40,11 @@ def remove(
     """Take documents out of everything, until their files change or are ingested by name. The files stay."""
     from rag_assets.ingest import removal
 
-    _conclude(removal.remove(docs, home), as_json=as_json)
+    _report_and_exit(removal.remove(docs, home), as_json=as_json)
 
 
-def _conclude(report: "Report", *, as_json: bool) -> None:
+def _report_and_exit(report: "Report", *, as_json: bool) -> None:
+    """Print a batch's report and problems, and exit with status 1 if it did not succeed."""
     if as_json:
         for result in report.files:
             print_json(result)
@@ -62,6 +65,7 @@ def ingest_with_progress(
     strict: bool = False,
     force: bool = False,
 ) -> "Report":
+    """Ingest the paths while showing progress on standard error, and return the report."""
     from rag_assets.ingest import batch
 
     console = Console(stderr=True)
@@ -78,6 +82,7 @@ def ingest_with_progress(
 
 
 def print_report(report: "Report") -> None:
+    """Print a table of the files that changed, and the number of files with each result."""
     rows = [
         (
             result.file,

@@ -14,7 +14,8 @@ from rag_store.records import Document
 T = TypeVar("T")
 
 
-def _show(items: Sequence[T], columns: dict[str, Callable[[T], object]], *, as_json: bool) -> None:
+def _print_items(items: Sequence[T], columns: dict[str, Callable[[T], object]], *, as_json: bool) -> None:
+    """Print the items as JSON lines, or as a table. `columns` maps each header to a function that gives its cell."""
     if as_json:
         for item in items:
             print_json(item)
@@ -22,14 +23,14 @@ def _show(items: Sequence[T], columns: dict[str, Callable[[T], object]], *, as_j
         print_table(list(columns), ([cell(item) for cell in columns.values()] for item in items))
 
 
-def _notes(document: Document) -> str:
+def _reason_or_warnings(document: Document) -> str:
     return document.reason or ", ".join(check.name for check in document.checks if not check.passed)
 
 
 def docs(home: Home = None, as_json: Json = False) -> None:
     """List the documents with their status, case and failed checks."""
     with Library(home) as library:
-        _show(
+        _print_items(
             library.documents(),
             {
                 "File": lambda document: document.file,
@@ -38,7 +39,7 @@ def docs(home: Home = None, as_json: Json = False) -> None:
                 "Case": lambda document: document.case_key,
                 "Client": lambda document: document.client_id,
                 "Incident": lambda document: document.incident_date,
-                "Reason or warnings": _notes,
+                "Reason or warnings": _reason_or_warnings,
             },
             as_json=as_json,
         )
@@ -47,7 +48,7 @@ def docs(home: Home = None, as_json: Json = False) -> None:
 def chunks(doc: DocArgument = None, home: Home = None, as_json: Json = False) -> None:
     """List the chunks of one document, or of all."""
     with Library(home) as library:
-        _show(
+        _print_items(
             library.chunks(doc),
             {
                 "Where": lambda chunk: place(chunk.file, chunk.pages, chunk.locator),
@@ -63,7 +64,7 @@ def tables(doc: DocArgument = None, home: Home = None, as_json: Json = False) ->
     """List the tables of one document, or of all, with each one's CSV file."""
     with Library(home) as library:
         folder = library.workspace.home
-        _show(
+        _print_items(
             [
                 table.model_copy(update={"csv": str(folder / table.csv), "markdown": str(folder / table.markdown)})
                 for table in library.tables(doc)
@@ -81,7 +82,7 @@ def figures(doc: DocArgument = None, home: Home = None, as_json: Json = False) -
     """List the figures of one document, or of all, with each one's PNG file."""
     with Library(home) as library:
         folder = library.workspace.home
-        _show(
+        _print_items(
             [
                 figure.model_copy(update={"png": figure.png and str(folder / figure.png)})
                 for figure in library.figures(doc)

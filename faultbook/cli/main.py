@@ -1,4 +1,4 @@
-"""The entry point."""
+"""The entry point of the `faultbook` command."""
 
 import io
 import logging
@@ -41,11 +41,14 @@ app.command("eval")(evaluate)
 
 
 class _ToStandardError(logging.Handler):
+    """A log handler that prints each message to standard error as plain text."""
+
     def emit(self, record: logging.LogRecord) -> None:
         say(record.getMessage(), "yellow", stderr=True)
 
 
 def main() -> None:
+    """Run the command. An expected error is printed without a traceback, with status 2 for wrong usage, else 1."""
     log = logging.getLogger("faultbook")
     log.handlers, log.propagate = [_ToStandardError()], False
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")

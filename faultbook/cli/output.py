@@ -1,4 +1,4 @@
-"""Printing. Text from reports and file names is always printed as text, never as markup or terminal codes."""
+"""Printing to the terminal. Text from reports and file names is printed as text, never as markup or terminal codes."""
 
 import json
 import sys
@@ -16,18 +16,22 @@ UNBOUNDED_WIDTH = 200
 
 
 def plain(value: object, style: str = "") -> Text:
+    """Return the value as Rich text with its control characters escaped. None gives an empty text."""
     return Text(escape_controls("" if value is None else str(value)), style=style)
 
 
 def say(value: object = "", style: str = "", *, stderr: bool = False) -> None:
+    """Print the value as a line of plain text, in a Rich style."""
     Console(stderr=stderr, soft_wrap=True).print(plain(value, style))
 
 
 def print_json(value: Any) -> None:
+    """Print the value as one line of JSON."""
     print(json.dumps(jsonable(value)), flush=True)
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print the rows as a table of plain text."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for header in headers:
         table.add_column(plain(header), overflow="fold")

@@ -20,10 +20,10 @@ def show(
 ) -> None:
     """Show a document's lineage: its source, its versions, and each stage that made it."""
     with Library(home) as library:
-        (print_json if as_json else _print)(library.lineage(doc, cell))
+        (print_json if as_json else _print_lineage)(library.lineage(doc, cell))
 
 
-def _print(lineage: Lineage) -> None:
+def _print_lineage(lineage: Lineage) -> None:
     if part := lineage.part:
         say(place(lineage.file, part.pages, part.locator) + (f", box {part.box}" if part.box else ""), "cyan")
         say(f"{part.text}\n")
@@ -35,7 +35,10 @@ def _print(lineage: Lineage) -> None:
         say()
         print_table(
             ("Committed", "Change", "File", "Version", "Reason"),
-            ((_time(one.committed), one.change, one.file, one.version, one.reason) for one in lineage.history),
+            (
+                (_local_time(event.committed), event.change, event.file, event.version, event.reason)
+                for event in lineage.history
+            ),
         )
     if lineage.stages:
         say()
@@ -43,30 +46,31 @@ def _print(lineage: Lineage) -> None:
             ("Stage", "Code", "Started", "Seconds", "Made", "Checks passed", "Dagster run"),
             (
                 (
-                    one.stage,
-                    one.code_version[:8],
-                    _time(one.started),
-                    f"{one.seconds:.2f}",
-                    ", ".join(f"{count:,} {name}" for name, count in one.counts.items()),
-                    f"{sum(check.passed for check in one.checks)} of {len(one.checks)}" if one.checks else "",
-                    one.run_id[:8],
+                    stage.stage,
+                    stage.code_version[:8],
+                    _local_time(stage.started),
+                    f"{stage.seconds:.2f}",
+                    ", ".join(f"{count:,} {name}" for name, count in stage.counts.items()),
+                    f"{sum(check.passed for check in stage.checks)} of {len(stage.checks)}" if stage.checks else "",
+                    stage.run_id[:8],
                 )
-                for one in lineage.stages
+                for stage in lineage.stages
             ),
         )
         say()
     for stage in (stage for stage in lineage.stages if stage.settings or stage.tools):
         say(
-            f"{stage.stage}: {', '.join(f'{name}={_short(value)}' for name, value in (stage.settings | stage.tools).items())}",
+            f"{stage.stage}: {', '.join(f'{name}={_abbreviate_list(value)}' for name, value in (stage.settings | stage.tools).items())}",
             "dim",
         )
     for check in (check for check in lineage.checks if not check.passed):
         say(f"{check.name}: {check.detail}", "yellow")
 
 
-def _time(moment: datetime) -> str:
+def _local_time(moment: datetime) -> str:
     return f"{moment.astimezone():%Y-%m-%d %H:%M:%S}"
 
 
-def _short(value: object) -> object:
+def _abbreviate_list(value: object) -> object:
+    """Return a list's length in brackets, and any other value as it is."""
     return f"[{len(value)}]" if isinstance(value, list) else value

@@ -20,9 +20,9 @@ def up(
     home: Home = None,
 ) -> None:
     """Keep the library current and serve the web page, with upload and Dagster's UI, until Ctrl-C."""
-    from faultbook.up import HOST, run_services, watching
+    from faultbook.up import HOST, run_services, with_watched_folder
 
-    workspace = watching(Workspace.open(home), folder)
+    workspace = with_watched_folder(Workspace.open(home), folder)
 
     def announce(address: str, folders: list[str]) -> None:
         say(f"Faultbook: {address}", "bold")

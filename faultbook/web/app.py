@@ -1,4 +1,4 @@
-"""The application: its routes, and what a failure looks like."""
+"""The web application: its routes and its error responses."""
 
 from importlib.metadata import version
 from pathlib import Path
@@ -18,6 +18,7 @@ from rag_store.errors import FaultbookError, IndexUnavailable, UsageError
 
 
 def create_app(library: Library) -> FastAPI:
+    """Return the read-only web application for a library: the pages and the JSON API."""
     # FastAPI's own pages for the schema load their scripts from a CDN.
     app = FastAPI(title="Faultbook", version=version("faultbook"), docs_url=None, redoc_url=None)
     app.state.library, app.state.uploads, app.state.can_correct = library, None, False
@@ -27,13 +28,14 @@ def create_app(library: Library) -> FastAPI:
         app.include_router(pages.router, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     for kind in (FaultbookError, HTTPException, RequestValidationError):
-        app.add_exception_handler(kind, _failure)
+        app.add_exception_handler(kind, _error_response)
     return app
 
 
-def _failure(request: Request, error: Exception) -> Response:
+def _error_response(request: Request, error: Exception) -> Response:
+    """Return the response for an error: JSON under /api/, and a page elsewhere."""
     if isinstance(error, RequestValidationError):
-        status, detail = 422, "; ".join(f"{one['loc'][-1]}: {one['msg']}" for one in error.errors())
+        status, detail = 422, "; ".join(f"{problem['loc'][-1]}: {problem['msg']}" for problem in error.errors())
     elif isinstance(error, HTTPException):
         status, detail = error.status_code, error.detail
     else:

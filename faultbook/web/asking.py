@@ -1,4 +1,4 @@
-"""The page that answers, and the one that shows a single passage on its page."""
+"""The page that answers questions, and the page that shows a single passage in its report."""
 
 import re
 from typing import Annotated
@@ -29,6 +29,7 @@ def ask(
     last: str = "",
     scope: Annotated[list[str] | None, Query()] = None,
 ) -> Response:
+    """Render the question form and, if `q` is given, the answer with its evidence."""
     answer, problem = None, None
     if q.strip():
         try:
@@ -42,24 +43,27 @@ def ask(
         "ask.html",
         400 if problem else 200,
         asked={"q": q, "case": case, "client": client, "doc": doc, "first": first, "last": last},
-        documents=[(one.doc_id, one.file) for one in live],
-        cases=sorted({(one.case_key, one.case_key) for one in live if one.case_key}),
-        clients=sorted({(one.client_id, one.client_id) for one in live if one.client_id}),
+        documents=[(document.doc_id, document.file) for document in live],
+        cases=sorted({(document.case_key, document.case_key) for document in live if document.case_key}),
+        clients=sorted({(document.client_id, document.client_id) for document in live if document.client_id}),
         problem=problem,
         active=[(key, names.get(key, key)) for key in (answer.scope if answer else scope or [])],
         answer=answer,
-        pieces=_pieces(answer) if answer else [],
+        pieces=_split_at_citations(answer) if answer else [],
         evidence=evidence_for(answer.citations, library.snapshot()) if answer else [],
         markdown=as_markdown(answer) if answer else "",
     )
 
 
-def _pieces(answer: Answer) -> list[tuple[str, int | None]]:
-    """The answer's text, each piece with the citation that follows it. A report's own "[12]" stays text."""
+def _split_at_citations(answer: Answer) -> list[tuple[str, int | None]]:
+    """Return the answer's text in pieces, each with the number of the citation that follows it, or None.
+
+    A report's own "[12]" stays text.
+    """
     pieces: list[tuple[str, int | None]] = []
     rest = answer.answer
-    is_marked = answer.agent == "summary" or rest.endswith("]")
-    for number in range(1, len(answer.citations) + 1) if is_marked else ():
+    has_marks = answer.agent == "summary" or rest.endswith("]")
+    for number in range(1, len(answer.citations) + 1) if has_marks else ():
         if mark := re.search(rf"(?<=\S)\[{number}\]|^\[{number}\]", rest):
             pieces.append((rest[: mark.start()], number))
             rest = rest[mark.end() :]
@@ -76,16 +80,16 @@ def passage(
     quote: str = "",
     length: int = 0,
 ) -> Response:
-    """The characters from `start` to `end` are marked, or `length` of them from where `quote` stands."""
-    for found in catalog.passages([chunk]):
-        if quote and quote in found.text:
-            start = found.text.index(quote)
+    """Render a chunk with its text marked from `start` to `end`, or for `length` characters from where `quote` is."""
+    for stored_chunk in catalog.passages([chunk]):
+        if quote and quote in stored_chunk.text:
+            start = stored_chunk.text.index(quote)
             end = start + length
-        own = found.model_dump(include={"file", "doc_id", "chunk_id"})
+        source_fields = stored_chunk.model_dump(include={"file", "doc_id", "chunk_id"})
         citations = [
-            Citation(**own, page=span.page, locator=span.locator, quote=words)
-            for span in found.spans
-            if (words := found.text[max(start, span.start) : min(end, span.end)].strip())
+            Citation(**source_fields, page=span.page, locator=span.locator, quote=marked_text)
+            for span in stored_chunk.spans
+            if (marked_text := stored_chunk.text[max(start, span.start) : min(end, span.end)].strip())
         ]
-        return render(request, "passage.html", passage=found, evidence=evidence_for(citations, catalog))
+        return render(request, "passage.html", passage=stored_chunk, evidence=evidence_for(citations, catalog))
     raise HTTPException(404, "There is no such passage; its document may have changed.")

@@ -14,11 +14,13 @@ from rag_store.errors import UsageError
 
 router = APIRouter(prefix="/cases")
 
-Several = Annotated[list[str] | None, Query()]
+RepeatedQuery = Annotated[list[str] | None, Query()]
 
 
-def _page(request: Request, catalog: Catalog, template: str, work: Callable[[], object], **values: Any) -> Response:
-    """A request that is refused keeps its form, with the cause below it."""
+def _render_result(
+    request: Request, catalog: Catalog, template: str, work: Callable[[], object], **values: Any
+) -> Response:
+    """Render a case page with the result of `work`. A refused request keeps its form, with the cause below it."""
     try:
         result, problem = work(), None
     except UsageError as error:
@@ -31,24 +33,31 @@ def _page(request: Request, catalog: Catalog, template: str, work: Callable[[], 
 
 @router.get("")
 def precedents(request: Request, library: OpenLibrary, catalog: Snapshot, q: str = "", like: str = "") -> Response:
+    """Render the cases that are like the failure described in `q`, or else like the case `like`."""
+
     def work() -> object:
         return library.precedents(q) if q.strip() else library.precedents(like=like) if like else None
 
-    return _page(request, catalog, "precedents.html", work, q=q, like="" if q.strip() else like)
+    return _render_result(request, catalog, "precedents.html", work, q=q, like="" if q.strip() else like)
 
 
 @router.get("/compare")
-def compare(request: Request, library: OpenLibrary, catalog: Snapshot, case: Several = None, ask: str = "") -> Response:
+def compare(
+    request: Request, library: OpenLibrary, catalog: Snapshot, case: RepeatedQuery = None, ask: str = ""
+) -> Response:
+    """Render the chosen cases side by side. `ask` holds the user's own questions, one a line."""
+
     def work() -> object:
         return library.compare(case, ask.splitlines()) if case else None
 
-    return _page(request, catalog, "compare.html", work, chosen=case or [], ask=ask)
+    return _render_result(request, catalog, "compare.html", work, chosen=case or [], ask=ask)
 
 
 @router.get("/comparison.{suffix}")
 def export(
-    library: OpenLibrary, suffix: Literal["xlsx", "docx", "csv", "md"], case: Several = None, ask: str = ""
+    library: OpenLibrary, suffix: Literal["xlsx", "docx", "csv", "md"], case: RepeatedQuery = None, ask: str = ""
 ) -> Response:
+    """Return the comparison of the chosen cases as a file to download."""
     name = f"comparison.{suffix}"
     content = exporter_for(name)(library.compare(case or [], ask.splitlines()))
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}
@@ -57,10 +66,17 @@ def export(
 
 @router.get("/timeline")
 def timeline(request: Request, library: OpenLibrary, catalog: Snapshot, case: str = "") -> Response:
-    return _page(request, catalog, "timeline.html", lambda: library.timeline(case) if case else None)
+    """Render a case's dated events."""
+    return _render_result(request, catalog, "timeline.html", lambda: library.timeline(case) if case else None)
 
 
 @router.get("/corrections")
 def corrections(request: Request, catalog: Snapshot) -> Response:
-    flagged_first = sorted(catalog.corrections, key=lambda one: (not one.review, -one.correction))
-    return _page(request, catalog, "corrections.html", lambda: [(one, subject_of(one)) for one in flagged_first])
+    """Render all corrections, newest first, with those to review at the top."""
+    flagged_first = sorted(catalog.corrections, key=lambda correction: (not correction.review, -correction.correction))
+    return _render_result(
+        request,
+        catalog,
+        "corrections.html",
+        lambda: [(correction, subject_of(correction)) for correction in flagged_first],
+    )

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Bar:
+    """One bar of a chart, with its start and length in percent of the chart's width."""
+
     name: str
     text: str
     start: float
@@ -14,7 +16,7 @@ class Bar:
 
 
 def bars(values: Sequence[tuple[str, float, str, bool]]) -> list[Bar]:
-    """From (name, number, text, is_marked). Each starts at zero, so that lengths can be compared."""
+    """Return a bar for each (name, number, text, is_marked). Each starts at zero, so that lengths can be compared."""
     numbers = [0.0, *(number for _, number, _, _ in values)]
     low, span = min(numbers), (max(numbers) - min(numbers)) or 1.0
     return [
@@ -24,8 +26,8 @@ def bars(values: Sequence[tuple[str, float, str, bool]]) -> list[Bar]:
 
 
 def trend(shares: Sequence[float]) -> str:
-    """The points of a line through shares from 0 to 1, oldest first."""
+    """Return the points of an SVG line through the shares, which lie from 0 to 1 and come oldest first."""
     shares = [*shares, *shares] if len(shares) == 1 else shares
     return " ".join(
-        f"{100 * place / (len(shares) - 1):.1f},{100 * (1 - share):.1f}" for place, share in enumerate(shares)
+        f"{100 * index / (len(shares) - 1):.1f},{100 * (1 - share):.1f}" for index, share in enumerate(shares)
     )

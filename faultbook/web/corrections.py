@@ -1,4 +1,4 @@
-"""Corrections made in place, which `up` adds to the web page and the API."""
+"""The routes that make, undo and confirm corrections, which `up` adds to the web page and the API."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -15,7 +15,10 @@ router = APIRouter(prefix="/api/corrections")
 
 
 def _unless_busy(workspace: Workspace, edit: Callable[[Path], Correction]) -> Correction:
-    """A batch may hold the lock for hours, which a browser would not wait for."""
+    """Make the edit and return its correction, or refuse with 409 if the workspace is being written to.
+
+    A batch may hold the lock for hours, which a browser would not wait for.
+    """
     with workspace.idle() as is_idle:
         if not is_idle:
             raise HTTPException(409, "Reports are being read just now; try again when that has ended.")
@@ -30,6 +33,7 @@ def correct(library: OpenLibrary, change: Change) -> Correction:
 
 @router.delete("/{number}")
 def undo(library: OpenLibrary, number: int) -> Correction:
+    """Takes a correction back."""
     return _unless_busy(library.workspace, lambda home: editing.undo(number, home))
 
 

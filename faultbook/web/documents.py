@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Request, Response
 
 from faultbook.web.evidence import table_view
-from faultbook.web.rendering import PER_PAGE, InPath, Snapshot, paged, render
+from faultbook.web.rendering import PER_PAGE, DocumentInPath, Snapshot, paged, render
 from rag_query.cases.findings import KIND_NAMES, findings_of, shown
 from rag_query.correction_notes import subject_of
 from rag_query.lineage import lineage_of
@@ -13,11 +13,19 @@ router = APIRouter(prefix="/library/documents/{doc_id}")
 
 TABLES_PER_PAGE = 20
 # The pipeline's stages from left to right; those in one column need only the column before.
-_COLUMNS = [["source_file"], ["parsed_document"], ["tables", "figures"], ["chunks"], ["case_facts"], ["indexed_chunks"]]
+_STAGE_COLUMNS = [
+    ["source_file"],
+    ["parsed_document"],
+    ["tables", "figures"],
+    ["chunks"],
+    ["case_facts"],
+    ["indexed_chunks"],
+]
 
 
 @router.get("")
-def chunks(request: Request, catalog: Snapshot, document: InPath, page: int = 1) -> Response:
+def chunks(request: Request, catalog: Snapshot, document: DocumentInPath, page: int = 1) -> Response:
+    """Render a document's chunks beside its outline."""
     passages = catalog.chunks(versions_of([document]))
     return render(
         request, "document/chunks.html", document=document, outline=_outline(passages), listed=paged(passages, page)
@@ -25,38 +33,45 @@ def chunks(request: Request, catalog: Snapshot, document: InPath, page: int = 1)
 
 
 def _outline(passages: list[Passage]) -> list[tuple[int, str, int, int]]:
-    """(depth, heading, the page of the list, ordinal) where each heading first appears."""
+    """Return (depth, heading, page of the chunk list, chunk ordinal) for the first appearance of each heading."""
     seen: dict[str, tuple[int, str, int, int]] = {}
-    for place, passage in enumerate(passages):
-        inside = [passage.text[span.start : span.end].strip() for span in passage.spans if span.kind == "heading"]
-        merged = [(max(0, len(passage.heading_path) - 1), heading) for heading in inside]
+    for index, passage in enumerate(passages):
+        inner_headings = [
+            passage.text[span.start : span.end].strip() for span in passage.spans if span.kind == "heading"
+        ]
+        merged = [(max(0, len(passage.heading_path) - 1), heading) for heading in inner_headings]
         for depth, heading in [*enumerate(passage.heading_path), *merged]:
-            seen.setdefault(heading, (min(depth, 3), heading, place // PER_PAGE + 1, passage.ordinal))
+            seen.setdefault(heading, (min(depth, 3), heading, index // PER_PAGE + 1, passage.ordinal))
     return list(seen.values())
 
 
 @router.get("/facts")
-def facts(request: Request, catalog: Snapshot, document: InPath) -> Response:
-    own = catalog.facts(versions_of([document]))
+def facts(request: Request, catalog: Snapshot, document: DocumentInPath) -> Response:
+    """Render a document's case fields, findings and corrections."""
+    document_facts = catalog.facts(versions_of([document]))
     return render(
         request,
         "document/facts.html",
         document=document,
-        kinds=[(kind, name, findings_of(shown(own, kind), catalog)) for kind, name in KIND_NAMES.items()],
-        mentioned=findings_of([fact for fact in own if fact.certainty == "mentioned"], catalog),
-        corrections=[(one, subject_of(one)) for one in catalog.corrections if one.doc_id == document.doc_id],
+        kinds=[(kind, name, findings_of(shown(document_facts, kind), catalog)) for kind, name in KIND_NAMES.items()],
+        mentioned=findings_of([fact for fact in document_facts if fact.certainty == "mentioned"], catalog),
+        corrections=[
+            (correction, subject_of(correction))
+            for correction in catalog.corrections
+            if correction.doc_id == document.doc_id
+        ],
     )
 
 
 @router.get("/tables")
-def tables(request: Request, catalog: Snapshot, document: InPath, page: int = 1) -> Response:
+def tables(request: Request, catalog: Snapshot, document: DocumentInPath, page: int = 1) -> Response:
     listed = paged(catalog.tables(versions_of([document])), page, TABLES_PER_PAGE)
     views = [table_view(table, set()) for table in listed.shown]
     return render(request, "document/tables.html", document=document, listed=listed, views=views)
 
 
 @router.get("/figures")
-def figures(request: Request, catalog: Snapshot, document: InPath, page: int = 1) -> Response:
+def figures(request: Request, catalog: Snapshot, document: DocumentInPath, page: int = 1) -> Response:
     return render(
         request,
         "document/figures.html",
@@ -66,13 +81,14 @@ def figures(request: Request, catalog: Snapshot, document: InPath, page: int = 1
 
 
 @router.get("/lineage")
-def lineage(request: Request, catalog: Snapshot, document: InPath) -> Response:
-    found = lineage_of(document.doc_id, catalog)
+def lineage(request: Request, catalog: Snapshot, document: DocumentInPath) -> Response:
+    """Render a document's history and the stages that made its version."""
+    document_lineage = lineage_of(document.doc_id, catalog)
     return render(
         request,
         "document/lineage.html",
-        document=found,
-        columns=_COLUMNS,
-        stages={stage.stage: stage for stage in found.stages},
+        document=document_lineage,
+        columns=_STAGE_COLUMNS,
+        stages={stage.stage: stage for stage in document_lineage.stages},
         dagster=str(catalog.workspace.settings.dagster_url).rstrip("/"),
     )

@@ -13,14 +13,14 @@ from rag_store.errors import FaultbookError
 from rag_store.records import Cell, LiveDocument, PlacedTable
 from rag_store.workspace.versions import VersionFiles
 
-MOST_ROWS = 40
-MOST_BARS = 40
-FEWEST_BARS = 3
+MAX_ROWS = 40
+MAX_BARS = 40
+MIN_BARS = 3
 
 
 @dataclass
 class TableView:
-    """`rows` has None where rows were left out."""
+    """A table as the page shows it. `rows` has None where rows were left out, and `used` holds the cited cells."""
 
     table: PlacedTable
     rows: list[list[Cell] | None]
@@ -44,49 +44,66 @@ class Evidence:
 
 
 def evidence_for(citations: list[Citation], catalog: Catalog) -> list[Evidence]:
+    """Return the citations grouped by page or passage, each group with what is needed to show it."""
     documents = {document.doc_id: document for document in catalog.live.values()}
     groups = defaultdict(list)
-    for number, one in enumerate(citations, start=1):
-        if one.doc_id in documents:
-            groups[one.doc_id, one.page, None if one.page else one.table_id or one.chunk_id].append((number, one))
-    return [_filled(Evidence(documents[doc_id], own, page), catalog) for (doc_id, page, _), own in groups.items()]
+    for number, citation in enumerate(citations, start=1):
+        if citation.doc_id in documents:
+            groups[
+                citation.doc_id, citation.page, None if citation.page else citation.table_id or citation.chunk_id
+            ].append((number, citation))
+    return [
+        _fill_evidence(Evidence(documents[doc_id], numbered, page), catalog)
+        for (doc_id, page, _), numbered in groups.items()
+    ]
 
 
-def _filled(evidence: Evidence, catalog: Catalog) -> Evidence:
+def _fill_evidence(evidence: Evidence, catalog: Catalog) -> Evidence:
+    """Add the cited tables and the page's highlight boxes, or else the marked passages, and return the evidence."""
     citations = [citation for _, citation in evidence.citations]
-    of_cells, of_text = [one for one in citations if one.col is not None], [one for one in citations if one.col is None]
-    for table in catalog.tables_by_id({one.table_id or "" for one in of_cells}):
-        used = {(one.row or 0, one.col or 0) for one in of_cells if one.table_id == table.table_id}
+    cell_citations, text_citations = (
+        [citation for citation in citations if citation.col is not None],
+        [citation for citation in citations if citation.col is None],
+    )
+    for table in catalog.tables_by_id({citation.table_id or "" for citation in cell_citations}):
+        used = {
+            (citation.row or 0, citation.col or 0) for citation in cell_citations if citation.table_id == table.table_id
+        }
         evidence.tables.append(table_view(table, used))
         evidence.boxes += [(*cell.box,) for cell in table.cells if (cell.row, cell.col) in used and cell.box]  # type: ignore[misc]
     if evidence.page:
         with suppress(FaultbookError, StopIteration):  # the passage stands in for a page that cannot be shown
             original = VersionFiles(catalog.workspace, evidence.document.version).original
-            evidence.size, boxes = size_and_boxes(original, evidence.page, [one.quote for one in of_text])
+            evidence.size, boxes = size_and_boxes(
+                original, evidence.page, [citation.quote for citation in text_citations]
+            )
             evidence.boxes += boxes
-    if of_text and not (evidence.size and evidence.boxes):
-        for passage in catalog.passages(list(dict.fromkeys(one.chunk_id or "" for one in of_text))):
+    if text_citations and not (evidence.size and evidence.boxes):
+        for passage in catalog.passages(list(dict.fromkeys(citation.chunk_id or "" for citation in text_citations))):
             evidence.headings = evidence.headings or passage.heading_path
-            evidence.passage += marked(f"{passage.text}\n\n", [one.quote for one in of_text])
+            evidence.passage += marked(f"{passage.text}\n\n", [citation.quote for citation in text_citations])
     return evidence
 
 
 def marked(text: str, quotes: list[str]) -> list[tuple[str, bool]]:
-    """The text in pieces, and whether each is quoted."""
+    """Return the text in pieces, each with whether it is part of a quote."""
     quoted = {
-        place for quote in quotes if (start := text.find(quote)) >= 0 for place in range(start, start + len(quote))
+        offset for quote in quotes if (start := text.find(quote)) >= 0 for offset in range(start, start + len(quote))
     }
-    runs = groupby(enumerate(text), key=lambda one: one[0] in quoted)
+    runs = groupby(enumerate(text), key=lambda pair: pair[0] in quoted)
     return [("".join(character for _, character in run), is_quoted) for is_quoted, run in runs]
 
 
 def table_view(table: PlacedTable, used: set[tuple[int, int]]) -> TableView:
-    """A long table shows its head and the rows around the cells that were used."""
+    """Return the view of a table, with a chart of the used cells' series if there is one.
+
+    A long table shows only its header and the rows around the cells that were used.
+    """
     by_row: dict[int, list[Cell]] = defaultdict(list)
     for cell in table.cells:
         by_row[cell.row].append(cell)
-    near = {row + step for row, _ in used for step in range(-2, 3)} or set(range(MOST_ROWS))
-    can_cut = table.row_count > MOST_ROWS and all(
+    near = {row + step for row, _ in used for step in range(-2, 3)} or set(range(MAX_ROWS))
+    can_cut = table.row_count > MAX_ROWS and all(
         cell.row_span == 1 for cell in table.cells if cell.row >= table.header_rows
     )
     rows: list[list[Cell] | None] = []
@@ -95,8 +112,8 @@ def table_view(table: PlacedTable, used: set[tuple[int, int]]) -> TableView:
             rows.append(by_row[row])
         elif not rows or rows[-1] is not None:
             rows.append(None)
-    series, title = _series(table, used)
-    names = [(cell.row_label if len({one.col for one in series}) == 1 else cell.col_label) or "" for cell in series]
+    series, title = _chart_series(table, used)
+    names = [(cell.row_label if len({other.col for other in series}) == 1 else cell.col_label) or "" for cell in series]
     chart = bars(
         [
             (name, cell.number or 0, cell.text, (cell.row, cell.col) in used)
@@ -106,16 +123,22 @@ def table_view(table: PlacedTable, used: set[tuple[int, int]]) -> TableView:
     return TableView(table, rows, used, chart, title)
 
 
-def _series(table: PlacedTable, used: set[tuple[int, int]]) -> tuple[list[Cell], str]:
-    """The column, or else the row, of the cells used, if it is numbers of one kind."""
+def _chart_series(table: PlacedTable, used: set[tuple[int, int]]) -> tuple[list[Cell], str]:
+    """Return the cells and title of the used cells' column, or of their row if several lie in one row.
+
+    Return no cells unless they are numbers in one unit, and neither too few nor too many to chart.
+    """
     numbers = [cell for cell in table.cells if cell.role == "data" and cell.number is not None]
-    picked = [cell for cell in numbers if (cell.row, cell.col) in used]
-    if table.kind != "grid" or not picked:
+    used_numbers = [cell for cell in numbers if (cell.row, cell.col) in used]
+    if table.kind != "grid" or not used_numbers:
         return [], ""
-    first = picked[-1]
-    if len(picked) > 1 and len({cell.row for cell in picked}) == 1:
-        series, title = [cell for cell in numbers if cell.row == first.row], first.row_label
+    anchor = used_numbers[-1]
+    if len(used_numbers) > 1 and len({cell.row for cell in used_numbers}) == 1:
+        series, title = [cell for cell in numbers if cell.row == anchor.row], anchor.row_label
     else:
-        series, title = [cell for cell in numbers if (cell.col, cell.band) == (first.col, first.band)], first.col_label
-    is_a_series = FEWEST_BARS <= len(series) <= MOST_BARS and len({cell.unit for cell in series}) == 1
+        series, title = (
+            [cell for cell in numbers if (cell.col, cell.band) == (anchor.col, anchor.band)],
+            anchor.col_label,
+        )
+    is_a_series = MIN_BARS <= len(series) <= MAX_BARS and len({cell.unit for cell in series}) == 1
     return (series, title or "") if is_a_series else ([], "")

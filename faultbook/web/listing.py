@@ -1,4 +1,4 @@
-"""The library's documents and cases: searched, narrowed, sorted and paged."""
+"""The pages that list the library's documents and cases, with search, filters, sorting and paging."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -13,18 +13,22 @@ from rag_store.records import Document
 
 router = APIRouter()
 
-_KEYS: dict[str, Callable[[Document], Any]] = {
-    "file": lambda one: one.file.casefold(),
-    "status": lambda one: one.status,
-    "case": lambda one: one.case_key,
-    "client": lambda one: one.client_id,
-    "date": lambda one: one.incident_date,
-    "pages": lambda one: one.pages,
+_SORT_KEYS: dict[str, Callable[[Document], Any]] = {
+    "file": lambda document: document.file.casefold(),
+    "status": lambda document: document.status,
+    "case": lambda document: document.case_key,
+    "client": lambda document: document.client_id,
+    "date": lambda document: document.incident_date,
+    "pages": lambda document: document.pages,
 }
 
 
 class Listing(BaseModel):
-    """`check` keeps the documents that failed it, and `tokens` those with a text chunk of that many, or up to 49 more."""
+    """The query parameters of a list of documents or cases.
+
+    `check` keeps the documents that failed that check, and `tokens` those with a text chunk of that many tokens, or up
+    to 49 more.
+    """
 
     q: str = ""
     sort: Literal["file", "status", "case", "client", "date", "pages"] = "file"
@@ -36,24 +40,25 @@ class Listing(BaseModel):
     tokens: Annotated[int, Query(ge=0, le=10_000)] | None = None
 
 
-def _listed(catalog: Catalog, wanted: Listing) -> list[Document]:
+def _matching_documents(catalog: Catalog, listing: Listing) -> list[Document]:
+    """Return the documents that pass the listing's filters, sorted, with those that lack the sort key last."""
     query = "SELECT DISTINCT doc_id FROM chunks WHERE table_id IS NULL AND figure_id IS NULL AND tokens - ? BETWEEN 0 AND 49"
-    sized = None if wanted.tokens is None else {row["doc_id"] for row in catalog.rows(query, [wanted.tokens])}
+    ids_with_size = None if listing.tokens is None else {row["doc_id"] for row in catalog.rows(query, [listing.tokens])}
     documents = [
-        one
-        for one in catalog.documents
-        if all(word in _searched(one) for word in wanted.q.casefold().split())
-        and wanted.status in ("", one.status)
-        and wanted.case in ("", one.case_key)
-        and wanted.check in ("", *(check.name for check in one.checks if not check.passed))
-        and (sized is None or one.doc_id in sized)
+        document
+        for document in catalog.documents
+        if all(word in _searchable_text(document) for word in listing.q.casefold().split())
+        and listing.status in ("", document.status)
+        and listing.case in ("", document.case_key)
+        and listing.check in ("", *(check.name for check in document.checks if not check.passed))
+        and (ids_with_size is None or document.doc_id in ids_with_size)
     ]
-    key = _KEYS[wanted.sort]
-    known = sorted((one for one in documents if key(one) is not None), key=key, reverse=wanted.down)
-    return known + [one for one in documents if key(one) is None]
+    key = _SORT_KEYS[listing.sort]
+    with_key = sorted((document for document in documents if key(document) is not None), key=key, reverse=listing.down)
+    return with_key + [document for document in documents if key(document) is None]
 
 
-def _searched(document: Document) -> str:
+def _searchable_text(document: Document) -> str:
     fields = [
         document.file,
         document.title,
@@ -67,12 +72,15 @@ def _searched(document: Document) -> str:
 
 @router.get("/library")
 def documents(request: Request, catalog: Snapshot, wanted: Annotated[Listing, Query()]) -> Response:
-    return render(request, "library.html", wanted=wanted, listed=paged(_listed(catalog, wanted), wanted.page))
+    return render(
+        request, "library.html", wanted=wanted, listed=paged(_matching_documents(catalog, wanted), wanted.page)
+    )
 
 
 @router.get("/library/cases")
 def cases(request: Request, catalog: Snapshot, wanted: Annotated[Listing, Query()]) -> Response:
+    """Render the matching documents, grouped by case."""
     by_case = defaultdict(list)
-    for document in _listed(catalog, wanted):
+    for document in _matching_documents(catalog, wanted):
         by_case[document.case_key or document.duplicate_of or document.doc_id].append(document)
     return render(request, "cases.html", wanted=wanted, listed=paged(list(by_case.values()), wanted.page))

@@ -1,4 +1,4 @@
-"""What every page needs: the library, the templates, links and paging."""
+"""The helpers that every page needs: the library, the templates, links and paging."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,12 +21,13 @@ PER_PAGE = 50
 
 
 def link(path: str, **query: Any) -> str:
-    given = {name: value for name, value in query.items() if value not in (None, "", [])}
-    return f"{path}?{urlencode(given, doseq=True)}" if given else path
+    """Return the path with a query string of those values that are not empty."""
+    parameters = {name: value for name, value in query.items() if value not in (None, "", [])}
+    return f"{path}?{urlencode(parameters, doseq=True)}" if parameters else path
 
 
 def passage_link(citation: Citation) -> str:
-    """The start of a quote is enough to find it by, and keeps the link short."""
+    """Return the link to a citation's passage. The start of the quote is enough to find it, and keeps it short."""
     return link("/passage", chunk=citation.chunk_id, quote=citation.quote[:120], length=len(citation.quote))
 
 
@@ -42,7 +43,10 @@ _TEMPLATES.filters |= {
 
 
 def render(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
+    """Return the template as an HTML response, given these values and those that every page uses."""
+
     def here(**changes: Any) -> str:
+        """Return the link to the current page with some query parameters changed."""
         query = {name: request.query_params.getlist(name) for name in request.query_params}
         return link(request.url.path, **query | changes)
 
@@ -65,6 +69,7 @@ OpenLibrary = Annotated[Library, Depends(_library)]
 
 
 def _catalog(library: OpenLibrary) -> Catalog:
+    """Return the current catalog, or raise EmptyWorkspace if it has no documents."""
     if not (catalog := library.snapshot()).documents:
         raise EmptyWorkspace(library.workspace)
     return catalog
@@ -74,17 +79,20 @@ Snapshot = Annotated[Catalog, Depends(_catalog)]
 
 
 def _document(doc_id: str, catalog: Snapshot) -> Document:
+    """Return the document that the URL's path names, or raise a 404."""
     for document in catalog.documents:
         if document.doc_id == doc_id:
             return document
     raise HTTPException(404, "There is no such document; it may have been renamed or removed.")
 
 
-InPath = Annotated[Document, Depends(_document)]
+DocumentInPath = Annotated[Document, Depends(_document)]
 
 
 @dataclass(frozen=True)
 class Paged(Generic[T]):
+    """One page of a list: its items, its number, the last page's number and the length of the whole list."""
+
     shown: Sequence[T]
     number: int
     last: int
@@ -92,6 +100,7 @@ class Paged(Generic[T]):
 
 
 def paged(items: Sequence[T], number: int, size: int = PER_PAGE) -> Paged[T]:
+    """Return the page of the items with this number, or the nearest page that exists."""
     last = max(1, ceil(len(items) / size))
     number = min(max(1, number), last)
     return Paged(items[(number - 1) * size : number * size], number, last, len(items))

@@ -19,15 +19,16 @@ log = logging.getLogger("faultbook")
 
 
 def stop_signal() -> threading.Event:
-    """Set by Ctrl-C, by SIGTERM, and by a closed terminal unless nohup has said otherwise."""
+    """Return an event that is set by Ctrl-C, by SIGTERM, and by a closed terminal unless run under nohup."""
     stop, hang_up = threading.Event(), getattr(signal, "SIGHUP", None)
-    heeded = [hang_up] if hang_up and signal.getsignal(hang_up) != signal.SIG_IGN else []
-    for number in (signal.SIGINT, signal.SIGTERM, *heeded):
+    hang_up_signals = [hang_up] if hang_up and signal.getsignal(hang_up) != signal.SIG_IGN else []
+    for number in (signal.SIGINT, signal.SIGTERM, *hang_up_signals):
         signal.signal(number, lambda *_: stop.set())
     return stop
 
 
 def listening_socket(host: str, port: int, option: str) -> socket.socket:
+    """Return a socket that listens on the port, or raise an error that names the `option` for choosing another."""
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
@@ -45,7 +46,10 @@ def _is_loopback(host: str) -> bool:
 
 @contextmanager
 def serving(app: FastAPI, host: str, port: int) -> Iterator[str]:
-    """Yields the address."""
+    """Serve the application in a thread while the block runs, and yield its address.
+
+    An address other than loopback is refused unless a token is set.
+    """
     library: Library = app.state.library
     if not _is_loopback(host) and not library.workspace.settings.token:
         raise UsageError(f"Others can reach {host!r}, so set FAULTBOOK_TOKEN to a secret of 16 characters or more.")

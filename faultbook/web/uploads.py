@@ -25,19 +25,22 @@ router = APIRouter(prefix="/api/uploads")
 
 @dataclass(frozen=True)
 class Uploads:
+    """The folder that uploads are saved in, and the file suffixes that the page's file chooser accepts."""
+
     folder: Path
     accept: str = ",".join(sorted(SUFFIXES))
 
 
 class UploadState(Record):
-    """`status` is waiting, or the document's."""
+    """The progress of an uploaded file. `status` is "waiting" until it is read, and then the document's status."""
 
     status: str = "waiting"
     doc_id: str | None = None
     reason: str | None = None
 
 
-def _target(request: Request, name: str) -> Path:
+def _target_path(request: Request, name: str) -> Path:
+    """Return the path that an upload of this name is saved at, refusing an unsafe name or an unsupported type."""
     if re.search(r"[\x00-\x1f\x7f/\\:]|^(?:\.|~\$)", name) or len(name.encode()) > MAX_NAME_BYTES:
         raise HTTPException(400, f"A name has at most {MAX_NAME_BYTES} bytes, no folder, no colon and no leading dot.")
     if Path(name).suffix.lower() not in SUFFIXES:
@@ -49,7 +52,7 @@ def _target(request: Request, name: str) -> Path:
 @router.put("", status_code=201)
 async def upload(request: Request, library: OpenLibrary, name: str) -> UploadState:
     """Saves the request's body under this name in the watched folder."""
-    target, limit = _target(request, name), library.workspace.settings.max_file_mb
+    target, limit = _target_path(request, name), library.workspace.settings.max_file_mb
     too_large = HTTPException(413, f"It is over the limit of {limit:g} MB (the setting max_file_mb).")
     if int(request.headers.get("content-length", 0)) > limit * 1e6:
         raise too_large
@@ -72,6 +75,7 @@ async def upload(request: Request, library: OpenLibrary, name: str) -> UploadSta
 
 
 def _save(received: IO[bytes], target: Path) -> None:
+    """Copy the upload to the target. Raise FileExistsError rather than replace a file."""
     target.open("xb").close()  # claims the name, or fails; not every share has hard links
     try:
         with replacing(target) as scratch, scratch.open("wb") as file:
@@ -84,12 +88,16 @@ def _save(received: IO[bytes], target: Path) -> None:
 
 @router.get("")
 def state(request: Request, library: OpenLibrary, name: str) -> UploadState:
-    """Whether the file of this name answers yet."""
-    if not (target := _target(request, name)).is_file():
+    """Says whether the uploaded file of this name has been read yet, and with what result."""
+    if not (target := _target_path(request, name)).is_file():
         raise HTTPException(404, "The folder has no such file.")
     committed, stamp = LibraryState.committed(library.workspace), stamp_of(target.stat())
-    for one in committed.documents.values():
-        if source_of(one, committed.roots) == target and one.stamp == stamp and one.reason != UNREAD:
-            reason = "These bytes were taken out with `faultbook remove`." if one.status == "removed" else one.reason
-            return UploadState(status=one.status, doc_id=one.doc_id, reason=reason)
+    for document in committed.documents.values():
+        if source_of(document, committed.roots) == target and document.stamp == stamp and document.reason != UNREAD:
+            reason = (
+                "These bytes were taken out with `faultbook remove`."
+                if document.status == "removed"
+                else document.reason
+            )
+            return UploadState(status=document.status, doc_id=document.doc_id, reason=reason)
     return UploadState()

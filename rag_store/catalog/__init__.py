@@ -1,1 +1,1 @@
-"""catalog.duckdb: what is live. A writer replaces the whole file, so readers never wait."""
+"""The catalog (catalog.duckdb), which holds all live data. A writer replaces the whole file, so readers never wait."""

@@ -10,7 +10,11 @@ from rag_store.errors import FaultbookError
 
 
 def attach(path: Path, *, read_only: bool = True) -> duckdb.DuckDBPyConnection:
-    """Attached to a fresh in-memory database, since duckdb.connect(path) would hand back a replaced file's cache."""
+    """Return a connection to the catalog file at this path.
+
+    The file is attached to a fresh in-memory database, since duckdb.connect(path) would return the cached contents of a
+    file that has since been replaced.
+    """
     connection = duckdb.connect(config={"autoinstall_known_extensions": False, "autoload_known_extensions": False})
     try:
         attach_as(connection, path, "faultbook", read_only=read_only)
@@ -21,12 +25,16 @@ def attach(path: Path, *, read_only: bool = True) -> duckdb.DuckDBPyConnection:
 
 
 def attach_as(connection: duckdb.DuckDBPyConnection, path: Path, name: str, *, read_only: bool = True) -> None:
+    """Attach a database file to the connection under this name."""
     literal = str(path).replace("'", "''")
     connection.execute(f"ATTACH '{literal}' AS {name} (TYPE duckdb{', READ_ONLY' if read_only else ''})")
 
 
 @contextmanager
 def cursor_of(connection: duckdb.DuckDBPyConnection) -> Iterator[duckdb.DuckDBPyConnection]:
-    """A connection serves one thread at a time; its cursors share the open file and may run side by side."""
+    """Yield a cursor for one thread.
+
+    A connection serves one thread at a time, but its cursors share the open file and may run side by side.
+    """
     with connection.cursor() as cursor:
         yield cursor.execute("USE faultbook")

@@ -8,7 +8,7 @@ import duckdb
 from rag_store.catalog.connection import attach_as
 
 _IS_TEXT = "table_id IS NULL AND figure_id IS NULL"
-_OF_DOCUMENTS = f"""
+_CREATE_DOCUMENT_QUALITY = f"""
     CREATE TABLE document_quality AS
     SELECT doc_id, file, version, chunks, mean_tokens, pages, ocr_pages,
            coalesce(tables, 0) AS tables, coalesce(weak_tables, 0) AS weak_tables, failed_checks
@@ -38,8 +38,11 @@ _MEASURES = f"""
 
 
 def add_quality(connection: duckdb.DuckDBPyConnection, previous: Path, at: datetime) -> None:
-    """A measure of nothing, such as the share of sound tables where there are none, is left out."""
-    connection.execute(_OF_DOCUMENTS)
+    """Create a new catalog's quality tables, with the previous catalog's measures and those of this commit.
+
+    A measure with nothing to measure, such as the share of sound tables where there are none, is left out.
+    """
+    connection.execute(_CREATE_DOCUMENT_QUALITY)
     connection.execute("CREATE TABLE quality (measured TIMESTAMPTZ, name VARCHAR, value DOUBLE)")
     if previous.exists():
         attach_as(connection, previous, "previous")

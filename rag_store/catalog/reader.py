@@ -1,4 +1,4 @@
-"""One committed state of the library. It stays the same for as long as it is open."""
+"""Reading the catalog."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -26,10 +26,12 @@ from rag_store.records import (
 )
 from rag_store.workspace import Workspace
 
-_OF_VERSIONS = "version IN (SELECT unnest(?::VARCHAR[]))"
+_IN_VERSIONS = "version IN (SELECT unnest(?::VARCHAR[]))"
 
 
 class EmptyWorkspace(FaultbookError):
+    """The workspace has no reports yet."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(
             f"There are no reports in the workspace {workspace.home} yet. "
@@ -38,11 +40,13 @@ class EmptyWorkspace(FaultbookError):
 
 
 class Catalog:
+    """One committed state of the library, which stays the same for as long as it is open."""
+
     def __init__(self, workspace: Workspace) -> None:
         if not workspace.catalog.exists():
             raise EmptyWorkspace(workspace)
         self.workspace = workspace
-        self._stamp = self._stamp_now()
+        self._stamp = self._file_stamp()
         self._connection = attach(workspace.catalog)
 
     def __enter__(self) -> "Catalog":
@@ -56,13 +60,15 @@ class Catalog:
 
     @property
     def is_current(self) -> bool:
-        return self._stamp == self._stamp_now()
+        """Return whether no commit has replaced the catalog file since it was opened."""
+        return self._stamp == self._file_stamp()
 
-    def _stamp_now(self) -> tuple[int, int]:
+    def _file_stamp(self) -> tuple[int, int]:
         status = self.workspace.catalog.stat()
         return status.st_ino, status.st_mtime_ns
 
     def rows(self, query: str, parameters: Sequence[Any] = ()) -> list[dict[str, Any]]:
+        """Run a query and return its rows as dictionaries."""
         with cursor_of(self._connection) as cursor:
             cursor.execute(query, parameters)
             names = [column[0] for column in cursor.description]
@@ -70,6 +76,7 @@ class Catalog:
 
     @cached_property
     def documents(self) -> list[Document]:
+        """Return all documents that were not removed, with their checks, sorted by file."""
         checks = defaultdict(list)
         for row in self.rows("SELECT * FROM checks ORDER BY rowid"):
             checks[row["doc_id"]].append(Check(**row))
@@ -78,7 +85,7 @@ class Catalog:
 
     @cached_property
     def live(self) -> dict[str, LiveDocument]:
-        """The documents that answer questions, by version."""
+        """Return the documents that answer questions, keyed by version."""
         return {document.version: LiveDocument(**dict(document)) for document in self.documents if document.version}
 
     def live_among(self, documents: Iterable[Document]) -> list[LiveDocument]:
@@ -91,26 +98,30 @@ class Catalog:
 
     @cached_property
     def format(self) -> int:
+        """Return the number of the format that the catalog was written in."""
         return int(self.rows("SELECT format FROM library")[0]["format"])
 
     def rows_since(self, first_format: int, query: str, parameters: Sequence[Any] = ()) -> list[dict[str, Any]]:
-        """From tables that an older catalog does not have, where they count as empty."""
+        """Return a query's rows, or none if the catalog is older than `first_format` and so lacks the tables."""
         return self.rows(query, parameters) if self.format >= first_format else []
 
     @cached_property
     def removed(self) -> list[Document]:
+        """Return the documents that `faultbook remove` keeps out."""
         return [Document(**row, status="removed") for row in self.rows_since(2, "SELECT * FROM removed ORDER BY file")]
 
     def history(self, doc_id: str | None = None) -> list[Event]:
+        """Return the changes to one document, or to all, oldest first."""
         query = "SELECT * FROM history WHERE doc_id = coalesce(?, doc_id) ORDER BY rowid"
         return [Event(**row) for row in self.rows_since(2, query, [doc_id])]
 
     def stages(self, version: str | None) -> list[StageRun]:
+        """Return the stage runs that made a version, in the order in which they started."""
         query = "SELECT * FROM stages WHERE version = ? ORDER BY started"
         return [StageRun(**row) for row in self.rows_since(2, query, [version])]
 
     def facts(self, versions: Collection[str]) -> list[PlacedFact]:
-        query = f"SELECT * FROM facts WHERE {_OF_VERSIONS} ORDER BY file, doc_id, ordinal"
+        query = f"SELECT * FROM facts WHERE {_IN_VERSIONS} ORDER BY file, doc_id, ordinal"
         return [PlacedFact(**row) for row in self.rows_since(2, query, [list(versions)])]
 
     @cached_property
@@ -122,56 +133,58 @@ class Catalog:
         return [Cell(**row) for row in self.rows_since(2, "SELECT * FROM cells WHERE correction IS NOT NULL")]
 
     def quality(self) -> dict[str, float]:
-        """The measures of this commit."""
+        """Return the quality measures of this commit, by name."""
         query = "SELECT name, value FROM quality WHERE measured = (SELECT last(measured ORDER BY rowid) FROM quality)"
         return {row["name"]: row["value"] for row in self.rows_since(2, query)}
 
     def require_embedder(self) -> None:
-        used = self.rows("SELECT embedder FROM library")[0]["embedder"]
-        if self.live and used != self.workspace.settings.embedder:
+        """Raise UsageError if the live documents were embedded with another embedder than the one that is set."""
+        stored_embedder = self.rows("SELECT embedder FROM library")[0]["embedder"]
+        if self.live and stored_embedder != self.workspace.settings.embedder:
             raise UsageError(
-                f"This workspace was embedded with {used}, and its vectors mean nothing to "
+                f"This workspace was embedded with {stored_embedder}, and its vectors mean nothing to "
                 f"{self.workspace.settings.embedder}. Set the embedder back, or ingest into a new workspace with --home."
             )
 
     def passages(self, chunk_ids: Sequence[str]) -> list[Passage]:
-        """In the order asked for."""
+        """Return the chunks with these ids, in the order asked for. Unknown ids are skipped."""
         rows = self.rows("SELECT * FROM chunks WHERE chunk_id IN (SELECT unnest(?::VARCHAR[]))", [list(chunk_ids)])
         by_id = {row["chunk_id"]: Passage(**row) for row in rows}
         return [by_id[chunk_id] for chunk_id in chunk_ids if chunk_id in by_id]
 
     def chunks(self, versions: Collection[str]) -> list[Passage]:
-        return [Passage(**row) for row in self._of_versions("chunks", versions)]
+        return [Passage(**row) for row in self._rows_of_versions("chunks", versions)]
 
     def figures(self, versions: Collection[str]) -> list[PlacedFigure]:
-        return [PlacedFigure(**row) for row in self._of_versions("figures", versions)]
+        return [PlacedFigure(**row) for row in self._rows_of_versions("figures", versions)]
 
     def tables(self, versions: Collection[str]) -> list[PlacedTable]:
-        return self._tables(_OF_VERSIONS, versions)
+        """Return the tables of these versions, with their cells."""
+        return self._tables(_IN_VERSIONS, versions)
 
     def tables_by_id(self, table_ids: Collection[str]) -> list[PlacedTable]:
         return self._tables("table_id IN (SELECT unnest(?::VARCHAR[]))", table_ids)
 
-    def _tables(self, test: str, keys: Collection[str]) -> list[PlacedTable]:
+    def _tables(self, condition: str, keys: Collection[str]) -> list[PlacedTable]:
         cells = defaultdict(list)
-        for row in self.rows(f"SELECT * FROM cells WHERE {test} ORDER BY row, col", [list(keys)]):
+        for row in self.rows(f"SELECT * FROM cells WHERE {condition} ORDER BY row, col", [list(keys)]):
             cells[row["table_id"]].append(Cell(**row))
-        rows = self.rows(f"SELECT * FROM tables WHERE {test} ORDER BY file, doc_id, ordinal", [list(keys)])
+        rows = self.rows(f"SELECT * FROM tables WHERE {condition} ORDER BY file, doc_id, ordinal", [list(keys)])
         return [PlacedTable(**row, cells=cells[row["table_id"]]) for row in rows]
 
     def tables_holding(self, fragments: Collection[str], versions: Collection[str], most: int) -> list[str]:
-        """The ids of the tables whose text holds the most of these lower-case fragments."""
+        """Return the ids of up to `most` tables whose text holds the most of these lower-case fragments."""
         query = f"""
             SELECT table_id, count(DISTINCT fragment) AS held
-            FROM (SELECT table_id, lower(text) AS text FROM chunks WHERE table_id IS NOT NULL AND {_OF_VERSIONS})
+            FROM (SELECT table_id, lower(text) AS text FROM chunks WHERE table_id IS NOT NULL AND {_IN_VERSIONS})
             JOIN (SELECT unnest(?::VARCHAR[]) AS fragment) ON contains(text, fragment)
             GROUP BY table_id ORDER BY held DESC, table_id LIMIT ?"""
         return [row["table_id"] for row in self.rows(query, [list(versions), list(fragments), most])]
 
     def text_around(self, tables: Collection[Table]) -> dict[str, list[str]]:
-        """By table_id, the running text within two chunks of each."""
+        """Return the running text within two chunks of each table, keyed by table_id."""
         query = f"""
-            WITH own AS (SELECT version, table_id, ordinal, text FROM chunks WHERE {_OF_VERSIONS})
+            WITH own AS (SELECT version, table_id, ordinal, text FROM chunks WHERE {_IN_VERSIONS})
             SELECT own.table_id, list(DISTINCT near.text) AS texts FROM own JOIN own AS near USING (version)
             WHERE own.table_id IN (SELECT unnest(?::VARCHAR[]))
                 AND near.table_id IS NULL AND abs(near.ordinal - own.ordinal) <= 2
@@ -180,36 +193,40 @@ class Catalog:
         return {row["table_id"]: row["texts"] for row in rows}
 
     def headings(self, versions: Collection[str]) -> list[tuple[str, str]]:
-        """(chunk_id, text) for the last two headings above each chunk of the body, and for each caption."""
+        """Return (chunk_id, text) for the last two headings above each body chunk, and for each caption."""
         query = f"""
             SELECT chunk_id, unnest(heading_path[-2:] || [CASE spans[1].kind WHEN 'caption' THEN text[:spans[1].end] END]) AS text
-            FROM chunks WHERE matter = 'body' AND {_OF_VERSIONS} ORDER BY file, ordinal"""
+            FROM chunks WHERE matter = 'body' AND {_IN_VERSIONS} ORDER BY file, ordinal"""
         return [(row["chunk_id"], row["text"]) for row in self.rows(query, [list(versions)]) if row["text"]]
 
     def abbreviations(self, versions: Collection[str]) -> list[str]:
-        """Each bracket of capitals with the few words before it: "by magnetic particle inspection (MPI)"."""
-        query = f"SELECT DISTINCT unnest(regexp_extract_all(text, ?)) AS found FROM chunks WHERE {_OF_VERSIONS}"
+        """Return each bracketed abbreviation with the few words before it: "by magnetic particle inspection (MPI)"."""
+        query = f"SELECT DISTINCT unnest(regexp_extract_all(text, ?)) AS found FROM chunks WHERE {_IN_VERSIONS}"
         return sorted(row["found"] for row in self.rows(query, [r"(?:[\w-]+ ){1,7}\([A-Z]{2,6}s?\)", list(versions)]))
 
     def chunk_of_row(self, table_id: str, row: int) -> str | None:
+        """Return the id of the chunk that holds this row of a table, or None."""
         rows = self.rows(
             "SELECT chunk_id FROM chunks WHERE table_id = ? AND ? BETWEEN first_row AND last_row", [table_id, row]
         )
         return rows[0]["chunk_id"] if rows else None
 
     def terms(self, terms: Collection[str], versions: Collection[str] | None = None) -> list[Term]:
+        """Return the records of these search terms, in the given versions or in all."""
         query, parameters = "SELECT * FROM terms WHERE term IN (SELECT unnest(?::VARCHAR[]))", [list(terms)]
         if versions is not None:
-            query, parameters = f"{query} AND {_OF_VERSIONS}", [*parameters, list(versions)]
+            query, parameters = f"{query} AND {_IN_VERSIONS}", [*parameters, list(versions)]
         return [Term(**row) for row in self.rows(query, parameters)]
 
     def terms_like(self, pattern: str) -> list[str]:
+        """Return up to 5,000 search terms that match the regular expression in full, in upper case."""
         rows = self.rows("SELECT DISTINCT term FROM terms WHERE regexp_full_match(term, ?) LIMIT 5000", [pattern])
         return [row["term"].upper() for row in rows]
 
     def page_text(self, version: str, page: int | None) -> str:
+        """Return a page's source text, or an empty string if there is no such page."""
         rows = self.rows("SELECT text FROM pages WHERE version = ? AND page IS NOT DISTINCT FROM ?", [version, page])
         return str(rows[0]["text"]) if rows else ""
 
-    def _of_versions(self, table: str, versions: Collection[str]) -> list[dict[str, Any]]:
-        return self.rows(f"SELECT * FROM {table} WHERE {_OF_VERSIONS} ORDER BY file, doc_id, ordinal", [list(versions)])
+    def _rows_of_versions(self, table: str, versions: Collection[str]) -> list[dict[str, Any]]:
+        return self.rows(f"SELECT * FROM {table} WHERE {_IN_VERSIONS} ORDER BY file, doc_id, ordinal", [list(versions)])

@@ -14,15 +14,19 @@ from rag_store.workspace import Workspace
 
 @dataclass(frozen=True)
 class SqlResult:
+    """The columns and rows that a query returned, with any notes for the user."""
+
     columns: list[str]
     rows: list[tuple[Any, ...]]
     notes: list[str] = field(default_factory=list)
 
     def records(self) -> list[dict[str, Any]]:
+        """Return the rows as dictionaries keyed by column name."""
         return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
 
 
 def run_sql(workspace: Workspace, query: str) -> SqlResult:
+    """Run a user's SELECT on the catalog and return its result, within the limits of the sql_* settings."""
     if not workspace.catalog.exists():
         raise EmptyWorkspace(workspace)
     settings = workspace.settings
@@ -49,14 +53,17 @@ def run_sql(workspace: Workspace, query: str) -> SqlResult:
             timer.cancel()
     if len(rows) > settings.sql_rows:
         raise FaultbookError(f"The query gives over {settings.sql_rows:,} rows (the setting sql_rows); add a LIMIT.")
-    return SqlResult(_distinct(names), rows)
+    return SqlResult(_unique_names(names), rows)
 
 
-def _distinct(names: list[str]) -> list[str]:
-    """A join may give two columns one name, and a JSON object would keep only the last."""
-    taken: list[str] = []
+def _unique_names(names: list[str]) -> list[str]:
+    """Return the column names with underscores added to any repeats.
+
+    A join may give two columns the same name, and a JSON object would keep only the last.
+    """
+    unique: list[str] = []
     for name in names:
-        while name in taken:
+        while name in unique:
             name += "_"
-        taken.append(name)
-    return taken
+        unique.append(name)
+    return unique

@@ -31,22 +31,25 @@ from rag_store.workspace.versions import LATER_PARTS, PARTS, VersionFiles
 
 MEMORY_MB = 1000  # beyond this a commit spills to the disk
 
-_PLACE = "d.doc_id, d.file"
-_FROM_DOCUMENT: dict[type[Record], str] = {
-    Chunk: f"{_PLACE}, d.case_id, d.client_id, d.incident_date",
-    Table: _PLACE,
-    Cell: _PLACE,
-    Figure: _PLACE,
-    SourcePage: _PLACE,
-    Term: _PLACE,
-    Fact: _PLACE,
-    StageRun: _PLACE,
+_DOCUMENT_COLUMNS = "d.doc_id, d.file"
+_COLUMNS_FROM_DOCUMENT: dict[type[Record], str] = {
+    Chunk: f"{_DOCUMENT_COLUMNS}, d.case_id, d.client_id, d.incident_date",
+    Table: _DOCUMENT_COLUMNS,
+    Cell: _DOCUMENT_COLUMNS,
+    Figure: _DOCUMENT_COLUMNS,
+    SourcePage: _DOCUMENT_COLUMNS,
+    Term: _DOCUMENT_COLUMNS,
+    Fact: _DOCUMENT_COLUMNS,
+    StageRun: _DOCUMENT_COLUMNS,
 }
 
 
 @dataclass(frozen=True)
 class Corrected:
-    """`parts` holds, by kind and version, the records that stand in for all of that version's stored ones."""
+    """The users' corrections and the records that result from them.
+
+    `parts` holds, by kind and version, the records that replace all of that version's stored ones.
+    """
 
     corrections: Sequence[Correction] = ()
     parts: Mapping[type[Record], Mapping[str, Sequence[Record]]] = field(default_factory=dict)
@@ -60,7 +63,7 @@ def write_catalog(
     at: datetime,
     corrected: Corrected,
 ) -> None:
-    """The caller holds the workspace's lock."""
+    """Build a new catalog and rename it into place. The caller must hold the workspace's write lock."""
     removed = [document for document in documents if document.status == "removed"]
     documents = [document for document in documents if document.status != "removed"]
     versions = [VersionFiles(workspace, document.version) for document in documents if document.version]
@@ -85,7 +88,7 @@ def write_catalog(
                 "CREATE TABLE library AS SELECT ? AS format, ? AS embedder",
                 [FORMAT_VERSION, workspace.settings.embedder],
             )
-            for kind in _FROM_DOCUMENT:
+            for kind in _COLUMNS_FROM_DOCUMENT:
                 _copy_part(connection, kind, versions, corrected.parts.get(kind, {}))
             connection.register("given_corrections", to_arrow(Correction, corrected.corrections))
             connection.execute("CREATE TABLE corrections AS SELECT * FROM given_corrections")
@@ -101,12 +104,15 @@ def _copy_part(
     versions: Sequence[VersionFiles],
     replaced: Mapping[str, Sequence[Record]],
 ) -> None:
-    stored = [one for one in versions if one.version not in replaced and (kind not in LATER_PARTS or one.has(kind))]
-    placed = f"SELECT {_FROM_DOCUMENT[kind]}, part.* FROM part JOIN documents d USING (version)"
+    """Create the table for one kind of record, from the versions' files or the records that replace them."""
+    stored = [
+        files for files in versions if files.version not in replaced and (kind not in LATER_PARTS or files.has(kind))
+    ]
+    select = f"SELECT {_COLUMNS_FROM_DOCUMENT[kind]}, part.* FROM part JOIN documents d USING (version)"
     # Arrow reads the files because DuckDB takes paths for patterns, and a workspace may lie in "archive [2024]".
     connection.register("part", read_all([version.path(kind) for version in stored], kind))
     order = "ORDER BY term, version" if kind is Term else ""  # so that a look-up skips most of the largest table
-    connection.execute(f"CREATE TABLE {PARTS[kind]} AS {placed} {order}")
+    connection.execute(f"CREATE TABLE {PARTS[kind]} AS {select} {order}")
     connection.register("part", to_arrow(kind, [record for records in replaced.values() for record in records]))
-    connection.execute(f"INSERT INTO {PARTS[kind]} {placed}")
+    connection.execute(f"INSERT INTO {PARTS[kind]} {select}")
     connection.unregister("part")

@@ -1,4 +1,4 @@
-"""Writing files so that a crash leaves the old content or the new, never a part, and trying a lock."""
+"""Atomic file writes, in which a crash leaves the old content or the new but never a part, and a non-blocking lock."""
 
 import os
 import uuid
@@ -13,7 +13,7 @@ PARTIAL = ".partial"
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yields a scratch path, which takes the place of `path` if the block ends without an error."""
+    """Yield a scratch path, which takes the place of `path` if the block ends without an error."""
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f"{path.name}.{uuid.uuid4().hex[:8]}{PARTIAL}")
     try:
@@ -26,13 +26,14 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def write_file(path: Path, content: str | bytes) -> None:
+    """Write a file atomically, creating its folder if need be."""
     with replacing(path) as scratch:
         scratch.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
 @contextmanager
 def if_free(path: Path) -> Iterator[bool]:
-    """Holds the lock if it can be had at once, and says whether it could."""
+    """Take the lock if it is free, without waiting, and yield whether it was taken."""
     lock = FileLock(path)
     try:
         lock.acquire(blocking=False)

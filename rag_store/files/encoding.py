@@ -1,4 +1,4 @@
-"""Bytes to text."""
+"""Decoding a file's bytes, and splitting its text into lines."""
 
 import re
 
@@ -11,6 +11,7 @@ ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", 
 
 
 def decode(data: bytes) -> str:
+    """Return the bytes as text in the detected encoding. Raise UnreadableFile if none of ENCODINGS fits."""
     encoding = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) or 1)["encoding"]
     try:
         return data.decode(encoding or "undefined")
@@ -19,5 +20,8 @@ def decode(data: bytes) -> str:
 
 
 def numbered_lines(text: str) -> list[tuple[int, str]]:
-    """Without the blank ones. str.splitlines would also cut at characters that a JSON string may hold."""
+    """Return (line number, line) for each line that is not blank.
+
+    str.splitlines is not used, since it also cuts at characters that a JSON string may hold.
+    """
     return [(number, line) for number, line in enumerate(re.split(r"\r\n?|\n", text), start=1) if line.strip()]

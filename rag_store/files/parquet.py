@@ -38,6 +38,7 @@ def _arrow_type(annotation: Any) -> pa.DataType:
 
 @cache
 def schema_of(kind: type[Record]) -> pa.Schema:
+    """Return the Arrow schema of a record class."""
     return pa.schema([(name, _arrow_type(field.annotation)) for name, field in kind.model_fields.items()])
 
 
@@ -46,6 +47,7 @@ def to_arrow(kind: type[R], records: Sequence[R]) -> pa.Table:
 
 
 def write_records(path: Path, kind: type[R], records: Sequence[R]) -> None:
+    """Write the records to a Parquet file, atomically."""
     with replacing(path) as scratch:
         pq.write_table(to_arrow(kind, records), scratch, compression="zstd")
 
@@ -55,7 +57,7 @@ def read_records(path: Path, kind: type[R]) -> list[R]:
 
 
 def read_all(paths: Sequence[Path], kind: type[Record]) -> pa.RecordBatchReader:
-    """Streams many files as one table. A column that an older file lacks is null."""
+    """Return a reader that streams many Parquet files as one table. A column that an older file lacks is null."""
     import pyarrow.dataset as ds  # it brings in pandas, which most commands can do without
 
     return ds.dataset([str(path) for path in paths], schema=schema_of(kind), format="parquet").scanner().to_reader()

@@ -1,4 +1,4 @@
-"""CSV files as people's spreadsheets save and open them: any separator, a title above the header, columns in any order."""
+"""CSV files as spreadsheets save and open them: any separator, a title above the header, columns in any order."""
 
 import csv
 import io
@@ -10,39 +10,48 @@ from rag_store.errors import UnreadableFile
 _PLAIN_NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d+)*|\.\d+)(?:[eE][-+]?\d+)?%?")
 
 Row = dict[str, str]
-Spellings = Mapping[
-    str, list[str]
-]  # patterns for each column's header; where two headers fit, the earlier pattern wins
+# The patterns for each column's header. Where two headers fit, the earlier pattern wins.
+Spellings = Mapping[str, list[str]]
 
 
 def rows_below_header(
     text: str, spellings: Spellings, required: str, fill: Callable[[list[str], dict[int, str]], Row]
 ) -> list[tuple[int, Row]] | None:
-    """With their lines; None if no row names the required column and another. `fill` may raise csv.Error."""
+    """Return (line number, row) for each row below the header, or None if there is no header.
+
+    The header is the first row that names the required column and at least one other. `fill` makes a row from its cells
+    and the column names by position, and may raise csv.Error.
+    """
     for separator in ",;\t|":  # the separator is the one that reveals a header
         reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
         try:
             for cells in reader:
-                if required in (columns := _columns(cells, spellings)).values() and len(columns) > 1:
+                if required in (columns := _header_columns(cells, spellings)).values() and len(columns) > 1:
                     return [
-                        (reader.line_num, fill(row, columns)) for row in reader if _columns(row, spellings) != columns
+                        (reader.line_num, fill(row, columns))
+                        for row in reader
+                        if _header_columns(row, spellings) != columns
                     ]
         except csv.Error as error:
             raise UnreadableFile(f"line {reader.line_num}: {error}") from error
     return None
 
 
-def _columns(cells: list[str], spellings: Spellings) -> dict[int, str]:
+def _header_columns(cells: list[str], spellings: Spellings) -> dict[int, str]:
+    """Return the columns that these cells name, if read as a header, keyed by position."""
     names = [re.sub(r"\(.*\)|[^a-z]", "", cell.casefold()) for cell in cells]
-    fitting = {
-        column: [place for pattern in patterns for place, name in enumerate(names) if re.fullmatch(pattern, name)]
+    matches = {
+        column: [position for pattern in patterns for position, name in enumerate(names) if re.fullmatch(pattern, name)]
         for column, patterns in spellings.items()
     }
-    return {places[0]: column for column, places in fitting.items() if places}
+    return {positions[0]: column for column, positions in matches.items() if positions}
 
 
 def spreadsheet_safe(text: str) -> str:
-    """Negative numbers get the minus that spreadsheets read; text that one would run as a formula gets a quote."""
+    """Return a cell's text in a form that is safe to open in a spreadsheet.
+
+    A negative number gets the minus that spreadsheets read, and text that would run as a formula gets a leading quote.
+    """
     number = re.sub(r"^[−–—‒-]\s?", "-", text)
     if _PLAIN_NUMBER.fullmatch(number):
         return number

@@ -7,7 +7,10 @@ __all__ = ["Filter", "Hit", "Index", "open_index"]
 
 
 def open_index(workspace: Workspace) -> Index:
-    """Connects on first use. Each engine's client is slow to import, so only the one in use is."""
+    """Return the workspace's index, which connects on first use.
+
+    Each engine's client is slow to import, so only the one in use is imported.
+    """
     if url := workspace.settings.weaviate_url:
         from rag_store.index.weaviate import WeaviateIndex
         from rag_store.index.weaviate_server import Server

@@ -17,16 +17,18 @@ from rag_store.index.protocol import Filter, Hit, best_chunks
 from rag_store.records import Entry
 
 TABLE = "entries"
-LEAST_GRACE_SECONDS = 60  # a search under way still reads the files that a compaction has replaced
-QUANTISED_FROM = 10_000  # entries; fewer are as quickly searched as they are
-RESCORED = 2  # times as many as are wanted, by their exact vectors
+MIN_GRACE_SECONDS = 60  # a search under way still reads the files that a compaction has replaced
+MIN_ENTRIES_TO_QUANTISE = 10_000  # a smaller table is searched as quickly without quantising
+RESCORE_FACTOR = 2  # this many times the wanted hits are scored again by their exact vectors
 
 
 class LanceIndex:
+    """An `Index` that is stored in a local LanceDB table."""
+
     def __init__(self, folder: Path, grace_seconds: float) -> None:
         self.folder = folder
-        self._grace = timedelta(seconds=max(grace_seconds, LEAST_GRACE_SECONDS))
-        self._opened: Any = None
+        self._grace = timedelta(seconds=max(grace_seconds, MIN_GRACE_SECONDS))
+        self._open_table: Any = None
 
     @property
     def name(self) -> str:
@@ -45,54 +47,56 @@ class LanceIndex:
                 from lancedb.index import FTS
 
                 # Terms arrive stemmed and with ids whole, so the engine must only split on spaces.
-                as_given = FTS(base_tokenizer="whitespace", stem=False, remove_stop_words=False, max_token_length=None)
-                table.create_index("terms", config=as_given)
+                whitespace_only = FTS(
+                    base_tokenizer="whitespace", stem=False, remove_stop_words=False, max_token_length=None
+                )
+                table.create_index("terms", config=whitespace_only)
             table.merge_insert("entry_id").when_matched_update_all().when_not_matched_insert_all().execute(rows)
 
     def drop(self, versions: Collection[str]) -> None:
         with self._writing():
             if versions and (table := self._table()) is not None:
-                table.delete(_among("version", versions))
+                table.delete(_sql_in("version", versions))
 
     def count(self, versions: Collection[str]) -> int:
-        with self._explained():
+        with self._explaining_errors():
             table = self._table()
-            return int(table.count_rows(_among("version", versions))) if table is not None and versions else 0
+            return int(table.count_rows(_sql_in("version", versions))) if table is not None and versions else 0
 
     def counts(self) -> dict[str, int]:
-        return dict(Counter(self._column("version", "true")))
+        return dict(Counter(self._column_values("version", "true")))
 
     def entry_ids(self, version: str) -> list[str]:
-        return self._column("entry_id", _among("version", [version]))
+        return self._column_values("entry_id", _sql_in("version", [version]))
 
     def dense(self, vector: Sequence[float], where: Filter, limit: int) -> list[Hit]:
-        def fetch(wanted: int) -> list[Hit]:
+        def fetch(count: int) -> list[Hit]:
             query = self._table().search(list(vector), vector_column_name="vector").distance_type("cosine")
-            query = query.refine_factor(RESCORED)
-            return [Hit(row["chunk_id"], 1 - row["_distance"]) for row in _run(query, where, "_distance", wanted)]
+            query = query.refine_factor(RESCORE_FACTOR)
+            return [Hit(row["chunk_id"], 1 - row["_distance"]) for row in _run_search(query, where, "_distance", count)]
 
-        with self._explained():
+        with self._explaining_errors():
             return best_chunks(fetch, limit) if where.versions and self._table() is not None else []
 
     def keyword(self, terms: Sequence[str], where: Filter, limit: int) -> list[Hit]:
-        def fetch(wanted: int) -> list[Hit]:
+        def fetch(count: int) -> list[Hit]:
             query = self._table().search(" ".join(terms), query_type="fts", fts_columns="terms")
-            return [Hit(row["chunk_id"], row["_score"]) for row in _run(query, where, "_score", wanted)]
+            return [Hit(row["chunk_id"], row["_score"]) for row in _run_search(query, where, "_score", count)]
 
-        with self._explained():
+        with self._explaining_errors():
             return best_chunks(fetch, limit) if terms and where.versions and self._table() is not None else []
 
     def compact(self) -> None:
         with self._writing():
             if (table := self._table()) is not None:
-                _add_shortcuts(table)
+                _add_search_indices(table)
                 table.optimize(cleanup_older_than=self._grace)
 
     def close(self) -> None:
-        self._opened = None
+        self._open_table = None
 
-    def _column(self, name: str, condition: str) -> list[str]:
-        with self._explained():
+    def _column_values(self, name: str, condition: str) -> list[str]:
+        with self._explaining_errors():
             if (table := self._table()) is None:
                 return []
             return list(table.search().where(condition).select([name]).limit(None).to_arrow()[name].to_pylist())
@@ -104,19 +108,26 @@ class LanceIndex:
         return lancedb.connect(self.folder, read_consistency_interval=timedelta(0))
 
     def _table(self) -> Any:
-        """None until the first entry is added. A table's truth is its length, so callers compare with None."""
-        if self._opened is None and any(self.folder.glob(f"{TABLE}.lance/_versions/*.manifest")):
-            self._opened = self._connect().open_table(TABLE)
-        return self._opened
+        """Return the table, or None until the first entry is added.
+
+        An empty table is falsy, so callers must compare with None.
+        """
+        if self._open_table is None and any(self.folder.glob(f"{TABLE}.lance/_versions/*.manifest")):
+            self._open_table = self._connect().open_table(TABLE)
+        return self._open_table
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
-        """Workers take turns: Lance would settle their conflicts by retrying, and can give up."""
-        with self._explained(), FileLock(self.folder.with_suffix(".lock")):
+        """Hold the index's write lock.
+
+        Without it Lance would settle workers' conflicts by retrying, and can give up.
+        """
+        with self._explaining_errors(), FileLock(self.folder.with_suffix(".lock")):
             yield
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _explaining_errors(self) -> Iterator[None]:
+        """Turn LanceDB's errors into an IndexUnavailable that names the remedy."""
         try:
             yield
         except (OSError, RuntimeError, ValueError) as error:
@@ -125,11 +136,15 @@ class LanceIndex:
             ) from error
 
 
-def _add_shortcuts(table: Any) -> None:
-    """With a single partition every vector is still compared, in eight bits, so that no filter can starve a search."""
+def _add_search_indices(table: Any) -> None:
+    """Index the version and vector columns, once the table is large enough to gain by it.
+
+    With a single partition every vector is still compared, in eight bits, so that no filter can leave a search short of
+    hits.
+    """
     from lancedb.index import BTree, IvfSq
 
-    if table.count_rows() < QUANTISED_FROM:
+    if table.count_rows() < MIN_ENTRIES_TO_QUANTISE:
         return
     indexed = {column for index in table.list_indices() for column in index.columns}
     for column, config in {"version": BTree(), "vector": IvfSq(distance_type="cosine", num_partitions=1)}.items():
@@ -137,13 +152,13 @@ def _add_shortcuts(table: Any) -> None:
             table.create_index(column, config=config)
 
 
-def _run(query: Any, where: Filter, score: str, limit: int) -> list[dict[str, Any]]:
-    condition = _among("version", where.versions)
+def _run_search(query: Any, where: Filter, score_column: str, limit: int) -> list[dict[str, Any]]:
+    condition = _sql_in("version", where.versions)
     if where.section_types:
-        condition += " AND " + _among("section_type", where.section_types)
-    return list(query.where(condition, prefilter=True).select(["chunk_id", score]).limit(limit).to_list())
+        condition += " AND " + _sql_in("section_type", where.section_types)
+    return list(query.where(condition, prefilter=True).select(["chunk_id", score_column]).limit(limit).to_list())
 
 
-def _among(column: str, values: Collection[str]) -> str:
+def _sql_in(column: str, values: Collection[str]) -> str:
     literals = ", ".join("'" + value.replace("'", "''") + "'" for value in values)
     return f"{column} IN ({literals})"

@@ -1,4 +1,4 @@
-"""What an index must do. tests/test_index_contract.py holds every implementation to it."""
+"""The interface of an index. tests/test_index_contract.py checks every implementation against it."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from rag_store.records import Entry
 
 @dataclass(frozen=True)
 class Filter:
-    """Only entries of these versions can be hits, which keeps uncommitted and retired ones out of sight."""
+    """The limits of a search. Only these versions can be hits, which hides uncommitted and retired ones."""
 
     versions: Collection[str]
     section_types: Collection[str] = ()
@@ -17,55 +17,67 @@ class Filter:
 
 @dataclass(frozen=True)
 class Hit:
+    """A chunk that a search found, with its score."""
+
     chunk_id: str
     score: float
 
 
 class Index(Protocol):
+    """A store of entries that can be searched by vector and by keyword."""
+
     @property
     def name(self) -> str:
-        """Says where the index is, for messages."""
+        """Return a description of where the index is, for messages."""
 
     def add(self, entries: Sequence[Entry]) -> None:
-        """Adding an entry again replaces it."""
+        """Store the entries, replacing any that have the same entry_id."""
 
-    def drop(self, versions: Collection[str]) -> None: ...
+    def drop(self, versions: Collection[str]) -> None:
+        """Delete all entries of these versions."""
 
     def count(self, versions: Collection[str]) -> int:
-        """Of the entries that a search can find."""
+        """Return the number of these versions' entries that a search can find."""
 
     def counts(self) -> dict[str, int]:
-        """Entries held, for every version that has any."""
+        """Return the number of entries for every version that has any."""
 
-    def entry_ids(self, version: str) -> list[str]: ...
+    def entry_ids(self, version: str) -> list[str]:
+        """Return the ids of a version's entries."""
 
     def dense(self, vector: Sequence[float], where: Filter, limit: int) -> list[Hit]:
-        """Up to `limit` different chunks, best first, each scored by the cosine of its best window."""
+        """Return up to `limit` different chunks, best first, each scored by the cosine of its best window."""
 
     def keyword(self, terms: Sequence[str], where: Filter, limit: int) -> list[Hit]:
-        """Up to `limit` different chunks that hold any of the terms exactly, by BM25."""
+        """Return up to `limit` different chunks that hold any of the terms exactly, ranked by BM25."""
 
-    def compact(self) -> None: ...
+    def compact(self) -> None:
+        """Optimise the index's storage after writes."""
 
     def close(self) -> None: ...
 
 
 @runtime_checkable
 class FusingIndex(Protocol):
+    """An index whose engine can combine the vector search and the keyword search itself."""
+
     def fused(
         self, vector: Sequence[float], terms: Sequence[str], where: Filter, limit: int, alpha: float
     ) -> list[Hit]:
-        """The engine's own blend of both searches; `alpha` is the weight of the vector."""
+        """Return the hits of the engine's own blend of both searches. `alpha` is the weight of the vector."""
 
 
 def best_chunks(fetch: Callable[[int], list[Hit]], limit: int) -> list[Hit]:
-    """Several windows of one chunk may lead the ranking, so fetches more until there are `limit` chunks."""
-    wanted = limit * 4
+    """Return the best hit of each of the top `limit` chunks.
+
+    Several windows of one chunk may lead the ranking, so `fetch` is asked for more until there are enough chunks.
+    """
+    count = limit * 4
     while True:
-        hits = fetch(wanted)
+        hits = fetch(count)
         best: dict[str, Hit] = {}
         for hit in sorted(hits, key=lambda hit: (-hit.score, hit.chunk_id)):
             best.setdefault(hit.chunk_id, hit)
-        if len(best) >= limit or len(hits) < wanted:
+        if len(best) >= limit or len(hits) < count:
             return list(best.values())[:limit]
-        wanted *= 4
+        count *= 4

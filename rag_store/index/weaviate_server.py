@@ -23,10 +23,10 @@ _FAILURES = (WeaviateBaseError, httpx.HTTPError)
 
 
 def endpoints(url: AnyHttpUrl, grpc_url: AnyHttpUrl | None) -> tuple[tuple[str, int, bool], tuple[str, int, bool]]:
-    """(host, port, uses TLS) for HTTP and for gRPC; Weaviate needs both."""
-    host, port, secure = _parts(url)
+    """Return (host, port, uses TLS) for HTTP and for gRPC, since Weaviate needs both."""
+    host, port, secure = _endpoint(url)
     if grpc_url:
-        return (host, port, secure), _parts(grpc_url)
+        return (host, port, secure), _endpoint(grpc_url)
     if host.endswith(_CLOUD_DOMAINS):
         cluster, domain = host.split(".", 1)
         return (host, 443, True), (
@@ -37,11 +37,13 @@ def endpoints(url: AnyHttpUrl, grpc_url: AnyHttpUrl | None) -> tuple[tuple[str, 
     return (host, port, secure), (host, DEFAULT_GRPC_PORT, secure)
 
 
-def _parts(url: AnyHttpUrl) -> tuple[str, int, bool]:
+def _endpoint(url: AnyHttpUrl) -> tuple[str, int, bool]:
     return url.host or "", url.port or 80, url.scheme == "https"
 
 
 class Server:
+    """A connection to a Weaviate server, which is opened on first use."""
+
     def __init__(self, url: AnyHttpUrl, settings: Settings) -> None:
         self._http, self._grpc = endpoints(url, settings.weaviate_grpc_url)
         if self._http[:2] == self._grpc[:2]:
@@ -50,11 +52,11 @@ class Server:
             )
         self._key = settings.weaviate_api_key
         self._client: weaviate.WeaviateClient | None = None
-        self._guard = Lock()
+        self._lock = Lock()
         self.address = f"{url.scheme}://{url.host}:{url.port}"
 
     def call(self, action: Callable[[weaviate.WeaviateClient], T]) -> T:
-        """The action must be safe to repeat."""
+        """Return the result of the action on the client, with retries. The action must be safe to repeat."""
         retrying = Retrying(
             retry=retry_if_exception(lambda error: isinstance(error, _FAILURES) and not _is_refusal(error)),
             stop=stop_after_attempt(ATTEMPTS),
@@ -62,32 +64,33 @@ class Server:
             reraise=True,
         )
         try:
-            return retrying(lambda: action(self._live_client()))
+            return retrying(lambda: action(self._ready_client()))
         except _FAILURES as error:
             if _is_refusal(error):
                 raise IndexUnavailable(
                     f"Weaviate at {self.address} refused access. Check FAULTBOOK_WEAVIATE_API_KEY and its rights."
                 ) from error
-            cause = " ".join(str(_first_cause(error)).split())[:300]
+            cause = " ".join(str(_root_cause(error)).split())[:300]
             raise IndexUnavailable(
                 f"Weaviate at {self.address} (gRPC port {self._grpc[1]}) is down or failing, after {ATTEMPTS} tries: "
                 f"{cause}\nStart it, or check FAULTBOOK_WEAVIATE_URL and FAULTBOOK_WEAVIATE_GRPC_URL."
             ) from error
 
     def close(self) -> None:
-        with self._guard:
+        with self._lock:
             if self._client:
                 self._client.close()
             self._client = None
 
-    def _live_client(self) -> weaviate.WeaviateClient:
-        with self._guard:
+    def _ready_client(self) -> weaviate.WeaviateClient:
+        """Return the client, connecting if need be. Raise an error if the server is not ready."""
+        with self._lock:
             if self._client is None:
                 self._client = weaviate.connect_to_custom(
                     *self._http,
                     *self._grpc,
                     auth_credentials=Auth.api_key(self._key.get_secret_value()) if self._key else None,
-                    # With TLS the environment names a private certificate authority; without, its proxy is unwanted.
+                    # With TLS the environment may name a private certificate authority. Without, its proxy is unwanted.
                     additional_config=AdditionalConfig(
                         timeout=Timeout(init=5, query=30, insert=90), trust_env=self._http[2]
                     ),
@@ -104,7 +107,10 @@ def _is_refusal(error: BaseException) -> bool:
     return isinstance(error, UnexpectedStatusCodeError) and error.status_code in (401, 403)
 
 
-def _first_cause(error: BaseException) -> BaseException:
-    """The client's own message leaves out what went wrong, such as a certificate that is not trusted."""
+def _root_cause(error: BaseException) -> BaseException:
+    """Return the earliest error in the chain that has a message.
+
+    The client's own message leaves out what went wrong, such as a certificate that is not trusted.
+    """
     earlier = error.__cause__ or error.__context__
-    return _first_cause(earlier) if earlier and str(earlier) else error
+    return _root_cause(earlier) if earlier and str(earlier) else error

@@ -1,4 +1,4 @@
-"""Whole dates in running text, in the spellings that people use."""
+"""Finding dates in running text, in the spellings that people use."""
 
 import re
 from contextlib import suppress
@@ -40,7 +40,11 @@ _MONTH_AND_YEAR = re.compile(rf"(?i){_START}(?:{_MONTH},? |(?P<month>0?[1-9]|1[0
 
 @dataclass(frozen=True)
 class DateMention:
-    """`readings` holds two dates, day first and then month first, where the text allows both (03/04/2021)."""
+    """A date as it is written in a text.
+
+    `readings` holds two dates, day first and then month first, where the text allows both (03/04/2021). `proves` is the
+    order of a numeric date that can be read only one way.
+    """
 
     start: int
     end: int
@@ -49,41 +53,45 @@ class DateMention:
     proves: DateOrder | None = None
 
     def settle(self, order: DateOrder | None) -> date | None:
+        """Return the date as read in this order, or None if it is ambiguous and no order is given."""
         if len(self.readings) == 1:
             return self.readings[0]
         return None if order is None else self.readings[order == "month-first"]
 
 
 def find_dates(text: str) -> list[DateMention]:
-    mentions = [mention for spelling in _SPELLINGS for match in spelling.finditer(text) if (mention := _read(match))]
-    apart: list[DateMention] = []
+    """Return the full dates in the text, in order and without overlaps."""
+    mentions = [
+        mention for spelling in _SPELLINGS for match in spelling.finditer(text) if (mention := _parse_mention(match))
+    ]
+    disjoint: list[DateMention] = []
     for mention in sorted(mentions, key=lambda mention: mention.start):
-        if not apart or mention.start >= apart[-1].end:
-            apart.append(mention)
-    return apart
+        if not disjoint or mention.start >= disjoint[-1].end:
+            disjoint.append(mention)
+    return disjoint
 
 
 def find_months(text: str) -> list[tuple[int, int, date]]:
-    """(start, end, first day) of each month with its year: "March 2021" or "3/2021"."""
-    found = []
+    """Return (start, end, first day) for each month that is given with its year: "March 2021" or "3/2021"."""
+    months = []
     for match in _MONTH_AND_YEAR.finditer(text):
         month = _MONTHS.index(match["name"][:3].casefold()) + 1 if match["name"] else int(match["month"])
-        found.append((*match.span(), date(int(match["year"]), month, 1)))
-    return found
+        months.append((*match.span(), date(int(match["year"]), month, 1)))
+    return months
 
 
 def find_days(text: str) -> list[tuple[int, int, int]]:
-    """(start, month, day) of each day that is given without its year: "14 March" or "March 14"."""
+    """Return (start, month, day) for each day that is given without its year: "14 March" or "March 14"."""
     return sorted(
         (match.start(), _MONTHS.index(match["name"][:3].casefold()) + 1, int(match["day"]))
         for spelling in _WITHOUT_A_YEAR
         for match in spelling.finditer(text)
-        if not match["name"].islower()  # "3 may be replaced"
+        if not match["name"].islower()  # "3 may be replaced" is not a date
     )
 
 
 def one_date(text: str, name: str, order: DateOrder | None = None) -> date:
-    """Of something that a user typed, which `name` stands for in the message."""
+    """Return the single date that a user typed, or raise a UsageError that calls the input `name`."""
     mentions = find_dates(text)
     if len(mentions) == 1 and (day := mentions[0].settle(order)):
         return day
@@ -93,12 +101,13 @@ def one_date(text: str, name: str, order: DateOrder | None = None) -> date:
 
 
 def proven_order(mentions: list[DateMention]) -> DateOrder | None:
-    """The order that dates such as 25/03/2021 prove for their neighbours, if they all agree."""
+    """Return the order that dates such as 25/03/2021 prove for their neighbours, or None unless they all agree."""
     orders = {mention.proves for mention in mentions if mention.proves}
     return orders.pop() if len(orders) == 1 else None
 
 
-def _read(match: re.Match[str]) -> DateMention | None:
+def _parse_mention(match: re.Match[str]) -> DateMention | None:
+    """Return the mention for a match of one of the spellings, or None if it is not a valid date."""
     parts = match.groupdict()
     year = int(parts["year"])
     if year < 100:

@@ -11,14 +11,17 @@ _AMOUNT = re.compile(r"[\d./-]+(?:-?[a-z]+(?:[-/][a-z]+\d?)*|[kMG]?(?:Hz|Pa|N|Nm
 
 
 def find_ids(text: str) -> list[str]:
+    """Return the ids in the text, with any dash written as a hyphen."""
     return [match[0] for match in id_matches(text)]
 
 
 def id_matches(text: str) -> list[re.Match[str]]:
+    """Return the match of each id in the text, which gives its offsets."""
     return [match for match in _TOKEN.finditer(text.translate(_TO_HYPHEN)) if is_id(match[0])]
 
 
 def is_id(token: str) -> bool:
+    """Return whether a token is an id: letters with digits that are not an amount, or a serial number with a year."""
     if token.isalpha() or not any(c.isdigit() for c in token):
         return False
     if any(c.isalpha() for c in token):
@@ -27,10 +30,10 @@ def is_id(token: str) -> bool:
 
 
 def id_key(identifier: str) -> str:
-    """The same for every letter case and punctuation of one id."""
+    """Return a key that is the same for every letter case and punctuation of one id."""
     return "".join(c for c in identifier.casefold() if c.isalnum())
 
 
 def id_shape(identifier: str) -> str:
-    """A pattern that the keys of an id's siblings match: BRG-6205 gives brg\\d+."""
+    """Return a pattern that matches the keys of ids which differ only in their numbers: BRG-6205 gives brg\\d+."""
     return re.sub(r"\d+", r"\\d+", id_key(identifier))

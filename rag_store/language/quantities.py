@@ -13,7 +13,7 @@ from rag_store.language.units import parse_unit
 
 DecimalMark = Literal[".", ","]
 
-_PLAIN = str.maketrans(
+_PLAIN_CHARACTERS = str.maketrans(
     dict.fromkeys(DASHES + "﹣－", "-") | dict.fromkeys("\u00a0\u2009\u202f", " ") | {"’": "'", "≦": "≤", "≧": "≥"}
 )
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
@@ -31,12 +31,12 @@ _COMPARATORS = {"≤": "<=", "≥": ">=", "≈": "~", "approx": "~", "approx.": 
 
 
 class AmbiguousNumber(ValueError):
-    """1,234 with nothing to say whether it is about one or about a thousand."""
+    """A number such as 1,234 has nothing to say whether its comma is a decimal mark or separates thousands."""
 
 
 @dataclass(frozen=True)
 class Quantity:
-    """A range has `low` and `high` and no `number`; a tolerance has all three."""
+    """A number, range or tolerance with its unit. A range has `low` and `high` only; a tolerance has `number` too."""
 
     number: float | None
     unit: str | None = None
@@ -46,8 +46,8 @@ class Quantity:
 
 
 def parse_quantity(text: str, mark: DecimalMark | None = None) -> Quantity | None:
-    """Reads a text that is one quantity and nothing else. Raises AmbiguousNumber rather than guess."""
-    match = _match(text)
+    """Return the quantity if the text is one quantity and nothing else. Raise AmbiguousNumber rather than guess."""
+    match = _match_quantity(text)
     if match is None:
         return None
     unit = parse_unit(match["unit"]) if match["unit"] else match["currency"]
@@ -70,42 +70,49 @@ def parse_quantity(text: str, mark: DecimalMark | None = None) -> Quantity | Non
 
 
 def quantities_in(text: str, mark: DecimalMark | None) -> list[tuple[str, float, str]]:
-    """Each number with a unit in running text, as (source text, number, unit)."""
-    found = []
-    for match in _IN_PROSE.finditer(_plain(text)):
+    """Return (source text, number, unit) for each number with a unit in running text, skipping ambiguous ones."""
+    quantities = []
+    for match in _IN_PROSE.finditer(_normalise(text)):
         # "12 in the sump", "figure 3 A" and "the 1990s" are not inches, amperes and seconds, nor is the steel 316L litres.
         if match[2] in ("in", "second", "d") or re.fullmatch(r"(?:19|20)\d0s|\d+A|\d{3}L", match[0]):
             continue
         try:
             if (unit := parse_unit(match[2])) and (number := _to_decimal(match[1], mark)) is not None:
-                found.append((match[0], float(number), unit))
+                quantities.append((match[0], float(number), unit))
         except AmbiguousNumber:
             continue
-    return found
+    return quantities
 
 
 def decimal_mark(cells: Iterable[str], prose: Iterable[str] = ()) -> DecimalMark | None:
-    """The mark that the unambiguous numbers agree on. In prose only amounts count: 3.1 may be a section."""
-    numbers = [match[name] for cell in cells if (match := _match(cell)) for name in ("number", "other") if match[name]]
-    numbers += [match[1] for text in prose for match in _IN_PROSE.finditer(_plain(text)) if parse_unit(match[2])]
+    """Return the decimal mark that the unambiguous numbers mostly agree on, or None.
+
+    In prose only numbers with a unit count, since 3.1 may be a section.
+    """
+    numbers = [
+        match[name] for cell in cells if (match := _match_quantity(cell)) for name in ("number", "other") if match[name]
+    ]
+    numbers += [match[1] for text in prose for match in _IN_PROSE.finditer(_normalise(text)) if parse_unit(match[2])]
     votes = Counter(_proven_mark(re.sub(rf"{_POWER}$|[-+]", "", number).strip()) for number in numbers)
     if votes["."] > 4 * votes[","]:
         return "."
     return "," if votes[","] > 4 * votes["."] else None
 
 
-def _plain(text: str) -> str:
+def _normalise(text: str) -> str:
+    """Return the text with one form of each dash, space and comparator, and with 10³ written as 10^3."""
     return re.sub(r"(?<=10)[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+", lambda power: "^" + power[0].translate(_SUPERSCRIPTS), text).translate(
-        _PLAIN
+        _PLAIN_CHARACTERS
     )
 
 
-def _match(text: str) -> re.Match[str] | None:
-    text = _NOTE_MARKS.sub("", _plain(text).strip()) if len(text) <= 60 else ""
+def _match_quantity(text: str) -> re.Match[str] | None:
+    text = _NOTE_MARKS.sub("", _normalise(text).strip()) if len(text) <= 60 else ""
     return _QUANTITY.fullmatch(text)
 
 
 def _proven_mark(digits: str) -> DecimalMark | None:
+    """Return the decimal mark that this number's own punctuation proves, or None."""
     marks = re.findall(r"[.,]", digits)
     if not marks or re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", digits):
         return None
@@ -116,6 +123,7 @@ def _proven_mark(digits: str) -> DecimalMark | None:
 
 
 def _to_decimal(text: str, mark: DecimalMark | None) -> Decimal | None:
+    """Return the value of a written number, or None if it is malformed. `mark` applies unless it proves its own."""
     parts = re.fullmatch(r"([-+]?) ?(.*?)(?:(?:[eE]|\s?[x×·*]\s?10\^|(?<![\d.,])10\^)([-+]?\d+))?", text)
     assert parts is not None  # every part of the pattern is optional
     sign, digits, power = parts[1], parts[2] or "1", parts[3] or "0"

@@ -9,20 +9,26 @@ from rag_store.language.text import words
 
 @lru_cache(maxsize=64)
 def _page_words(page_text: str) -> tuple[frozenset[str], frozenset[str], frozenset[str]]:
-    """Its words, those and each two neighbours joined, and the first halves of hyphenated words."""
-    said = words(page_text)
+    """Return a page's words, those words plus each pair of neighbours joined, and hyphenated words' first halves."""
+    page_words = words(page_text)
     # In two columns drawn line by line, the halves of a hyphenated word are not neighbours.
-    stumps = re.findall(r"([^\W\d_]+)[-\xad]\s*$", page_text.casefold(), re.MULTILINE)
-    return frozenset(said), frozenset([*said, *(first + second for first, second in pairwise(said))]), frozenset(stumps)
+    first_halves = re.findall(r"([^\W\d_]+)[-\xad]\s*$", page_text.casefold(), re.MULTILINE)
+    return (
+        frozenset(page_words),
+        frozenset([*page_words, *(first + second for first, second in pairwise(page_words))]),
+        frozenset(first_halves),
+    )
 
 
 def is_on_page(quote: str, page_text: str) -> bool:
-    """Every word of the quote is there, allowing for neighbours that one side joins and the other parts."""
-    wanted, (on_page, held, stumps) = words(quote), _page_words(page_text)
+    """Return whether every word of the quote is on the page, allowing for words that only one of the two joins."""
+    quote_words, (page_words, words_and_pairs, first_halves) = words(quote), _page_words(page_text)
 
-    def is_held(place: int, word: str) -> bool:
-        pairs = pairwise(wanted[max(0, place - 1) : place + 2])
-        is_fused = any(f"{first}{dot}{second}" in on_page for first, second in pairs for dot in ("", "."))
-        return is_fused or any(word.startswith(stump) and word[len(stump) :] in held for stump in stumps)
+    def is_joined_or_hyphenated(position: int, word: str) -> bool:
+        pairs = pairwise(quote_words[max(0, position - 1) : position + 2])
+        is_joined = any(f"{first}{dot}{second}" in page_words for first, second in pairs for dot in ("", "."))
+        return is_joined or any(word.startswith(half) and word[len(half) :] in words_and_pairs for half in first_halves)
 
-    return bool(wanted) and all(word in held or is_held(place, word) for place, word in enumerate(wanted))
+    return bool(quote_words) and all(
+        word in words_and_pairs or is_joined_or_hyphenated(position, word) for position, word in enumerate(quote_words)
+    )

@@ -1,4 +1,4 @@
-"""Sentences, words and search terms. Both sides use these, so a question is cut up exactly as a report was."""
+"""Splitting text into sentences, words and search terms, in the same way for questions as for reports."""
 
 import re
 import unicodedata
@@ -28,7 +28,7 @@ _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 
 
 def sentence_bounds(text: str) -> list[tuple[int, int]]:
-    """The start and end of each sentence. A line break always ends one."""
+    """Return the start and end of each sentence. A line break always ends a sentence."""
     bounds, start = [], 0
     for match in _SENTENCE_END.finditer(text):
         before = text[max(start, match.end() - 24) : match.end()]
@@ -44,12 +44,13 @@ def sentences(text: str) -> list[str]:
 
 
 def trim(text: str, start: int, end: int) -> tuple[int, int]:
+    """Return the offsets moved inwards past any white space."""
     part = text[start:end]
     return start + len(part) - len(part.lstrip()), start + len(part.rstrip())
 
 
 def words(text: str) -> list[str]:
-    """Lower-case words and numbers without accents; 1,200 is 1200 and 12.5 stays whole."""
+    """Return the text's lower-case words and numbers without accents; 1,200 is 1200 and 12.5 stays whole."""
     if not text.isascii():
         text = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
     return _WORD.findall(_THOUSANDS.sub("", text.casefold()))
@@ -62,9 +63,13 @@ def stem(word: str) -> str:
 
 
 def stems(text: str) -> list[str]:
+    """Return the stems of the text's words, without the stopwords."""
     return [stem(word) for word in words(text) if word not in STOPWORDS]
 
 
 def search_terms(text: str) -> list[str]:
-    """Stems, and each id also as one term: BRG-6205 gives brg, 6205 and brg6205, so that it outranks BRG-6206."""
-    return stems(text) + [id_key(found) for found in find_ids(text)]
+    """Return the text's stems, and each id also as one term.
+
+    BRG-6205 gives brg, 6205 and brg6205, so that it outranks BRG-6206.
+    """
+    return stems(text) + [id_key(identifier) for identifier in find_ids(text)]

@@ -63,22 +63,23 @@ def _registry() -> Any:
 
 @lru_cache(maxsize=20_000)
 def parse_unit(text: str) -> str | None:
-    """The unit's usual symbol, or None if the text is not a unit."""
+    """Return the unit's usual symbol, or None if the text is not a unit."""
     unit = _pint_unit(text)
     return None if unit is None else f"{unit:~P}".replace("μ", "µ")
 
 
 def _pint_unit(text: str) -> Any:
+    """Return the Pint unit that the text spells, or None unless all its parts are known engineering units."""
     text = re.sub(r"^HV ?[\d.]+$", "HV", text.strip().rstrip(".").translate(_POWERS))
-    spelled = _CASED_SPELLINGS.get(text) or _SPELLINGS.get(text.casefold())
-    if spelled is None and (text in _NOT_UNITS or not _SHAPE.fullmatch(text)):
+    known_spelling = _CASED_SPELLINGS.get(text) or _SPELLINGS.get(text.casefold())
+    if known_spelling is None and (text in _NOT_UNITS or not _SHAPE.fullmatch(text)):
         return None
     registry = _registry()
-    mended = re.sub(r"°?[^\W\d]+", lambda name: _MISCASED.get(name[0], name[0]), text)
-    expression = spelled or re.sub(r"\^?(-?\d)", r"**\1", mended)
+    recased = re.sub(r"°?[^\W\d]+", lambda name: _MISCASED.get(name[0], name[0]), text)
+    expression = known_spelling or re.sub(r"\^?(-?\d)", r"**\1", recased)
     for candidate in (expression, expression.lower()) if len(text) > 3 else (expression,):
         readings = [registry.parse_unit_name(name) for name in re.findall(r"[^\W\d]+", candidate)]
-        if all(found and found[0][0] in _PREFIXES and found[0][1] in _KNOWN for found in readings):
+        if all(reading and reading[0][0] in _PREFIXES and reading[0][1] in _KNOWN for reading in readings):
             try:
                 return registry.parse_units(candidate)
             except (TypeError, ValueError):  # Pint's refusal of a prefix on °C and the like
@@ -88,13 +89,14 @@ def _pint_unit(text: str) -> Any:
 
 @lru_cache(maxsize=2_000)
 def _linear_map(unit: str) -> tuple[float, float, str]:
-    zero, one = (_registry().Quantity(value, unit).to_base_units() for value in (0.0, 1.0))
-    # In one order, so that N·m and lbf·in give the same text.
-    base = _registry().formatter.format_unit(one.units, "~P", sort_func=lambda items, _: sorted(items))
-    return one.magnitude - zero.magnitude, zero.magnitude, base or "1"
+    """Return the (factor, offset, base unit) that convert this unit to SI base units."""
+    at_zero, at_one = (_registry().Quantity(value, unit).to_base_units() for value in (0.0, 1.0))
+    # The units are sorted, so that N·m and lbf·in give the same text.
+    base = _registry().formatter.format_unit(at_one.units, "~P", sort_func=lambda items, _: sorted(items))
+    return at_one.magnitude - at_zero.magnitude, at_zero.magnitude, base or "1"
 
 
 def to_base(number: float, unit: str) -> tuple[float, str]:
-    """In SI base units, where 12 kN and 900 N can be compared. `unit` is a result of parse_unit."""
+    """Return (number, unit) in SI base units, where 12 kN and 900 N can be compared. `unit` comes from parse_unit."""
     factor, offset, base = _linear_map(unit)
     return float(f"{number * factor + offset:.12g}"), base

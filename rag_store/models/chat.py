@@ -1,4 +1,4 @@
-"""Any OpenAI-compatible endpoint, asked for JSON of a given form."""
+"""Asking an LLM at any OpenAI-compatible endpoint for JSON of a given form."""
 
 import json
 import re
@@ -21,18 +21,24 @@ class LlmFailed(Exception):
 
 
 class Llm:
+    """A chat model whose replies are validated against a pydantic model."""
+
     def __init__(self, model: str, settings: Settings) -> None:
         self.model = model
         self._client = openai_client(settings.llm_seconds, RETRIES)
 
     def ask(self, instructions: str, data: dict[str, object], form: type[M], max_tokens: int) -> M:
-        """The reports' text goes in `data`, as JSON in the user's turn, and never among the instructions."""
-        user = json.dumps(data, ensure_ascii=False)
+        """Send the instructions and the data, and return the reply as a `form`.
+
+        Text from reports goes in `data`, which is sent as JSON in the user's turn, and never among the instructions.
+        """
+        user_message = json.dumps(data, ensure_ascii=False)
         return self.reply_to(
-            [{"role": "system", "content": instructions}, {"role": "user", "content": user}], form, max_tokens
+            [{"role": "system", "content": instructions}, {"role": "user", "content": user_message}], form, max_tokens
         )
 
     def reply_to(self, messages: list[ChatCompletionMessageParam], form: type[M], max_tokens: int) -> M:
+        """Send the messages and return the reply as a `form`, or raise LlmFailed."""
         try:
             reply = self._client.chat.completions.create(
                 model=self.model,

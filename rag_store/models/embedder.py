@@ -1,4 +1,4 @@
-"""Texts to unit vectors."""
+"""Embedding texts as unit vectors."""
 
 from collections.abc import Sequence
 
@@ -15,17 +15,22 @@ SPARE_TOKENS = 8  # special tokens, and the odd word that tokenizes differently 
 
 
 def local_embedder(settings: Settings) -> str:
-    """A remote model gets the default one's windows, which any embedding model can read whole."""
+    """Return the name of the local model that cuts texts into windows for the embedder.
+
+    A remote embedder gets the default model's windows, which any embedding model can read whole.
+    """
     return DEFAULT_EMBEDDER if settings.embedder.startswith(PREFIX) else settings.embedder
 
 
 class Embedder:
+    """The embedding model that the settings name, local or remote."""
+
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.model = load_model("embedder", local_embedder(settings), settings)
 
     def windows(self, text: str, context: str = "") -> list[str]:
-        """The text in pieces that the model reads to the end, each led by the context."""
+        """Return the text in pieces that the model can read whole, each starting with the context."""
         tokenizer = self.model.tokenizer
         context = shorten(context, tokenizer, min(CONTEXT_TOKENS, self.model.max_tokens // 4))
         room = self.model.max_tokens - self.model.count(context) - SPARE_TOKENS
@@ -34,6 +39,7 @@ class Embedder:
         ]
 
     def embed(self, pieces: Sequence[str]) -> list[list[float]]:
+        """Return a unit vector for each piece."""
         vectors = (
             list(np.array(remote_vectors(self.settings.embedder, pieces, self.settings.llm_seconds), np.float32))
             if self.settings.embedder.startswith(PREFIX)
@@ -42,5 +48,6 @@ class Embedder:
         return [(vector / np.linalg.norm(vector)).tolist() for vector in vectors]
 
     def embed_query(self, query: str) -> list[float]:
+        """Return one unit vector for a query of any length: the mean of its windows' vectors, normalised."""
         mean = np.mean(self.embed(self.windows(query)), axis=0)
         return [float(value) for value in mean / np.linalg.norm(mean)]

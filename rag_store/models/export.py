@@ -1,4 +1,4 @@
-"""Exports one model to int8 ONNX. Runs as a process of its own, so that its caller never imports torch."""
+"""Exporting one model to int8 ONNX. This runs as a process of its own, so that its caller never imports torch."""
 
 import hashlib
 import json
@@ -15,20 +15,23 @@ from rag_store.models.signature import INPUT_NAMES, PROBE_SIZE, Role
 
 
 def export(role: Role, name: str, folder: Path) -> None:
+    """Write the quantised model, its tokenizer, its description and the overflow probe to the folder."""
     loaded = load_network(role, name, "cpu")
     ids = torch.tensor([loaded.tokenizer.encode("A bearing failed.", "It ran hot.").ids])
-    full = folder / "full.onnx"
+    unquantised = folder / "full.onnx"
     torch.onnx.export(
         loaded.network,
         (ids, torch.ones_like(ids), torch.zeros_like(ids)),
-        str(full),
+        str(unquantised),
         input_names=list(INPUT_NAMES),
         output_names=["output"],
         dynamic_axes={input_name: {1: "tokens"} for input_name in INPUT_NAMES},
         dynamo=False,
     )
-    quantize_dynamic(full, folder / "model.onnx", per_channel=True, nodes_to_exclude=_sensitive_nodes(role, full))
-    full.unlink()
+    quantize_dynamic(
+        unquantised, folder / "model.onnx", per_channel=True, nodes_to_exclude=_sensitive_nodes(role, unquantised)
+    )
+    unquantised.unlink()
     onnx.save(_overflow_probe(), folder / "probe.onnx")
     loaded.tokenizer.save(str(folder / "tokenizer.json"))
     description = {"name": name, "max_tokens": loaded.max_tokens, "weights": _weights_hash(loaded.network)}
@@ -44,7 +47,10 @@ def _weights_hash(network: torch.nn.Module) -> str:
 
 
 def _overflow_probe() -> onnx.ModelProto:
-    """One matrix product of the kind that the model makes, with every weight the largest that int8 holds."""
+    """Return a tiny model that reveals int8 overflow.
+
+    It makes one matrix product of the kind that the real model makes, with every weight the largest that int8 holds.
+    """
     shape, weights = f"[{PROBE_SIZE}, {PROBE_SIZE}]", ", ".join(["127"] * PROBE_SIZE**2)
     return onnx.parser.parse_model(f"""
         <ir_version: 8, opset_import: ["": 17]>
@@ -54,7 +60,10 @@ def _overflow_probe() -> onnx.ModelProto:
 
 
 def _sensitive_nodes(role: Role, path: Path) -> list[str]:
-    """RoBERTa's feed-forward outputs take in a few huge activations, which eight bits cannot share a scale with."""
+    """Return the names of the nodes that must not be quantised.
+
+    RoBERTa's feed-forward outputs take in a few huge activations, which cannot share an eight-bit scale with the rest.
+    """
     if role not in ("reader", "nli"):
         return []
     names = [node.name for node in onnx.load(path).graph.node if node.op_type == "MatMul"]

@@ -14,6 +14,8 @@ _EAGER = {"attn_implementation": "eager"}  # the fused attention kernels do not 
 
 
 class Network(torch.nn.Module):
+    """A model wrapped so that every role takes the same three inputs and returns one tensor."""
+
     def __init__(self, role: Role, model: Any, uses_segments: bool) -> None:
         super().__init__()
         self.role, self.model, self.uses_segments = role, model, uses_segments
@@ -26,25 +28,29 @@ class Network(torch.nn.Module):
             return self.model(features)["sentence_embedding"]
         output = self.model(**features)
         if self.role == "nli":
-            labels = {name.lower(): place for place, name in self.model.config.id2label.items()}
+            labels = {name.lower(): index for index, name in self.model.config.id2label.items()}
             return output.logits.softmax(-1)[:, [labels["entailment"]]]
         return output.logits if self.role == "reranker" else torch.stack([output.start_logits, output.end_logits], 1)
 
 
 @dataclass(frozen=True)
-class Loaded:
+class LoadedNetwork:
+    """A torch network with its tokenizer and the most tokens that it reads."""
+
     network: Network
     tokenizer: Any
     max_tokens: int
 
     def run(self, inputs: Inputs) -> Array:
+        """Return the network's output for one encoded text."""
         device = next(self.network.parameters()).device
         with torch.inference_mode():
             output = self.network(**{name: torch.from_numpy(value).to(device) for name, value in inputs.items()})
         return np.asarray(output[0].float().cpu())
 
 
-def load_network(role: Role, name: str, device: str) -> Loaded:
+def load_network(role: Role, name: str, device: str) -> LoadedNetwork:
+    """Load the named model onto the device, downloading it if need be."""
     if role == "embedder":
         model = SentenceTransformer(name, device=device, model_kwargs=_EAGER)
         tokenizer, limit = model.tokenizer, model.max_seq_length
@@ -56,4 +62,4 @@ def load_network(role: Role, name: str, device: str) -> Loaded:
         tokenizer = AutoTokenizer.from_pretrained(name)
         limit = 384  # the length that SQuAD readers are trained on
     network = Network(role, model, "token_type_ids" in tokenizer.model_input_names).eval()
-    return Loaded(network, tokenizer.backend_tokenizer, min(limit, 512))
+    return LoadedNetwork(network, tokenizer.backend_tokenizer, min(limit, 512))

@@ -9,11 +9,15 @@ from rag_store.settings import Settings
 
 
 class Nli:
+    """The natural-language inference model that the settings name."""
+
     def __init__(self, settings: Settings) -> None:
         self.model = load_model("nli", settings.nli, settings)
 
     def entailment(self, premises: Sequence[str], claim: str) -> list[float]:
-        """For each premise, the probability that the claim follows. Both are meant to be a sentence or two."""
+        """Return, for each premise, the probability that the claim follows. Both should be a sentence or two."""
         tokenizer, half = self.model.tokenizer, (self.model.max_tokens - SPARE_TOKENS) // 2
-        pairs = [tokenizer.encode(shorten(one, tokenizer, half), shorten(claim, tokenizer, half)) for one in premises]
+        pairs = [
+            tokenizer.encode(shorten(premise, tokenizer, half), shorten(claim, tokenizer, half)) for premise in premises
+        ]
         return [float(output[0]) for output in self.model.run(pairs)]

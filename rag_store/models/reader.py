@@ -1,4 +1,4 @@
-"""The extractive reader: marks the words of a passage that answer a question."""
+"""The extractive reader, which marks the words of a passage that answer a question."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,40 +13,49 @@ from rag_store.models.windows import shorten, windows
 from rag_store.settings import Settings, usable_cores
 
 MAX_ANSWER_TOKENS = 30
-SLACK = 3
+SLACK_TOKENS = 3
 
 
 @dataclass(frozen=True)
 class Reading:
-    """The model's view of one window of a passage. A margin is how far a span stands above "no answer here"."""
+    """The reader's scores for one window of a passage. A margin is how far a span scores above "no answer here"."""
 
     passage: int
     offsets: list[tuple[int, int]]
-    margins: Array  # by first and last token
+    margins: Array  # indexed by a span's first and last token
 
     def best(self, low: int = 0) -> tuple[int, int, float] | None:
-        """(start, end, margin) of the best span that begins at or after a character."""
-        firsts = [place for place, (start, _) in enumerate(self.offsets) if start >= low]
-        if not firsts:
+        """Return (start, end, margin) of the best span that begins at or after the offset `low`, or None."""
+        first_tokens = [index for index, (start, _) in enumerate(self.offsets) if start >= low]
+        if not first_tokens:
             return None
-        margins = self.margins[firsts]
+        margins = self.margins[first_tokens]
         first, last = np.unravel_index(np.argmax(margins), margins.shape)
-        return self.offsets[firsts[first]][0], self.offsets[last][1], float(margins[first, last])
+        return self.offsets[first_tokens[first]][0], self.offsets[last][1], float(margins[first, last])
 
     def margin_around(self, start: int, end: int) -> float | None:
-        """Of the best span that holds the start of these characters and little more than them."""
-        inside = [place for place, (low, high) in enumerate(self.offsets) if low < end and high > start]
+        """Return the margin of the best span that holds the start of this range and little more than the range.
+
+        Return None if the range lies outside the window.
+        """
+        inside = [index for index, (low, high) in enumerate(self.offsets) if low < end and high > start]
         if not inside:
             return None
-        return float(self.margins[max(0, inside[0] - SLACK) : inside[0] + 1, inside[0] : inside[-1] + SLACK + 1].max())
+        return float(
+            self.margins[
+                max(0, inside[0] - SLACK_TOKENS) : inside[0] + 1, inside[0] : inside[-1] + SLACK_TOKENS + 1
+            ].max()
+        )
 
 
 class Reader:
+    """The question-answering model that the settings name."""
+
     def __init__(self, settings: Settings) -> None:
         self.model = load_model("reader", settings.reader, settings)
 
     def read(self, question: str, passages: Sequence[str]) -> list[Reading]:
-        """A reading for each window of each passage."""
+        """Return a reading for each window of each passage."""
         tokenizer = self.model.tokenizer
         question = shorten(question, tokenizer, self.model.max_tokens // 3)
         room = self.model.max_tokens - self.model.count(question) - SPARE_TOKENS
@@ -61,6 +70,7 @@ class Reader:
 
 
 def _reading(passage: int, offset: int, encoding: Encoding, logits: Array) -> Reading:
+    """Return the reading for one window's logits, with every span that cannot be an answer scored -inf."""
     inside = np.flatnonzero([sequence == 1 for sequence in encoding.sequence_ids])
     margins = logits[0][inside, None] + logits[1][None, inside] - logits[0][0] - logits[1][0]
     length = inside[None, :] - inside[:, None]

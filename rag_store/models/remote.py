@@ -21,17 +21,19 @@ def _client(base_url: str | None, key: str) -> "OpenAI":
 
 
 def openai_client(seconds: float, retries: int) -> "OpenAI":
+    """Return a client for the endpoint at OPENAI_BASE_URL, or for OpenAI, with this timeout and number of retries."""
     # The client insists on a key, which a local server does not want.
     client = _client(os.environ.get("OPENAI_BASE_URL") or None, os.environ.get("OPENAI_API_KEY") or "none")
     return client.with_options(timeout=seconds, max_retries=retries)
 
 
 def remote_vectors(name: str, texts: Sequence[str], seconds: float) -> list[list[float]]:
+    """Return the remote model's vector for each text, or raise IndexUnavailable."""
     from openai import OpenAIError
 
     try:
         reply = openai_client(seconds, retries=3).embeddings.create(model=name.removeprefix(PREFIX), input=list(texts))
-        by_place = {item.index: item.embedding for item in reply.data}
-        return [by_place[place] for place in range(len(texts))]
+        by_index = {item.index: item.embedding for item in reply.data}
+        return [by_index[index] for index in range(len(texts))]
     except (OpenAIError, AttributeError, KeyError, TypeError, ValueError) as error:  # replies are not validated
         raise IndexUnavailable(f"The embedder {name} failed: {type(error).__name__}: {str(error)[:200]}") from error

@@ -29,27 +29,36 @@ log = logging.getLogger("faultbook")
 
 @dataclass(frozen=True)
 class Model:
+    """A loaded model with its tokenizer, whether ONNX or torch runs it."""
+
     tokenizer: Tokenizer
     max_tokens: int
     run_one: Callable[[Inputs], Array]
 
     def count(self, text: str) -> int:
+        """Return the number of tokens in the text, without special tokens."""
         return len(self.tokenizer.encode(text, add_special_tokens=False))
 
     def run(self, encodings: Sequence[Encoding], threads: int = 1) -> list[Array]:
-        """One text at a time: int8 scales are chosen per call, so a batch would make a score depend on its company."""
+        """Return the model's output for each encoding.
+
+        Texts are not batched: int8 scales are chosen per call, so a score would depend on the rest of its batch.
+        """
         inputs = [
             {
                 name: np.array([values], dtype=np.int64)
-                for name, values in zip(INPUT_NAMES, (one.ids, one.attention_mask, one.type_ids), strict=True)
+                for name, values in zip(
+                    INPUT_NAMES, (encoding.ids, encoding.attention_mask, encoding.type_ids), strict=True
+                )
             }
-            for one in encodings
+            for encoding in encodings
         ]
         with ThreadPoolExecutor(threads) as pool:
             return list(pool.map(self.run_one, inputs))
 
 
 def load_model(role: Role, name: str, settings: Settings) -> Model:
+    """Return the named model: its ONNX export on a CPU, or the torch model on any other device."""
     return (
         _load_onnx(exported(role, name, settings))
         if settings.device == "cpu"
@@ -58,6 +67,7 @@ def load_model(role: Role, name: str, settings: Settings) -> Model:
 
 
 def load_tokenizer(name: str, settings: Settings) -> Tokenizer:
+    """Return the named embedder's tokenizer, without loading the model to run it."""
     return _read_tokenizer(exported("embedder", name, settings))
 
 
@@ -67,7 +77,7 @@ def weights_version(role: Role, name: str, settings: Settings) -> str:
 
 
 def exported(role: Role, name: str, settings: Settings) -> Path:
-    """The folder of the model's ONNX export, made now if this is its first use."""
+    """Return the folder of the model's ONNX export, exporting it now if this is its first use."""
     local = Path(name).expanduser()
     source = str(local.resolve()) if local.is_dir() else name
     digest = hashlib.sha256(f"{role}:{source}:{EXPORT_REVISION}".encode()).hexdigest()[:10]
@@ -81,16 +91,19 @@ def exported(role: Role, name: str, settings: Settings) -> Path:
 
 
 def _export(role: Role, name: str, folder: Path) -> None:
+    """Export the model in a subprocess, and rename the result to `folder` once it is complete."""
     log.warning("Preparing the %s %s. This happens once, and may download it.", role, name)
     scratch = Path(f"{folder}.partial")
     shutil.rmtree(scratch, ignore_errors=True)
     scratch.mkdir()
     command = [sys.executable, "-P", "-m", "rag_store.models.export", role, name, str(scratch)]
     environment = {**os.environ, "HF_HUB_DISABLE_TELEMETRY": "1", "ORT_DISABLE_TELEMETRY": "1"}
-    done = subprocess.run(command, env=environment, capture_output=True, text=True, errors="replace", check=False)
-    if done.returncode:
+    process = subprocess.run(command, env=environment, capture_output=True, text=True, errors="replace", check=False)
+    if process.returncode:
         shutil.rmtree(scratch)
-        causes = re.findall(r"(?m)^[\w.]*(?:Error|Exception)\b.*", done.stderr) or [f"exit status {done.returncode}"]
+        causes = re.findall(r"(?m)^[\w.]*(?:Error|Exception)\b.*", process.stderr) or [
+            f"exit status {process.returncode}"
+        ]
         raise FaultbookError(
             f"Cannot prepare the {role} {name}: {causes[-1]}\n"
             f"Check the name and the network, or set FAULTBOOK_{role.upper()} to a folder that holds the model."
@@ -98,8 +111,11 @@ def _export(role: Role, name: str, folder: Path) -> None:
     scratch.rename(folder)
 
 
-def _unbounded(tokenizer: Tokenizer) -> Tokenizer:
-    """A saved tokenizer may truncate silently; callers cut long texts into windows instead."""
+def _without_truncation(tokenizer: Tokenizer) -> Tokenizer:
+    """Return the tokenizer with truncation and padding turned off.
+
+    A saved tokenizer may truncate silently; callers cut long texts into windows instead.
+    """
     tokenizer.no_truncation()
     tokenizer.no_padding()
     return tokenizer
@@ -107,7 +123,7 @@ def _unbounded(tokenizer: Tokenizer) -> Tokenizer:
 
 @cache
 def _read_tokenizer(folder: Path) -> Tokenizer:
-    return _unbounded(Tokenizer.from_file(str(folder / "tokenizer.json")))
+    return _without_truncation(Tokenizer.from_file(str(folder / "tokenizer.json")))
 
 
 @cache
@@ -118,27 +134,28 @@ def _load_onnx(folder: Path) -> Model:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # texts run side by side, which scales better than splitting one
     options.log_severity_level = 3
-    # On x86 without VNNI the fast int8 kernels overflow, by enough to turn a verdict round. The exact ones take half as
-    # long again on a CPU that does not need them, so a product with a known result decides.
+    # On x86 without VNNI the fast int8 kernels overflow, by enough to reverse a verdict. The exact ones take 50%
+    # longer on a CPU that does not need them, so a matrix product with a known result decides which to use.
     probe = onnxruntime.InferenceSession(str(folder / "probe.onnx"), options, providers=["CPUExecutionProvider"])
     (products,) = probe.run(None, {"input": np.full((PROBE_SIZE, PROBE_SIZE), 255, np.uint8)})
     if (products != PROBE_SIZE * 255 * 127).any():
         options.add_session_config_entry("session.x64quantprecision", "1")
     session = onnxruntime.InferenceSession(str(folder / "model.onnx"), options, providers=["CPUExecutionProvider"])
-    wanted = [given.name for given in session.get_inputs()]
+    input_names = [model_input.name for model_input in session.get_inputs()]
 
     def run_one(inputs: Inputs) -> Array:
-        return np.asarray(session.run(None, {name: inputs[name] for name in wanted})[0][0])
+        return np.asarray(session.run(None, {name: inputs[name] for name in input_names})[0][0])
 
     return Model(_read_tokenizer(folder), json.loads((folder / "model.json").read_text())["max_tokens"], run_one)
 
 
 @cache
 def load_torch(role: Role, name: str, device: str) -> Model:
+    """Return the named model, run by torch on this device."""
     from rag_store.models.networks import load_network
 
     try:
         loaded = load_network(role, name, device)
     except (OSError, RuntimeError, AssertionError) as error:  # torch asserts when it was built without the device
         raise FaultbookError(f"Cannot load the {role} {name} on the device {device!r}: {error}") from error
-    return Model(_unbounded(loaded.tokenizer), loaded.max_tokens, loaded.run)
+    return Model(_without_truncation(loaded.tokenizer), loaded.max_tokens, loaded.run)

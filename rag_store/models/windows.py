@@ -9,7 +9,7 @@ from rag_store.language.text import sentence_bounds
 
 
 def windows(text: str, tokenizer: Tokenizer, limit: int, overlap: int = 0) -> list[tuple[int, int]]:
-    """Character ranges of at most `limit` tokens that cover the text, of about equal size.
+    """Return character ranges of about equal size that cover the text, each of at most `limit` tokens.
 
     They end at a sentence where one is near, else between words. Each begins up to `overlap` tokens back.
     """
@@ -27,8 +27,8 @@ def windows(text: str, tokenizer: Tokenizer, limit: int, overlap: int = 0) -> li
 
     ranges, first = [], 0
     while total - first > limit:
-        left = total - first
-        aim = first + ceil(left / ceil(left / limit))
+        remaining = total - first
+        aim = first + ceil(remaining / ceil(remaining / limit))
         low, high = first + limit // 2, first + limit
         end = nearest(sentence_starts, low, high, aim) or nearest(word_starts, low, high, aim) or high
         ranges.append((starts[first] if first else 0, starts[end]))
@@ -37,5 +37,6 @@ def windows(text: str, tokenizer: Tokenizer, limit: int, overlap: int = 0) -> li
 
 
 def shorten(text: str, tokenizer: Tokenizer, limit: int) -> str:
+    """Return the text cut to at most `limit` tokens."""
     encoding = tokenizer.encode(text, add_special_tokens=False)
     return text if len(encoding) <= limit else text[: encoding.offsets[limit][0]].rstrip()

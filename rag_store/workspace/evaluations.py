@@ -1,4 +1,4 @@
-"""An evaluation's results, which are kept beside the catalog."""
+"""The results of evaluations, which are stored as JSON files beside the catalog."""
 
 from datetime import datetime
 from typing import Literal
@@ -14,7 +14,10 @@ TARGETS = {"context_precision": 0.75, "context_recall": 0.70, "faithfulness": 0.
 
 
 class Score(Record):
-    """`count` questions were scored. For `errors` more the metric failed, and those count as 0 against the target."""
+    """One metric's result over a question file.
+
+    `count` questions were scored. The metric failed for `errors` more, and those count as 0 against the target.
+    """
 
     name: str
     method: str
@@ -27,6 +30,8 @@ class Score(Record):
 
 
 class Marked(Record):
+    """One question of an evaluation, with the expected answer, the given answer and each metric's score or error."""
+
     id: str
     question: str
     kind: str | None
@@ -38,7 +43,11 @@ class Marked(Record):
 
 
 class Evaluation(Record):
-    """`digest` is of the questions, so that only like is compared with like. `worst` are ids."""
+    """The result of scoring one question file.
+
+    `digest` is a hash of the questions, so that only runs of the same questions are compared. `worst` holds the ids of
+    the worst questions.
+    """
 
     started: datetime
     file: str
@@ -52,13 +61,14 @@ class Evaluation(Record):
 
 
 def keep(evaluation: Evaluation, workspace: Workspace) -> None:
+    """Save an evaluation in the workspace, in a file named by its start time."""
     write_file(
         workspace.home / "evaluations" / f"{evaluation.started:%Y%m%dT%H%M%S%f}.json", evaluation.model_dump_json()
     )
 
 
 def kept(workspace: Workspace) -> list[Evaluation]:
-    """Oldest first."""
+    """Return the workspace's saved evaluations, oldest first."""
     evaluations = []
     for path in sorted((workspace.home / "evaluations").glob("*.json")):
         try:

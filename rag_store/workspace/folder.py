@@ -24,25 +24,31 @@ log = logging.getLogger("faultbook")
 
 @dataclass(frozen=True)
 class Workspace:
+    """A workspace folder and its settings."""
+
     home: Path
     settings: Settings
 
     @classmethod
     def open(cls, home: str | Path | None = None, **settings: Any) -> "Workspace":
-        """Creates nothing, so that a mistyped --home leaves no folder behind."""
+        """Return the workspace at `home`, else at FAULTBOOK_HOME, else at ./dagster_home.
+
+        Nothing is created, so that a mistyped --home leaves no folder behind.
+        """
         path = Path(home or os.environ.get("FAULTBOOK_HOME") or "dagster_home").expanduser().resolve()
         if path.exists() and not path.is_dir():
             raise UsageError(f"The workspace {path} is a file; name a folder.")
         workspace = cls(path, load_settings(path, **settings))
-        if workspace.marker.exists() and (found := workspace._read_marker()["format"]) > FORMAT_VERSION:
+        if workspace.marker.exists() and (stored_format := workspace._read_marker()["format"]) > FORMAT_VERSION:
             raise FaultbookError(
-                f"The workspace {path} has format {found}, and this Faultbook reads up to {FORMAT_VERSION}. "
+                f"The workspace {path} has format {stored_format}, and this Faultbook reads up to {FORMAT_VERSION}. "
                 "Upgrade Faultbook, or use another workspace."
             )
         return workspace
 
     @property
     def marker(self) -> Path:
+        """Return the path of the file that holds the workspace's format and id."""
         return self.home / "workspace.json"
 
     @property
@@ -55,23 +61,26 @@ class Workspace:
 
     @property
     def unfinished_mark(self) -> Path:
-        """A file that exists from a batch's first Dagster run to its end, so a batch that was cut short leaves it."""
+        """Return the path of the file that exists from a batch's first Dagster run to its end.
+
+        A batch that was cut short leaves the file behind.
+        """
         return self.home / "unfinished"
 
     @property
     def uncommitted(self) -> Path:
-        """A folder with an empty file, named by doc_id, for each document that was processed outside a batch."""
+        """Return the folder that has an empty file, named by doc_id, for each document processed outside a batch."""
         return self.home / "uncommitted"
 
     @property
     def identity(self) -> str:
-        """Stays the same when the folder is renamed, and differs in a copy, whose marker is another file."""
+        """Return an id that survives renaming the folder, but differs in a copy, whose marker is another file."""
         seed = f"{self._read_marker()['id']}:{self.marker.stat().st_ino}"
         return hashlib.sha256(seed.encode()).hexdigest()[:16]
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        """Holds the one writer's lock, creating the workspace on first use."""
+        """Hold the workspace's write lock, waiting for it if need be. The workspace is created on first use."""
         self.home.mkdir(parents=True, exist_ok=True)
         lock = FileLock(self.home / "write.lock")
         try:
@@ -83,19 +92,22 @@ class Workspace:
             if not self.marker.exists():
                 write_file(self.marker, json.dumps({"format": FORMAT_VERSION, "id": uuid.uuid4().hex}))
             elif self._read_marker()["format"] < FORMAT_VERSION:
-                self._raise_format()
+                self._upgrade_format()
             yield
         finally:
             lock.release()
 
     @contextmanager
     def idle(self) -> Iterator[bool]:
-        """Whether nobody is writing. If so, nobody starts to until the block ends."""
+        """Yield whether nobody is writing. If so, no writer can start until the block ends."""
         with if_free(self.home / "write.lock") as is_free:
             yield is_free
 
-    def _raise_format(self) -> None:
-        """In place, since the marker's inode is part of the identity. The next commit adds the newer tables."""
+    def _upgrade_format(self) -> None:
+        """Write the current format number into the marker. The next commit adds the newer tables.
+
+        The file is changed in place, since its inode is part of the workspace's identity.
+        """
         text = json.dumps(self._read_marker() | {"format": FORMAT_VERSION})
         with self.marker.open("r+b") as marker:
             marker.write(text.ljust(self.marker.stat().st_size).encode())

@@ -1,4 +1,4 @@
-"""The files of one version of a document. Each is written once, whole, but for the list of its stages, which grows."""
+"""The files of one version of a document. Each is written once, whole, except the list of stages, which grows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,11 +20,13 @@ PARTS: dict[type[Record], str] = {
     Entry: "vectors",
     StageRun: "stages",
 }
-LATER_PARTS = (Fact, StageRun)  # which a version that was made in format 1 does not have
+LATER_PARTS = (Fact, StageRun)  # a version that was made in format 1 does not have these
 
 
 @dataclass(frozen=True)
 class VersionFiles:
+    """The folder of one version, with a Parquet file for each kind of record."""
+
     workspace: Workspace
     version: str
 
@@ -34,17 +36,19 @@ class VersionFiles:
 
     @property
     def original(self) -> Path:
-        """The stored copy of the source file."""
+        """Return the path of the stored copy of the source file."""
         return next(path for path in self.folder.glob("original.*") if path.suffix != PARTIAL)
 
     def relative(self, name: str) -> str:
-        """A path as it is stored: below the workspace, which may move."""
+        """Return a file's path relative to the workspace. Paths are stored so because the workspace may move."""
         return (self.folder / name).relative_to(self.workspace.home).as_posix()
 
     def path(self, kind: type[Record]) -> Path:
+        """Return the path of the Parquet file for this kind of record."""
         return self.folder / f"{PARTS[kind]}.parquet"
 
     def has(self, kind: type[Record]) -> bool:
+        """Return whether the file for this kind of record exists."""
         return self.path(kind).exists()
 
     def write(self, kind: type[R], records: Sequence[R]) -> None:
