@@ -1,4 +1,4 @@
-"""The read side: `Library(home).ask(question)`."""
+"""Reads a workspace and answers questions about it: `Library(home).ask(question)`."""
 
 from rag_query.answers import Answer, Citation, Context
 from rag_query.filters import Filters

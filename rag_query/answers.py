@@ -1,4 +1,4 @@
-"""What a question gets back."""
+"""The records that make up an answer: its text, citations, contexts and trace."""
 
 from typing import Literal
 
@@ -8,6 +8,8 @@ Agent = Literal["summary", "needle", "table"]
 
 
 class Citation(Record):
+    """A quote that supports an answer, with its place in a document."""
+
     file: str
     doc_id: str
     page: int | None
@@ -21,6 +23,8 @@ class Citation(Record):
 
 
 class Context(Record):
+    """A passage that was found for a question, with its ranking score."""
+
     file: str
     doc_id: str
     chunk_id: str
@@ -32,11 +36,15 @@ class Context(Record):
 
     @classmethod
     def of(cls, passage: Passage, score: float) -> "Context":
+        """Return the passage as a context, with its score rounded."""
         return cls(**passage.model_dump(include=set(cls.model_fields)), score=round(score, 3))
 
 
 class Trace(Record):
-    """How an answer came about. `searched` counts documents; if `firm`, only the `likely` ones could answer."""
+    """A record of how an answer came about.
+
+    `searched` counts documents. If `firm` is true, only the `likely` documents could answer.
+    """
 
     focus: str
     searched: int
@@ -50,6 +58,8 @@ class Trace(Record):
 
 
 class Answer(Record):
+    """The reply to one question. `answer` is its full text, and `value` the short answer, if there is one."""
+
     id: str | int | None = None
     question: str = ""
     agent: Agent

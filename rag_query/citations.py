@@ -1,4 +1,4 @@
-"""Quotes cut from a passage, and checked against the page that they are said to be on."""
+"""Cuts quotes from a passage, and checks each against the page that it cites."""
 
 from rag_query.answers import Citation
 from rag_store.catalog.reader import Catalog
@@ -8,27 +8,35 @@ from rag_store.records import Passage, Span
 
 
 def span_at(passage: Passage, offset: int) -> Span:
+    """Return the span of the passage that holds the character at `offset`, or the next span if none does."""
     return next(span for span in passage.spans if offset < span.end)
 
 
 def sentence_around(text: str, start: int, end: int) -> tuple[int, int]:
-    touched = [(first, last) for first, last in sentence_bounds(text) if first < end and start < last]
-    return (touched[0][0], touched[-1][1]) if touched else (start, end)
+    """Return the bounds of the sentences that overlap `start` to `end`, or that range itself if none does."""
+    overlapping = [(first, last) for first, last in sentence_bounds(text) if first < end and start < last]
+    return (overlapping[0][0], overlapping[-1][1]) if overlapping else (start, end)
 
 
 def cite(catalog: Catalog, passage: Passage, start: int, end: int) -> list[Citation]:
-    """The sentence around the words, as one citation for each page that it lies on, the words' own page first.
+    """Return citations of the sentence around `start` to `end`: one for each page, the page of `start` first.
 
-    Empty if the words' page does not bear the quote out: a citation is never repaired.
+    The list is empty if a quote is not on its page: a citation is never repaired.
     """
     return cite_exactly(catalog, passage, *sentence_around(passage.text, start, end), start)
 
 
 def cite_exactly(catalog: Catalog, passage: Passage, first: int, last: int, start: int | None = None) -> list[Citation]:
-    """Just these characters, the page of `start` first."""
-    spans, own = _by_page([span for span in passage.spans if span.start < last and first < span.end]), start or first
+    """Return citations of exactly the characters from `first` to `last`, the page of `start` first.
+
+    The list is empty if a quote is not on its page.
+    """
+    spans, anchor = (
+        _join_paragraphs([span for span in passage.spans if span.start < last and first < span.end]),
+        start or first,
+    )
     citations = []
-    for span in sorted(spans, key=lambda span: not span.start <= own < span.end):
+    for span in sorted(spans, key=lambda span: not span.start <= anchor < span.end):
         low, high = trim(passage.text, max(first, span.start), min(last, span.end))
         if low >= high:
             continue
@@ -51,8 +59,8 @@ def cite_exactly(catalog: Catalog, passage: Passage, first: int, last: int, star
     return citations
 
 
-def _by_page(spans: list[Span]) -> list[Span]:
-    """Paragraphs that follow each other on a page make one quote."""
+def _join_paragraphs(spans: list[Span]) -> list[Span]:
+    """Return the spans with consecutive paragraphs of one page and section joined, so that they make one quote."""
     joined: list[Span] = []
     for span in spans:
         if (
@@ -66,7 +74,7 @@ def _by_page(spans: list[Span]) -> list[Span]:
     return joined
 
 
-def marks(citations: list[Citation], own: list[Citation]) -> str:
-    """Adds a sentence's citations to the list, and gives their numbers to print after it."""
-    citations += own
-    return "".join(f"[{number}]" for number in range(len(citations) - len(own) + 1, len(citations) + 1))
+def marks(citations: list[Citation], added: list[Citation]) -> str:
+    """Append a sentence's citations to `citations`, and return their numbers to print after it, such as "[2][3]"."""
+    citations += added
+    return "".join(f"[{number}]" for number in range(len(citations) - len(added) + 1, len(citations) + 1))

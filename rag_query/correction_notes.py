@@ -1,4 +1,4 @@
-"""Saying where a user's correction has gone into a result."""
+"""Applies users' corrections to a result, and writes the notes that say so."""
 
 import re
 from typing import get_args
@@ -8,7 +8,7 @@ from rag_store.catalog.reader import Catalog
 from rag_store.records import CaseField, Correction, FactKind
 
 MOST_NOTES = 5
-_TABLES_OF = {
+_FIELDS_BY_TABLE_PATTERN = {
     "cells|tables": ("cell",),
     "facts": get_args(FactKind),
     "documents|chunks": get_args(CaseField),
@@ -16,6 +16,7 @@ _TABLES_OF = {
 
 
 def subject_of(correction: Correction) -> str:
+    """Return what the correction changes, in words: a field's name, or a cell's position and labels."""
     if correction.field != "cell":
         return correction.field.replace("_", " ")
     labels = ", ".join(filter(None, [correction.row_label, correction.col_label]))
@@ -23,31 +24,39 @@ def subject_of(correction: Correction) -> str:
 
 
 def described(correction: Correction) -> str:
-    was = f"was “{correction.original}”" if correction.original else "was empty"
+    """Return a note that says who made the correction, when, and what it changed."""
+    before = f"was “{correction.original}”" if correction.original else "was empty"
     certainty = f" ({correction.certainty.replace('_', ' ')})" if correction.certainty else ""
-    now = f"is “{correction.value}”{certainty}" if correction.value else "is empty"
+    after = f"is “{correction.value}”{certainty}" if correction.value else "is empty"
     review = f" To review: {correction.review}." if correction.review else ""
     return (
         f"Correction {correction.correction}, by {correction.author} on {correction.made.astimezone():%Y-%m-%d}: "
-        f"in {correction.file}, {subject_of(correction)} {was} and {now}.{review}"
+        f"in {correction.file}, {subject_of(correction)} {before} and {after}.{review}"
     )
 
 
 def notes_of(corrections: list[Correction]) -> list[str]:
-    rest = len(corrections) - MOST_NOTES
-    more = [f"{rest} more correction(s) apply; see `faultbook correct --list`."] if rest > 0 else []
+    """Return a note for each of the first MOST_NOTES corrections, and one that counts the rest."""
+    omitted = len(corrections) - MOST_NOTES
+    more = [f"{omitted} more correction(s) apply; see `faultbook correct --list`."] if omitted > 0 else []
     return [*map(described, corrections[:MOST_NOTES]), *more]
 
 
 def sql_notes(query: str, catalog: Catalog) -> list[str]:
+    """Return notes on the corrections in use that affect the tables named in an SQL query."""
     fields = {
-        field for tables, own in _TABLES_OF.items() if re.search(rf"(?i)\b(?:{tables})\b", query) for field in own
+        field
+        for tables, table_fields in _FIELDS_BY_TABLE_PATTERN.items()
+        if re.search(rf"(?i)\b(?:{tables})\b", query)
+        for field in table_fields
     }
-    return notes_of([one for one in catalog.corrections if one.in_use and one.field in fields])
+    return notes_of(
+        [correction for correction in catalog.corrections if correction.in_use and correction.field in fields]
+    )
 
 
 def corrected_row(text: str, table_id: str | None, row: int | None, catalog: Catalog) -> str:
-    """Chunks keep the printed text, so words from a table's row need their corrections put in."""
+    """Return text from a table's row with the row's corrections applied, since chunks keep the printed text."""
     for cell in catalog.corrected_cells:
         if cell.table_id == table_id and row is not None and 0 <= row - cell.row < cell.row_span and cell.printed:
             text = re.sub(rf"(?<![\w.]){re.escape(cell.printed)}(?!\w|\.\d)", cell.text.replace("\\", r"\\"), text)
@@ -55,22 +64,33 @@ def corrected_row(text: str, table_id: str | None, row: int | None, catalog: Cat
 
 
 def with_corrections(answer: Answer, catalog: Catalog, *, is_by_metadata: bool) -> Answer:
-    """A corrected cell can change a maximum or a count without being cited, so all of a cited table's are named."""
+    """Return the answer with corrected cells put into its text, and a note on each correction that affects it.
+
+    A corrected cell can change a maximum or a count without being cited, so all corrections of a cited table are named.
+    `is_by_metadata` says that the documents were chosen by an id, a date or a filter.
+    """
     if not catalog.corrections:
         return answer
     text, value = answer.answer, answer.value
-    for citation in (one for one in answer.citations if one.col is None):
+    for citation in (citation for citation in answer.citations if citation.col is None):
         text = corrected_row(text, citation.table_id, citation.row, catalog)
         value = value and corrected_row(value, citation.table_id, citation.row, catalog)
-    tables, documents = {one.table_id for one in answer.citations}, {one.doc_id for one in answer.citations}
-    in_tables = {cell.correction for cell in catalog.corrected_cells if cell.table_id in tables}
+    tables, documents = (
+        {citation.table_id for citation in answer.citations},
+        {citation.doc_id for citation in answer.citations},
+    )
+    cell_corrections = {cell.correction for cell in catalog.corrected_cells if cell.table_id in tables}
 
-    def bears_on_it(one: Correction) -> bool:
-        if one.field == "cell":
-            return one.correction in in_tables or (not one.in_use and one.doc_id in documents and tables != {None})
-        is_of_the_case = one.field in get_args(CaseField)
-        is_used = (is_by_metadata or one.value == value) if is_of_the_case else answer.agent == "summary"
-        return one.doc_id in documents and is_used
+    def affects_answer(correction: Correction) -> bool:
+        if correction.field == "cell":
+            return correction.correction in cell_corrections or (
+                not correction.in_use and correction.doc_id in documents and tables != {None}
+            )
+        is_case_field = correction.field in get_args(CaseField)
+        is_used = (is_by_metadata or correction.value == value) if is_case_field else answer.agent == "summary"
+        return correction.doc_id in documents and is_used
 
-    notes = dict.fromkeys([*answer.notes, *notes_of([one for one in catalog.corrections if bears_on_it(one)])])
+    notes = dict.fromkeys(
+        [*answer.notes, *notes_of([correction for correction in catalog.corrections if affects_answer(correction)])]
+    )
     return answer.model_copy(update={"answer": text, "value": value, "notes": list(notes)})

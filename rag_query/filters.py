@@ -1,4 +1,4 @@
-"""The user's explicit filters, resolved to documents."""
+"""Resolves the user's explicit filters and names to documents."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ D = TypeVar("D", bound=Document)
 
 @dataclass(frozen=True)
 class Filters:
-    """All that are given must hold. The dates bound the incident date, and are included."""
+    """Limits on what is searched. All that are given must hold. The dates bound the incident date, inclusively."""
 
     doc: str | None = None
     case: str | None = None
@@ -32,7 +32,7 @@ class Filters:
 def filters_of(
     doc: str | None, case: str | None, client: str | None, first: str | None, last: str | None, section: str | None
 ) -> Filters:
-    """From what a user typed, where an empty text is no filter."""
+    """Return the filters for what a user typed. An empty text is no filter; `first` and `last` are dates or years."""
     if section and section.capitalize() not in get_args(SectionType):
         raise UsageError(f"--section {section!r} is not one of {', '.join(get_args(SectionType))}.")
     section_type = cast(SectionType, section.capitalize()) if section else None
@@ -40,65 +40,74 @@ def filters_of(
         doc or None,
         case or None,
         client or None,
-        _day(first, "--from", (1, 1)),
-        _day(last, "--to", (12, 31)),
+        _parse_date_bound(first, "--from", (1, 1)),
+        _parse_date_bound(last, "--to", (12, 31)),
         section_type,
     )
 
 
-def _day(text: str | None, flag: str, of_a_year: tuple[int, int]) -> date | None:
+def _parse_date_bound(text: str | None, flag: str, month_and_day: tuple[int, int]) -> date | None:
+    """Return the date typed for `flag`, or None if it is empty. A bare year is completed with `month_and_day`."""
     if not text:
         return None
     if len(text) == 4 and text.isdecimal() and int(text):
-        return date(int(text), *of_a_year)
+        return date(int(text), *month_and_day)
     return one_date(text, flag)
 
 
 def named_documents(name: str, documents: list[Document]) -> list[Document]:
-    """A duplicate leads to its original."""
-    ids = {one.duplicate_of or one.doc_id for one in _called(name, documents)}
+    """Return the documents with this doc_id, path or file name, each duplicate replaced by its original."""
+    ids = {document.duplicate_of or document.doc_id for document in _match_name(name, documents)}
     return [document for document in documents if document.doc_id in ids]
 
 
 def one_document(name: str, documents: list[Document]) -> Document:
-    first, *others = _called(name, documents)
+    """Return the only document with this name. Raise UsageError if there is none, or more than one."""
+    first, *others = _match_name(name, documents)
     if others:
-        choices = ", ".join(f"{one.doc_id} ({one.root}/{one.file})" for one in (first, *others))
+        choices = ", ".join(f"{document.doc_id} ({document.root}/{document.file})" for document in (first, *others))
         raise UsageError(f"Several documents are called {name!r}; give the doc_id of one: {choices}.")
     return first
 
 
-def _called(name: str, documents: list[Document]) -> list[Document]:
-    """By doc_id, else by path, else by file name with or without its extension."""
+def _match_name(name: str, documents: list[Document]) -> list[Document]:
+    """Return the documents that match by doc_id, else by path, else by file name with or without its extension.
+
+    Raise UsageError if none matches.
+    """
     wanted = name.casefold().replace("\\", "/")
     spellings: list[Callable[[Document], str]] = [
-        lambda one: one.doc_id,
-        lambda one: one.file,
-        lambda one: f"{one.root}/{one.file}",
-        lambda one: PurePosixPath(one.file).name,
-        lambda one: PurePosixPath(one.file).stem,
+        lambda document: document.doc_id,
+        lambda document: document.file,
+        lambda document: f"{document.root}/{document.file}",
+        lambda document: PurePosixPath(document.file).name,
+        lambda document: PurePosixPath(document.file).stem,
     ]
-    for spell in spellings:
-        if found := [one for one in documents if spell(one).casefold() == wanted]:
-            return found
-    raise UsageError(_unknown("document", name, [document.file for document in documents]))
+    for spelling in spellings:
+        if matches := [document for document in documents if spelling(document).casefold() == wanted]:
+            return matches
+    raise UsageError(_unknown_name_message("document", name, [document.file for document in documents]))
 
 
 def filtered(filters: Filters, catalog: Catalog) -> list[LiveDocument]:
-    """The live documents that pass. A name that the library does not know is an error, not an empty result."""
+    """Return the live documents that pass the filters. An unknown name is an error, not an empty result."""
     documents = catalog.documents
     chosen = named_documents(filters.doc, documents) if filters.doc else documents
     if filters.doc_ids is not None:
         chosen = [document for document in chosen if document.doc_id in filters.doc_ids]
     if filters.case:
-        in_case = {one.doc_id for one in documents_of_case(filters.case, documents)}
+        in_case = {document.doc_id for document in documents_of_case(filters.case, documents)}
         if not in_case:
-            raise UsageError(_unknown("case", filters.case, [alias for one in documents for alias in one.aliases]))
+            raise UsageError(
+                _unknown_name_message(
+                    "case", filters.case, [alias for document in documents for alias in document.aliases]
+                )
+            )
         chosen = [document for document in chosen if document.doc_id in in_case]
     if filters.client:
         clients = [document.client_id for document in documents if document.client_id]
         if id_key(filters.client) not in map(id_key, clients):
-            raise UsageError(_unknown("client", filters.client, clients))
+            raise UsageError(_unknown_name_message("client", filters.client, clients))
         chosen = [document for document in chosen if id_key(document.client_id or "") == id_key(filters.client)]
     if filters.date_from or filters.date_to:
         first, last = filters.date_from or date.min, filters.date_to or date.max
@@ -107,19 +116,24 @@ def filtered(filters: Filters, catalog: Catalog) -> list[LiveDocument]:
 
 
 def documents_of_case(case: str, documents: list[D]) -> list[D]:
-    """Every document of each case that goes by this id, in any letter case or punctuation."""
+    """Return every document of each case that has this id or alias, in any letter case or punctuation."""
     key = id_key(case)
-    cases = {one.case_key for one in documents if one.case_key and key in map(id_key, [one.case_key, *one.aliases])}
-    return [document for document in documents if document.case_key in cases]
+    case_keys = {
+        document.case_key
+        for document in documents
+        if document.case_key and key in map(id_key, [document.case_key, *document.aliases])
+    }
+    return [document for document in documents if document.case_key in case_keys]
 
 
 def nearest(name: str, known: list[str]) -> list[str]:
-    by_key = {id_key(one): one for one in known}
+    """Return up to three of the known names that are spelt most like `name`."""
+    by_key = {id_key(known_name): known_name for known_name in known}
     return [by_key[key] for key in get_close_matches(id_key(name), by_key, n=3, cutoff=0.7)]
 
 
-def _unknown(kind: str, name: str, known: list[str]) -> str:
-    near = nearest(name, known)
+def _unknown_name_message(kind: str, name: str, known: list[str]) -> str:
+    suggestions = nearest(name, known)
     return f"There is no {kind} {name!r} in the library. " + (
-        f"Nearest: {', '.join(near)}." if near else "See `faultbook docs`."
+        f"Nearest: {', '.join(suggestions)}." if suggestions else "See `faultbook docs`."
     )

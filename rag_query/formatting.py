@@ -1,4 +1,4 @@
-"""Places and answers in words, for the terminal, the page and exports alike."""
+"""Formats places and answers as text, for the terminal, the web page and exports alike."""
 
 import re
 from collections.abc import Sequence
@@ -17,36 +17,40 @@ def escape_controls(text: str) -> str:
 
 
 def jsonable(value: Any) -> Any:
+    """Return the value as plain JSON data. NaN and infinity become None, bytes hex, and unknown types text."""
     return to_jsonable_python(value, inf_nan_mode="null", bytes_mode="hex", fallback=str)
 
 
 def place(file: str, pages: Sequence[int | None], locator: str) -> str:
+    """Return a place in a file as text: the file, the pages, and the locator unless it only repeats a page."""
     numbers = [str(page) for page in pages if page]
-    where = [f"{'page' if len(numbers) == 1 else 'pages'} {', '.join(numbers)}"] if numbers else []
-    return ", ".join([file, *where, *([] if where and locator.startswith("page ") else [locator])])
+    page_labels = [f"{'page' if len(numbers) == 1 else 'pages'} {', '.join(numbers)}"] if numbers else []
+    return ", ".join([file, *page_labels, *([] if page_labels and locator.startswith("page ") else [locator])])
 
 
 def place_of(citation: Citation) -> str:
+    """Return the citation's place as text, with the row and column if it cites a cell."""
     cell = f", row {citation.row}, column {citation.col}" if citation.col is not None else ""
     return place(citation.file, [citation.page], citation.locator) + cell
 
 
 def markdown_text(text: str) -> str:
-    """On one line, and with nothing in it that Markdown would take for markup."""
+    """Return the text on one line, with everything escaped that Markdown would take for markup."""
     escaped = re.sub(r"([\\`*_\[\]<>|&~#!])", r"\\\1", " ".join(text.split()))
     return re.sub(r"^(\d*)([-+.)=])(?= |$)", r"\1\\\2", escaped)
 
 
 def as_markdown(answer: Answer) -> str:
+    """Return the question, its answer, notes, SQL and numbered citations as Markdown."""
     parts = [f"**{markdown_text(answer.question)}**"]
     parts += [
         markdown_text(text)
         for text in dict.fromkeys([answer.value, *answer.answer.splitlines(), *answer.notes])
         if text
     ]
-    cited = [
-        f"{n}. {markdown_text(place_of(one))}: “{markdown_text(one.quote)}”"
-        for n, one in enumerate(answer.citations, start=1)
+    sources = [
+        f"{number}. {markdown_text(place_of(citation))}: “{markdown_text(citation.quote)}”"
+        for number, citation in enumerate(answer.citations, start=1)
     ]
     sql = f"    {' '.join(answer.sql.splitlines())}" if answer.sql else ""
-    return "\n\n".join(filter(None, [*parts, sql, "\n".join(cited)])) + "\n"
+    return "\n\n".join(filter(None, [*parts, sql, "\n".join(sources)])) + "\n"

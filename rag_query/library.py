@@ -1,4 +1,4 @@
-"""The library as Python users see it."""
+"""The Python interface for reading a workspace and asking questions of it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -30,13 +30,13 @@ T = TypeVar("T")
 
 
 class Library:
-    """Reads a workspace. Each call sees the latest commit, and keyword arguments override settings."""
+    """A reader of the workspace at `home`. Each call sees the latest commit. Keyword arguments override settings."""
 
     def __init__(self, home: str | Path | None = None, **settings: Any) -> None:
         self.workspace = Workspace.open(home, **settings)
         self._index: Index | None = None
         self._kit: Toolkit | None = None
-        self._guard = Lock()
+        self._lock = Lock()
 
     def __enter__(self) -> "Library":
         return self
@@ -45,6 +45,7 @@ class Library:
         self.close()
 
     def close(self) -> None:
+        """Close the search index and drop the loaded catalog and models. A later call loads them again."""
         if self._index:
             self._index.close()
         self._index = self._kit = None
@@ -58,111 +59,142 @@ class Library:
         explain: bool = False,
         scope: Sequence[str] = (),
     ) -> Answer:
-        """`agent` overrides the router. Given the previous answer's `scope`, a follow-up stays on its cases."""
-        return self._answering(
+        """Return the answer to a question, with citations, from the documents that pass the filters.
+
+        `agent` overrides the router, and `explain` adds a trace of how the answer came about. Given the previous
+        answer's `scope`, a follow-up question stays on its cases.
+        """
+        return self._run_with_retry(
             lambda kit: answer_question(question, filters or Filters(), agent, kit, explain=explain, scope=scope)
         )
 
     def precedents(
         self, text: str | None = None, filters: Filters | None = None, *, like: str | None = None, limit: int = LIMIT
     ) -> Precedents:
-        """The cases that are like the failure in `text`, or `like` a case of the library."""
+        """Return the cases that resemble the failure described in `text`, or the case named by `like`, best first.
+
+        Give exactly one of `text` and `like`.
+        """
         if (text is None) == (like is None):
             raise UsageError("Give either a description of the failure or a case that it is like.")
-        kit = self._answering_kit()
+        kit = self._nonempty_kit()
         cases = cases_of(filtered(filters or Filters(), kit.catalog))
         if like is not None:
             return precedents_like(case_named(like, kit.catalog), cases, kit, limit)
         return precedents_for(text or "", cases, kit, limit)
 
     def compare(self, cases: Sequence[str], questions: Sequence[str] = ()) -> Comparison:
-        """A case is named by its id, by one of its documents or by a description."""
-        catalog = self._answering_kit().catalog
-        named = {case.key: case for case in (case_named(name, catalog) for name in cases)}
+        """Return a grid of the cases against their facts and their answers to the questions.
+
+        A case is named by its id, by one of its documents or by a description.
+        """
+        catalog = self._nonempty_kit().catalog
+        cases_by_key = {case.key: case for case in (case_named(name, catalog) for name in cases)}
         return compare(
-            list(named.values()), questions, catalog, lambda text, case: self.ask(text, Filters(doc_ids=case.doc_ids))
+            list(cases_by_key.values()),
+            questions,
+            catalog,
+            lambda text, case: self.ask(text, Filters(doc_ids=case.doc_ids)),
         )
 
     def timeline(self, case: str) -> Timeline:
-        catalog = self._answering_kit().catalog
-        named = case_named(case, catalog)
-        return timeline_of(named.name, named.documents, catalog)
+        """Return the dated events of a case, in order. Name it by its id, one of its documents or a description."""
+        catalog = self._nonempty_kit().catalog
+        named_case = case_named(case, catalog)
+        return timeline_of(named_case.name, named_case.documents, catalog)
 
     def facts(self, doc: str | None = None) -> list[PlacedFact]:
+        """Return the case facts, such as failure mode and cause, of the named document or of all documents."""
         catalog = self._current_kit().catalog
         return catalog.facts(_versions(catalog, doc))
 
     def corrections(self, doc: str | None = None) -> list[Correction]:
+        """Return users' corrections to the named document or to all documents, in use or not."""
         catalog = self._current_kit().catalog
-        doc_ids = {one.doc_id for one in named_documents(doc, catalog.documents)} if doc else None
-        return [one for one in catalog.corrections if doc_ids is None or one.doc_id in doc_ids]
+        doc_ids = {document.doc_id for document in named_documents(doc, catalog.documents)} if doc else None
+        return [correction for correction in catalog.corrections if doc_ids is None or correction.doc_id in doc_ids]
 
     def search(self, query: str, filters: Filters | None = None, limit: int = CONTEXTS) -> list[Context]:
-        found = self._answering(lambda kit: retrieve(analyse(query, filters or Filters(), kit.catalog), kit))
-        return [Context.of(one.passage, one.score) for one in found[:limit]]
+        """Return up to `limit` passages that match the query, best first, without answering it."""
+        retrieved = self._run_with_retry(lambda kit: retrieve(analyse(query, filters or Filters(), kit.catalog), kit))
+        return [Context.of(scored.passage, scored.score) for scored in retrieved[:limit]]
 
     def lineage(self, doc: str, cell: tuple[int, int] | None = None) -> Lineage:
-        """`doc` may also be a chunk_id, or a table_id with the row and column of a `cell`."""
+        """Return where a document came from and how it was processed.
+
+        `doc` may also be a chunk_id, or a table_id with the row and column of a `cell`.
+        """
         return lineage_of(doc, self._current_kit().catalog, cell)
 
     def documents(self) -> list[Document]:
+        """Return every document in the catalog, whatever its status."""
         return self._current_kit().catalog.documents
 
     def chunks(self, doc: str | None = None) -> list[Passage]:
+        """Return the chunks of the named document, or of all documents."""
         catalog = self._current_kit().catalog
         return catalog.chunks(_versions(catalog, doc))
 
     def tables(self, doc: str | None = None) -> list[PlacedTable]:
+        """Return the tables, with their cells, of the named document or of all documents."""
         catalog = self._current_kit().catalog
         return catalog.tables(_versions(catalog, doc))
 
     def figures(self, doc: str | None = None) -> list[PlacedFigure]:
+        """Return the figures of the named document, or of all documents."""
         catalog = self._current_kit().catalog
         return catalog.figures(_versions(catalog, doc))
 
     def evaluations(self) -> list[Evaluation]:
-        """Oldest first."""
+        """Return the stored evaluations, oldest first."""
         return kept(self.workspace)
 
     def sql(self, query: str) -> SqlResult:
+        """Run a read-only SQL query on the catalog, and return its rows with notes on corrections that affect them."""
         return replace(run_sql(self.workspace, query), notes=sql_notes(query, self.snapshot()))
 
     def snapshot(self) -> Catalog:
-        """The latest commit, which stays the same for whoever holds it."""
+        """Return the catalog of the latest commit. Later commits do not change the returned catalog."""
         return self._current_kit().catalog
 
     def warm_up(self) -> None:
-        """Loads the index and the models now, which the first question would otherwise wait for."""
+        """Load the index and the models now, so that the first question does not wait for them."""
         self.search("bearing")
-        self._answering_kit().reader.read("What failed?", ["The bearing failed."])
+        self._nonempty_kit().reader.read("What failed?", ["The bearing failed."])
 
     def _current_kit(self) -> Toolkit:
-        """A replaced catalog is not closed here: another thread may be answering from it."""
-        with self._guard:
+        """Return the toolkit for the latest commit.
+
+        A replaced catalog is not closed here: another thread may be answering from it.
+        """
+        with self._lock:
             if self._kit is None or not self._kit.catalog.is_current:
                 self._kit = Toolkit(self.workspace, Catalog(self.workspace), self._open_index)
             return self._kit
 
     def _open_index(self) -> Index:
-        with self._guard:
+        with self._lock:
             self._index = self._index or open_index(self.workspace)
             return self._index
 
-    def _answering(self, work: Callable[[Toolkit], T]) -> T:
-        kit = self._answering_kit()
+    def _run_with_retry(self, work: Callable[[Toolkit], T]) -> T:
+        """Return `work(toolkit)`, run again on the latest commit if the index no longer fits an older one."""
+        kit = self._nonempty_kit()
         try:
             return work(kit)
         except IndexUnavailable:
             if kit.catalog.is_current:
                 raise
-        return self._answering(work)  # a removal has taken the older commit's entries out of the index
+        return self._run_with_retry(work)  # a removal has taken the older commit's entries out of the index
 
-    def _answering_kit(self) -> Toolkit:
+    def _nonempty_kit(self) -> Toolkit:
+        """Return the toolkit for the latest commit. Raise EmptyWorkspace if it has no live document."""
         if not (kit := self._current_kit()).catalog.live:
             raise EmptyWorkspace(self.workspace)
         return kit
 
 
 def _versions(catalog: Catalog, doc: str | None) -> list[str]:
+    """Return the live versions of the named document, or of all documents."""
     documents = named_documents(doc, catalog.documents) if doc else catalog.documents
     return versions_of(documents)

@@ -1,4 +1,4 @@
-"""Where a document, or one chunk or cell of it, came from."""
+"""Traces a document, or one of its chunks, tables or cells, back to its source."""
 
 import json
 from datetime import datetime
@@ -13,6 +13,8 @@ from rag_store.workspace.versions import VersionFiles
 
 
 class Stage(Record):
+    """One processing stage of a document version: what it ran with, what it counted, and its checks."""
+
     stage: str
     code_version: str
     settings: dict[str, Any]
@@ -34,7 +36,10 @@ class Part(Record):
 
 
 class Lineage(Document):
-    """`source` is the file that was read, and `original` the workspace's copy of the version that answers."""
+    """A document with its history and processing stages.
+
+    `source` is the file that was read, and `original` is the workspace's copy of the version that answers questions.
+    """
 
     source: str
     original: str | None
@@ -44,11 +49,11 @@ class Lineage(Document):
 
 
 def lineage_of(name: str, catalog: Catalog, cell: tuple[int, int] | None = None) -> Lineage:
-    """`name` is a document's, a chunk_id or a table_id; `cell` is a row and column of that table."""
-    doc_id, part = _part(name, catalog, cell) or (name, None)
+    """Return the lineage of the document, chunk_id or table_id in `name`. `cell` is a row and column of that table."""
+    doc_id, part = _find_part(name, catalog, cell) or (name, None)
     document = one_document(doc_id, catalog.documents)
     root = next(root for root in catalog.roots if root.name == document.root)
-    # After a failed update, the checks are of the attempt and not of the version that still answers.
+    # After a failed update, the checks belong to the failed attempt, not to the version that still answers.
     checks = document.checks if document.status == "indexed" else []
     return Lineage(
         **dict(document),
@@ -69,14 +74,20 @@ def _stage(run: StageRun, checks: list[Check]) -> Stage:
     return Stage(**dict(run) | parsed, checks=[check for check in checks if check.name in run.check_names])
 
 
-def _part(name: str, catalog: Catalog, cell: tuple[int, int] | None) -> tuple[str, Part] | None:
+def _find_part(name: str, catalog: Catalog, cell: tuple[int, int] | None) -> tuple[str, Part] | None:
+    """Return the doc_id and the part for a table_id (or its cell) or a chunk_id, or None if `name` is neither."""
     for table in catalog.tables_by_id([name]):
         if cell is None:
             return table.doc_id, Part(pages=table.pages, locator=table.locator, text=table.summary)
-        for one in table.cells:
-            if one.row <= cell[0] < one.row + one.row_span and one.col <= cell[1] < one.col + one.col_span:
-                pages = [one.page] if one.page else []
-                return table.doc_id, Part(pages=pages, locator=table.label or table.locator, box=one.box, text=one.text)
+        for candidate in table.cells:
+            if (
+                candidate.row <= cell[0] < candidate.row + candidate.row_span
+                and candidate.col <= cell[1] < candidate.col + candidate.col_span
+            ):
+                pages = [candidate.page] if candidate.page else []
+                return table.doc_id, Part(
+                    pages=pages, locator=table.label or table.locator, box=candidate.box, text=candidate.text
+                )
     if cell:
         raise UsageError(f"There is no table {name!r} with a cell at row {cell[0]}, column {cell[1]}.")
     for chunk in catalog.passages([name]):

@@ -1,4 +1,4 @@
-"""What answering needs: one committed catalog, the index, and the models, each loaded on first use."""
+"""Holds the resources that answering needs."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -15,26 +15,31 @@ from rag_store.workspace import Workspace
 
 @dataclass
 class Toolkit:
+    """One committed catalog, with the index and the models, each of which is loaded on first use."""
+
     workspace: Workspace
     catalog: Catalog
     open_index: Callable[[], Index]
     _vectors: dict[str, list[float]] = field(default_factory=dict)
 
     def vector_of(self, text: str) -> list[float]:
-        """For texts that come up again and again, such as a case's description."""
+        """Return the cached vector of the text's first window. It suits recurring texts, like case descriptions."""
         if text not in self._vectors:
             self._vectors[text] = self.embedder.embed(self.embedder.windows(text)[:1])[0]
         return self._vectors[text]
 
     @cached_property
     def index(self) -> Index:
-        """A search over a part of the library would give wrong answers that look right, so it is refused."""
+        """Return the search index. Raise IndexUnavailable if its number of entries differs from the catalog's.
+
+        A search over a part of the library would give wrong answers that look right.
+        """
         self.catalog.require_embedder()
         index = self.open_index()
-        wanted = sum(document.entries for document in self.catalog.live.values())
-        if (held := index.count(self.catalog.live)) != wanted:
+        expected = sum(document.entries for document in self.catalog.live.values())
+        if (indexed := index.count(self.catalog.live)) != expected:
             raise IndexUnavailable(
-                f"{index.name} holds {held:,} entries where the catalog has {wanted:,}. "
+                f"{index.name} holds {indexed:,} entries where the catalog has {expected:,}. "
                 "Run `faultbook doctor --mend` to fill it from the stored vectors."
             )
         return index

@@ -26,44 +26,47 @@ JITTER = 0.01  # in each dimension, so that no two copies have the same vector
 
 
 def copy_version(source: VersionFiles, target: VersionFiles, random: np.random.Generator) -> None:
+    """Copy a version's stored files, with the target's version in their ids and a little noise in their vectors."""
     target.folder.mkdir(parents=True)
     shutil.copy(source.folder / "profile.json", target.folder)
     for path in source.folder.glob("*.parquet"):
         table = pq.ParquetFile(path).read()
-        for place, name in enumerate(table.column_names):
+        for index, name in enumerate(table.column_names):
             if name == "version" or name.endswith("_id"):
-                table = table.set_column(place, name, pc.replace_substring(table[name], source.version, target.version))
+                table = table.set_column(index, name, pc.replace_substring(table[name], source.version, target.version))
             elif name == "vector":
                 vectors = np.array(table[name].to_pylist())
                 vectors += random.normal(0, JITTER, vectors.shape)
                 vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-                table = table.set_column(place, name, pa.array(list(vectors)))
+                table = table.set_column(index, name, pa.array(list(vectors)))
         pq.write_table(table, target.folder / path.name)
 
 
 def chunks_in(files: VersionFiles) -> int:
+    """Return the number of chunks in a stored version."""
     return pq.read_metadata(files.path(Chunk)).num_rows
 
 
 def grow(source: Workspace, target: Workspace, wanted: int) -> None:
-    originals = [one for one in LibraryState.committed(source).documents.values() if one.version]
+    """Add copies of the source's documents to the target until it has at least `wanted` chunks."""
+    originals = [document for document in LibraryState.committed(source).documents.values() if document.version]
     random = np.random.default_rng(0)
     with target.writing():
         state = LibraryState.committed(target)
         state.roots.append(Root(name="copies", path=str(target.home / "copies"), whole=False))
-        held = sum(chunks_in(VersionFiles(target, version)) for version in state.entries)
+        chunk_count = sum(chunks_in(VersionFiles(target, version)) for version in state.entries)
         for number in count():
-            if held >= wanted:
+            if chunk_count >= wanted:
                 break
-            one = originals[number % len(originals)]
-            version = hashlib.sha256(f"{one.version}:{number}".encode()).hexdigest()[: len(one.version)]
-            copy_version(VersionFiles(source, one.version), VersionFiles(target, version), random)
-            own = {"doc_id": version, "root": "copies", "file": f"{number}/{one.file}", "sha256": version}
-            state.documents[version] = one.model_copy(update={**own, "version": version})
-            held += chunks_in(VersionFiles(target, version))
+            document = originals[number % len(originals)]
+            version = hashlib.sha256(f"{document.version}:{number}".encode()).hexdigest()[: len(document.version)]
+            copy_version(VersionFiles(source, document.version), VersionFiles(target, version), random)
+            identity = {"doc_id": version, "root": "copies", "file": f"{number}/{document.file}", "sha256": version}
+            state.documents[version] = document.model_copy(update={**identity, "version": version})
+            chunk_count += chunks_in(VersionFiles(target, version))
         commit(target, state)
-    with writer_of(target):  # which fills the index
-        print(f"{len(state.entries):,} documents, {held:,} chunks")
+    with writer_of(target):  # opening the writer fills the index
+        print(f"{len(state.entries):,} documents, {chunk_count:,} chunks")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Kills `faultbook ingest` at random moments, and checks that the library answers after each and ends whole.
+"""Kills `faultbook ingest` at random moments, and checks that the library answers after each and ends complete.
 
 python scripts/kill_ingest.py [KILLS [SEED]]
 """
@@ -27,40 +27,45 @@ STOPS = {
 }
 
 
-def change_something(folder: Path, chance: random.Random) -> None:
+def change_something(folder: Path, rng: random.Random) -> None:
+    """Write two random notes in the folder, then delete or rename one note."""
+
     def some_path() -> Path:
-        return folder / f"note-{chance.randrange(8)}.md"
+        return folder / f"note-{rng.randrange(8)}.md"
 
     for _ in range(2):
-        number = chance.randrange(1000, 9999)
+        number = rng.randrange(1000, 9999)
         some_path().write_text(f"Case KX-{number}\n\n| Pin | Crack (mm) |\n|-|-|\n| P1 | {number} |\n| P2 | 5 |\n")
-    victim = chance.choice(sorted(folder.glob("note-*")))
-    victim.unlink() if chance.random() < 0.5 else victim.replace(some_path())
+    victim = rng.choice(sorted(folder.glob("note-*")))
+    victim.unlink() if rng.random() < 0.5 else victim.replace(some_path())
 
 
-def live(home: Path) -> tuple[object, ...]:
+def library_contents(home: Path) -> tuple[object, ...]:
+    """Return the library's documents, chunks and tables, without the fields that differ from run to run."""
     with Library(home) as library:
         documents = [document.model_dump(exclude={"run_id", "stamp"}) for document in library.documents()]
         return documents, library.chunks(), library.tables()
 
 
-def require(condition: bool, what: str) -> None:
+def require(condition: bool, failure: str) -> None:
+    """Exit with the failure message unless the condition holds."""
     if not condition:
-        sys.exit(f"FAILED: {what}")
+        sys.exit(f"FAILED: {failure}")
 
 
 def main(base: Path, kills: int = 30, seed: int = 1) -> None:
+    """Kill `kills` ingests in a workspace under `base`, then compare the result with a clean run's."""
     # Commits and pruning then happen all through a batch, and so get their share of the kills.
     os.environ.update(FAULTBOOK_COMMIT_SECONDS="0", FAULTBOOK_GRACE_SECONDS="0")
-    chance, home, folder = random.Random(seed), base / "home", Path(shutil.copytree(SAMPLES, base / "reports"))
+    rng, home, folder = random.Random(seed), base / "home", Path(shutil.copytree(SAMPLES, base / "reports"))
     ingest([folder], home)
-    change_something(folder, chance)
+    change_something(folder, rng)
     started = time.monotonic()
     subprocess.run([PROGRAM, "ingest", folder, "--home", home], capture_output=True, check=True)
-    usual, done = time.monotonic() - started, 0
+    usual_seconds, done = time.monotonic() - started, 0
     while done < kills:
-        change_something(folder, chance)
-        how, moment = chance.choice(list(STOPS)), chance.uniform(0.5, 1.5 * usual)
+        change_something(folder, rng)
+        stop_name, moment = rng.choice(list(STOPS)), rng.uniform(0.5, 1.5 * usual_seconds)
         command = [PROGRAM, "ingest", folder, "--home", home]
         with subprocess.Popen(
             command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, start_new_session=True
@@ -69,15 +74,15 @@ def main(base: Path, kills: int = 30, seed: int = 1) -> None:
                 require(batch.wait(moment) == 0, "a batch that was left alone failed")
                 continue
             except subprocess.TimeoutExpired:
-                STOPS[how](batch.pid)
+                STOPS[stop_name](batch.pid)
         with Library(home) as library:
             answer = library.ask("What voltage was measured on the shaft?")
         done += 1
-        print(f"{done}: {how} after {moment:.1f} s; the library answers {answer.value}", flush=True)
+        print(f"{done}: {stop_name} after {moment:.1f} s; the library answers {answer.value}", flush=True)
         require(answer.value == "38 V", "the answer is wrong")
     require(ingest([folder], home).ok and ingest([folder], base / "clean").ok, "the last ingest failed")
-    require(live(home) == live(base / "clean"), "the library differs from a clean run's")
-    stored = [{path.name for path in (one / "versions").iterdir()} for one in (home, base / "clean")]
+    require(library_contents(home) == library_contents(base / "clean"), "the library differs from a clean run's")
+    stored = [{path.name for path in (workspace / "versions").iterdir()} for workspace in (home, base / "clean")]
     require(stored[0] == stored[1] and not any(home.rglob("*.partial*")), "files are left over")
     with dg.DagsterInstance.from_config(str(home)) as instance:
         require(all(run.is_finished for run in instance.get_runs()), "a Dagster run is left open")

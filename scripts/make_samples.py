@@ -1,6 +1,7 @@
 """Makes the invented sample reports in rag_assets/samples from the texts in scripts/samples.
 
-In those texts, blank lines part the blocks, `---` starts a page, and `chart: x title / y title / x y, x y` draws a chart.
+In those texts, blank lines separate blocks, `---` starts a page, and
+`chart: x title / y title / x y, x y` draws a chart.
 """
 
 from pathlib import Path
@@ -26,10 +27,12 @@ TITLE = ParagraphStyle("title", fontName="Helvetica-Bold", fontSize=24, leading=
 
 
 def rows_of(lines: list[str]) -> list[list[str]]:
+    """Return the cells of those lines that are table rows."""
     return [[cell.strip() for cell in line.strip("|").split("|")] for line in lines if line.startswith("|")]
 
 
 def chart(recipe: str) -> Drawing:
+    """Return the line chart for a `chart: x title / y title / x y, x y` line."""
     x_title, y_title, points = recipe.removeprefix("chart: ").split(" / ")
     plot = LinePlot()
     plot.x, plot.y, plot.width, plot.height = 50, 35, 360, 170
@@ -39,6 +42,7 @@ def chart(recipe: str) -> Drawing:
 
 
 def flowables(block: str) -> list[Flowable]:
+    """Return the ReportLab elements for one block: a page break, heading, chart, paragraph or table."""
     lines = block.split("\n")
     if block == "---":
         return [PageBreak()]
@@ -86,12 +90,13 @@ def write_docx(blocks: list[str], path: Path) -> None:
 
 
 def main() -> None:
-    for text in sorted(TEXTS.glob("*.md")):
-        blocks = text.read_text("utf-8").strip().split("\n\n")
-        if text.stem.startswith("lab-note"):
-            write_docx(blocks, SAMPLES / f"{text.stem}.docx")
+    """Write each sample text as a PDF or, for a lab note, as a Word document."""
+    for source in sorted(TEXTS.glob("*.md")):
+        blocks = source.read_text("utf-8").strip().split("\n\n")
+        if source.stem.startswith("lab-note"):
+            write_docx(blocks, SAMPLES / f"{source.stem}.docx")
         else:
-            write_pdf(blocks, SAMPLES / f"{text.stem}.pdf")
+            write_pdf(blocks, SAMPLES / f"{source.stem}.pdf")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Questions about named cases, answered from their facts and timelines."""
+"""Answers questions about named cases from their facts and timelines."""
 
 import re
 
@@ -24,26 +24,30 @@ _ASKS_FOR: dict[FactKind, str] = {
 }
 
 
-def answer_timeline(query: Query, found: list[Scored], kit: Toolkit) -> Answer | None:
-    timeline = timeline_of("", scope_of(query, found), kit.catalog)
+def answer_timeline(query: Query, retrieved: list[Scored], kit: Toolkit) -> Answer | None:
+    """Return the first MAX_EVENTS dated events of the documents asked about as an answer, or None if there are none."""
+    timeline = timeline_of("", scope_of(query, retrieved), kit.catalog)
     citations: list[Citation] = []
     lines = [
         f"{event.when}{' (inferred)' * event.inferred}: {event.text}{marks(citations, event.citations)}"
         for event in timeline.events[:MAX_EVENTS]
     ]
     is_cut = len(timeline.events) > MAX_EVENTS
-    more = [
+    cut_notes = [
         f"The list stops at {MAX_EVENTS} of {len(timeline.events)} events; `faultbook timeline` gives all."
     ] * is_cut
-    return _answer(lines, citations, [*timeline.notes, *more])
+    return _cited_answer(lines, citations, [*timeline.notes, *cut_notes])
 
 
 def answer_comparison(query: Query, discussed: list[Case], kit: Toolkit) -> Answer | None:
-    """None unless it names nothing but two or more cases, each with a finding."""
-    if not (asked := _COMPARE.match(query.question)):
+    """Return the facts of the cases that the question asks to compare, side by side.
+
+    Return None unless it names nothing but two or more cases, each with a cause or a failure mode.
+    """
+    if not (match := _COMPARE.match(query.question)):
         return None
     cases: list[Case] = []
-    for name in re.split(r"(?i),? (?:and|with|to|against|versus|vs\.?) |, ", asked["cases"]):
+    for name in re.split(r"(?i),? (?:and|with|to|against|versus|vs\.?) |, ", match["cases"]):
         if re.fullmatch(r"(?i)it|them|(?:this|that)(?: one| case)?", name) and discussed:
             cases += discussed
         elif not re.search(
@@ -62,16 +66,16 @@ def answer_comparison(query: Query, discussed: list[Case], kit: Toolkit) -> Answ
         lines.append(f"{label}:")
         for case in cases:
             findings = findings_of(shown(facts[case.key], kind)[: 1 if kind == "recommendation" else 4], kit.catalog)
-            said = "; ".join(one.text + marks(citations, one.citations) for one in findings)
-            lines.append(f"  {case.name}: {said or 'not found'}")
-            notes += [note for one in findings for note in one.notes]
-    return _answer(
+            cited_text = "; ".join(finding.text + marks(citations, finding.citations) for finding in findings)
+            lines.append(f"  {case.name}: {cited_text or 'not found'}")
+            notes += [note for finding in findings for note in finding.notes]
+    return _cited_answer(
         lines, citations, [*notes, "Only each case's first recommendation is given; `faultbook compare` has all."]
     )
 
 
 def answer_from_correction(query: Query, kit: Toolkit) -> Answer | None:
-    """A user's word on a case's fact stands above the report's sentences."""
+    """Return a user's corrected fact if the question asks for it, or None. A correction overrides the report's text."""
     if not kit.catalog.corrections or len(cases := whole_cases(query.answering, kit.catalog)) != 1:
         return None
     facts = facts_by_case(cases, kit.catalog)[cases[0].key]
@@ -79,12 +83,13 @@ def answer_from_correction(query: Query, kit: Toolkit) -> Answer | None:
         corrected = [fact for fact in shown(facts, kind) if fact.correction and fact.certainty != "ruled_out"]
         if corrected and re.search(pattern, query.question, re.IGNORECASE):
             [finding] = findings_of(corrected[:1], kit.catalog)
-            own = {"answer": finding.text, "value": finding.value, "citations": finding.citations}
-            return Answer(agent="needle", status="answered", notes=finding.notes, **own)
+            fields = {"answer": finding.text, "value": finding.value, "citations": finding.citations}
+            return Answer(agent="needle", status="answered", notes=finding.notes, **fields)
     return None
 
 
-def _answer(lines: list[str], citations: list[Citation], notes: list[str]) -> Answer | None:
+def _cited_answer(lines: list[str], citations: list[Citation], notes: list[str]) -> Answer | None:
+    """Return the lines as a summary answer, or None if nothing is cited."""
     text = "\n".join(lines)
     return (
         Answer(agent="summary", status="answered", answer=text, citations=citations, notes=notes) if citations else None

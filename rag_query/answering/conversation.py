@@ -1,4 +1,4 @@
-"""Keeping a conversation on its case until another is named."""
+"""Keeps a conversation on its case until another is named."""
 
 import re
 from collections.abc import Sequence
@@ -23,47 +23,76 @@ _REFERS_BACK = re.compile(
 
 
 def cases_in(scope: Sequence[str], catalog: Catalog) -> list[Case]:
-    """A case that has gone is an error, since the rest of the library would answer with a neighbour's values."""
-    cases = {case.key: case for case in cases_of(one for one in catalog.live.values() if key_of(one) in scope)}
-    if gone := [key for key in scope if key not in cases]:
-        raise UsageError(f"The case under discussion, {gone[0]}, is no longer in the library. Clear it and ask again.")
+    """Return the cases whose keys are in `scope`.
+
+    A case that is no longer in the library is an error, since the rest of the library would answer with another case's
+    values.
+    """
+    cases = {
+        case.key: case for case in cases_of(document for document in catalog.live.values() if key_of(document) in scope)
+    }
+    if missing := [key for key in scope if key not in cases]:
+        raise UsageError(
+            f"The case under discussion, {missing[0]}, is no longer in the library. Clear it and ask again."
+        )
     return [cases[key] for key in dict.fromkeys(scope)]
 
 
 def in_scope(query: Query, filters: Filters, cases: list[Case], catalog: Catalog) -> Query:
-    """The query held to the cases under discussion, unless it names others or asks about the whole library."""
+    """Return the query limited to the cases under discussion, unless it names others or asks about the whole library.
+
+    It is also left unchanged if the filters exclude those cases.
+    """
     doc_ids = frozenset(doc_id for case in cases for doc_id in case.doc_ids)
-    is_wide = asks_about_cases(query) or ASKS_FOR_PRECEDENTS.search(query.question)
-    if is_wide or doc_ids.isdisjoint(one.doc_id for one in query.allowed) or _names_another(query, cases, catalog):
+    is_library_wide = asks_about_cases(query) or ASKS_FOR_PRECEDENTS.search(query.question)
+    if (
+        is_library_wide
+        or doc_ids.isdisjoint(document.doc_id for document in query.allowed)
+        or _names_another_case(query, cases, catalog)
+    ):
         return query
     return analyse(query.question, replace(filters, doc_ids=doc_ids), catalog)
 
 
-def _names_another(query: Query, cases: list[Case], catalog: Catalog) -> bool:
-    """A word that is in another report's title is not enough: "the cylinder pressure" may be this case's."""
+def _names_another_case(query: Query, cases: list[Case], catalog: Catalog) -> bool:
+    """Return whether the question names or describes a case other than those under discussion.
+
+    A word that is in another report's title is not enough: "the cylinder pressure" may be this case's.
+    """
     if find_named(query.question, query.allowed, catalog).documents:
         return True
     versions = {version for case in cases for version in case.versions}
     described = find_described(query.question, query.allowed, catalog)
-    others = {one.version for one in described.documents} - versions
-    if not described.firm or not others:
+    other_versions = {document.version for document in described.documents} - versions
+    if not described.firm or not other_versions:
         return False
     terms = catalog.terms(set(search_terms(query.question)))
-    here = {one.term: one.place for one in terms if one.version in versions}
-    there = {one.term: one.place for one in terms if one.version in others}
-    names = {term for term in name_terms(query.question) if term in there and here.get(term) != "title"}
-    if any(term not in here or there[term] == "title" for term in names):
+    places_here = {entry.term: entry.place for entry in terms if entry.version in versions}
+    places_elsewhere = {entry.term: entry.place for entry in terms if entry.version in other_versions}
+    names = {
+        term for term in name_terms(query.question) if term in places_elsewhere and places_here.get(term) != "title"
+    }
+    if any(term not in places_here or places_elsewhere[term] == "title" for term in names):
         return True
     if _REFERS_BACK.search(query.question):
         return False
-    by_file = {term for term, version in in_file_names(query.question, described.documents) if version in others}
-    by_title = {term for term, place in there.items() if place == "title" and here.get(term) != "title"}
-    return bool(by_file - here.keys()) or (len(by_title) > 1 and bool(by_title - here.keys()))
+    by_file = {
+        term for term, version in in_file_names(query.question, described.documents) if version in other_versions
+    }
+    by_title = {
+        term for term, place in places_elsewhere.items() if place == "title" and places_here.get(term) != "title"
+    }
+    return bool(by_file - places_here.keys()) or (len(by_title) > 1 and bool(by_title - places_here.keys()))
 
 
 def scope_after(answer: Answer, query: Query, catalog: Catalog) -> list[str]:
-    """The cases that the answer is from; failing that, those that were asked about."""
-    cited = {citation.doc_id for citation in answer.citations}
-    asked = query.answering if (query.firm or query.named) and not query.refusal else []
-    cases = whole_cases([one for one in catalog.documents if one.doc_id in cited] or asked, catalog)
+    """Return the keys of the cases that the answer cites or, failing that, of those that were asked about.
+
+    More than MOST_CASES cases give an empty list.
+    """
+    cited_ids = {citation.doc_id for citation in answer.citations}
+    asked_about = query.answering if (query.firm or query.named) and not query.refusal else []
+    cases = whole_cases(
+        [document for document in catalog.documents if document.doc_id in cited_ids] or asked_about, catalog
+    )
     return [case.key for case in cases] if len(cases) <= MOST_CASES else []

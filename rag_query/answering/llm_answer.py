@@ -1,4 +1,4 @@
-"""One call for the answer, and the checking of each of its claims."""
+"""Asks an LLM for the answer in one call, and checks each of its claims."""
 
 import re
 from itertools import accumulate
@@ -26,6 +26,7 @@ INSTRUCTIONS = (
 )
 
 
+# The reply that the LLM is asked for. A docstring on Claim or Draft would be sent to it as part of the JSON schema.
 class Claim(BaseModel):
     text: str
     source: int
@@ -37,24 +38,36 @@ class Draft(BaseModel):
     claims: list[Claim]
 
 
-def write_answer(query: Query, found: list[Scored], agent: Agent, llm: Llm, kit: Toolkit) -> Answer | None:
-    """None if the model says that the passages do not answer. Raises LlmFailed if nothing it says is supported."""
-    answering = {document.doc_id for document in query.answering}
-    passages = [one.passage for one in found if one.passage.doc_id in answering][:CONTEXTS]
+def write_answer(query: Query, retrieved: list[Scored], agent: Agent, llm: Llm, kit: Toolkit) -> Answer | None:
+    """Return the LLM's answer with only its supported claims, or None if it says that the passages do not answer.
+
+    Raise LlmFailed if none of its claims is supported.
+    """
+    doc_ids = {document.doc_id for document in query.answering}
+    passages = [scored.passage for scored in retrieved if scored.passage.doc_id in doc_ids][:CONTEXTS]
     budget = kit.workspace.settings.llm_context_tokens
     passages = [
-        one for one, used in zip(passages, accumulate(one.tokens for one in passages), strict=True) if used <= budget
+        passage
+        for passage, total_tokens in zip(passages, accumulate(passage.tokens for passage in passages), strict=True)
+        if total_tokens <= budget
     ]
-    sources = [{"source": number, "file": one.file, "text": one.text} for number, one in enumerate(passages, start=1)]
+    sources = [
+        {"source": number, "file": passage.file, "text": passage.text}
+        for number, passage in enumerate(passages, start=1)
+    ]
     draft = llm.ask(INSTRUCTIONS, {"question": query.question, "passages": sources}, Draft, 900)
     if not draft.claims:
         return None
     citations: list[Citation] = []
     sentences = []
     for claim in draft.claims:
-        own = _citations(claim, passages[claim.source - 1], kit) if 0 < claim.source <= len(passages) else []
-        if own and is_supported(claim.text, " ".join(citation.quote for citation in own), query):
-            sentences.append(f"{claim.text.strip()}{marks(citations, own)}")
+        claim_citations = (
+            _cite_claim(claim, passages[claim.source - 1], kit) if 0 < claim.source <= len(passages) else []
+        )
+        if claim_citations and is_supported(
+            claim.text, " ".join(citation.quote for citation in claim_citations), query
+        ):
+            sentences.append(f"{claim.text.strip()}{marks(citations, claim_citations)}")
     if not sentences:
         raise LlmFailed("none of its claims is supported by the quotes that it gave")
     notes = (
@@ -62,7 +75,11 @@ def write_answer(query: Query, found: list[Scored], agent: Agent, llm: Llm, kit:
         if (dropped := len(draft.claims) - len(sentences))
         else []
     )
-    value = draft.value if draft.value and any(_holds(citation.quote, draft.value) for citation in citations) else None
+    value = (
+        draft.value
+        if draft.value and any(_contains_value(citation.quote, draft.value) for citation in citations)
+        else None
+    )
     if draft.value and not value:
         notes.append("The LLM's short answer is in none of its quotes, and was dropped.")
     return Answer(
@@ -70,29 +87,38 @@ def write_answer(query: Query, found: list[Scored], agent: Agent, llm: Llm, kit:
     )
 
 
-def _citations(claim: Claim, passage: Passage, kit: Toolkit) -> list[Citation]:
-    """Of the whole sentences that the quote lies in, so that a quote cannot leave out their "not"."""
-    parts = claim.quote.split()
-    match = re.search(r"\s+".join(map(re.escape, parts)), passage.text) if len(parts) >= MIN_QUOTE_WORDS else None
+def _cite_claim(claim: Claim, passage: Passage, kit: Toolkit) -> list[Citation]:
+    """Return citations of the whole sentences that hold the claim's quote, so that a quote cannot omit their "not".
+
+    The list is empty if the quote is too short or is not in the passage.
+    """
+    quote_words = claim.quote.split()
+    match = (
+        re.search(r"\s+".join(map(re.escape, quote_words)), passage.text)
+        if len(quote_words) >= MIN_QUOTE_WORDS
+        else None
+    )
     return cite(kit.catalog, passage, *match.span()) if match else []
 
 
-def _holds(quote: str, value: str) -> bool:
+def _contains_value(quote: str, value: str) -> bool:
+    """Return whether the value's words appear in the quote, together and in order."""
     return f" {' '.join(words(value))} " in f" {' '.join(words(quote))} "
 
 
 def is_supported(claim: str, quote: str, query: Query) -> bool:
-    """Its numbers and their units are the quote's, most of its words are too, and the two agree on denial.
+    """Return whether the quote supports the claim.
 
-    Numbers in the question count only as the name of its case, or the question could smuggle in its own answer.
+    The claim's numbers and their units must be in the quote, as must most of its words, and both or neither must be
+    negated. Numbers in the question count only as the name of its case, or the question could supply its own answer.
     """
-    naming = {*query.describing_terms, *words(" ".join(query.exact_ids))}
-    numbers = {word for word in words(claim) if word[0].isdigit()} - naming
+    case_words = {*query.describing_terms, *words(" ".join(query.exact_ids))}
+    numbers = {word for word in words(claim) if word[0].isdigit()} - case_words
     amounts = [{(number, unit) for _, number, unit in quantities_in(text, ".")} for text in (claim, quote)]
-    own = set(stems(claim)) - set(stems(query.question))
+    claim_stems = set(stems(claim)) - set(stems(query.question))
     return (
         numbers <= set(words(quote))
         and amounts[0] <= amounts[1]
-        and len(own & set(stems(quote))) >= MIN_SHARED_WORDS * len(own)
+        and len(claim_stems & set(stems(quote))) >= MIN_SHARED_WORDS * len(claim_stems)
         and has_negation(claim) == has_negation(quote)
     )

@@ -1,4 +1,4 @@
-"""Questions that ask which cases found something, answered as precedents."""
+"""Answers questions that ask which cases found something, by searching for precedents."""
 
 import re
 
@@ -22,7 +22,7 @@ ASKS_FOR_PRECEDENTS = re.compile(
 _LIKE_THIS_ONE = re.compile(
     r"(?i)\b(?:like|similar to|resembl\w+) (?P<other>.+?)[?.]?$|\b(?:this|that|it) before\b|\bsimilar\b"
 )
-_ASKING = frozenset(
+_QUESTION_STEMS = frozenset(
     stems(
         "which list show find any cases failures incidents accidents investigations reports involve involved concern "
         "had seen ever before precedents caused due failed fail suffered earlier previous past similar found confirmed"
@@ -31,49 +31,57 @@ _ASKING = frozenset(
 
 
 def answer_precedents(query: Query, discussed: list[Case], kit: Toolkit) -> Answer | None:
-    """None unless the question names a mode, a part or a case to be like, and little else that facts could not test."""
-    model = _case_to_be_like(query.question, discussed, kit)
-    rest = RULING_OUT.sub(" ", ASKS_FOR_PRECEDENTS.sub(" ", query.question))
-    if model and not modes_meant(rest, load_vocabulary(kit.workspace.settings.vocabulary_file)):
-        result = precedents_like(model, cases_of(kit.catalog.live.values()), kit)
+    """Return an answer that lists the matching cases.
+
+    Return None unless the question names a failure mode, a case to resemble, or parts and nothing else that the case
+    facts could not test.
+    """
+    reference_case = _reference_case(query.question, discussed, kit)
+    subject = RULING_OUT.sub(" ", ASKS_FOR_PRECEDENTS.sub(" ", query.question))
+    if reference_case and not modes_meant(subject, load_vocabulary(kit.workspace.settings.vocabulary_file)):
+        result = precedents_like(reference_case, cases_of(kit.catalog.live.values()), kit)
     else:
-        result = precedents_for(f"{rest} failure", cases_of(query.allowed), kit)
-        names_only_parts = result.parts and set(stems(rest)) - _ASKING <= set(stems(" ".join(result.parts)))
+        result = precedents_for(f"{subject} failure", cases_of(query.allowed), kit)
+        names_only_parts = result.parts and set(stems(subject)) - _QUESTION_STEMS <= set(stems(" ".join(result.parts)))
         if not result.modes and not names_only_parts:
             return None
-    return _worded(result, query.question, is_any_part=bool(model) or not result.parts)
+    return _precedents_answer(result, query.question, is_any_part=bool(reference_case) or not result.parts)
 
 
-def _case_to_be_like(question: str, discussed: list[Case], kit: Toolkit) -> Case | None:
-    if not (like := _LIKE_THIS_ONE.search(question)):
+def _reference_case(question: str, discussed: list[Case], kit: Toolkit) -> Case | None:
+    """Return the case that precedents should resemble: the one named, else the first under discussion, else None."""
+    if not (match := _LIKE_THIS_ONE.search(question)):
         return None
-    named = case_or_none(like["other"], kit.catalog) if like["other"] else None
-    return named or next(iter(discussed), None)
+    named_case = case_or_none(match["other"], kit.catalog) if match["other"] else None
+    return named_case or next(iter(discussed), None)
 
 
-def _worded(result: Precedents, question: str, *, is_any_part: bool) -> Answer:
-    fitting = [one for one in result.cases if one.certainty in FOUND or not result.modes]
+def _precedents_answer(result: Precedents, question: str, *, is_any_part: bool) -> Answer:
+    """Return the precedents as an answer, with those of another part and those ruled out under their own headings."""
+    fitting = [precedent for precedent in result.cases if precedent.certainty in FOUND or not result.modes]
     if RULING_OUT.search(question):
-        verb, matching, apart = "ruled out", result.ruled_out, {}
+        verb, matching, other_groups = "ruled out", result.ruled_out, {}
     else:
-        verb, matching = "found", [one for one in fitting if is_any_part or one.has_the_part]
-        others = [one for one in fitting if result.modes and one not in matching]
-        apart = {"Of another part": others, "Ruled out in": result.ruled_out}
+        verb, matching = "found", [precedent for precedent in fitting if is_any_part or precedent.has_the_part]
+        others = [precedent for precedent in fitting if result.modes and precedent not in matching]
+        other_groups = {"Of another part": others, "Ruled out in": result.ruled_out}
     subject = next(iter(result.modes + result.parts), "like it")
     citations: list[Citation] = []
     lines = [f"{len(matching)} of the {result.searched} case(s) searched {verb}: {subject}."]
-    lines += [_line(one, citations) for one in matching]
-    for heading, cases in apart.items():
+    lines += [_precedent_line(precedent, citations) for precedent in matching]
+    for heading, cases in other_groups.items():
         if cases:
-            lines += [f"{heading}:", *(_line(one, citations) for one in cases)]
-    notes = [note for cases in (matching, *apart.values()) for one in cases for note in one.notes] + result.notes
-    if mentions := [one.case for one in result.cases if one not in fitting]:
+            lines += [f"{heading}:", *(_precedent_line(precedent, citations) for precedent in cases)]
+    notes = [
+        note for cases in (matching, *other_groups.values()) for precedent in cases for note in precedent.notes
+    ] + result.notes
+    if mentions := [precedent.case for precedent in result.cases if precedent not in fitting]:
         notes.append(f"Only mentioned in: {', '.join(mentions)}.")
     # Mentions rank last, so once they appear no finding has been cut off.
     if is_cut := result.matching > len(result.cases) and not mentions:
         notes.append(f"Only the best {len(result.cases)} are shown; see `faultbook precedents --limit`.")
     is_a_count = question.lower().startswith("how many") and not is_cut
-    value = str(len(matching)) if is_a_count else ", ".join(one.case for one in matching)
+    value = str(len(matching)) if is_a_count else ", ".join(precedent.case for precedent in matching)
     return Answer(
         agent="summary",
         status="answered" if matching else "not_found",
@@ -84,6 +92,7 @@ def _worded(result: Precedents, question: str, *, is_any_part: bool) -> Answer:
     )
 
 
-def _line(one: Precedent, citations: list[Citation]) -> str:
-    name = f"{one.case} ({one.file})" if one.case != one.file else one.file
-    return f"{name}: {f'{one.component}. ' if one.component else ''}{one.finding}.{marks(citations, one.citations)}"
+def _precedent_line(match: Precedent, citations: list[Citation]) -> str:
+    """Return the precedent's line of the answer, and append its citations to `citations`."""
+    name = f"{match.case} ({match.file})" if match.case != match.file else match.file
+    return f"{name}: {f'{match.component}. ' if match.component else ''}{match.finding}.{marks(citations, match.citations)}"

@@ -1,4 +1,4 @@
-"""Cases, and finding the one that a user names."""
+"""Groups documents into cases, and finds the case that a user names."""
 
 import re
 from collections import defaultdict
@@ -16,20 +16,23 @@ from rag_store.records import Document, LiveDocument
 
 @dataclass(frozen=True)
 class Case:
-    """A document without a case id is a case by itself. The longest document comes first."""
+    """The live documents of one case, longest first. A document without a case id is a case by itself."""
 
     documents: tuple[LiveDocument, ...]
 
     @property
     def main(self) -> LiveDocument:
+        """Return the longest document."""
         return self.documents[0]
 
     @property
     def key(self) -> str:
+        """Return the key that identifies the case: its case key, or else its document's doc_id."""
         return key_of(self.main)
 
     @property
     def name(self) -> str:
+        """Return the name to show: the case key, or else the document's file."""
         return self.main.case_key or self.main.file
 
     @property
@@ -42,52 +45,67 @@ class Case:
 
 
 def key_of(document: Document) -> str:
+    """Return the key of the document's case: its case key, or else its doc_id."""
     return document.case_key or document.doc_id
 
 
 def cases_of(documents: Iterable[LiveDocument]) -> list[Case]:
+    """Return the documents grouped into cases."""
     by_key = defaultdict(list)
     for document in documents:
         by_key[key_of(document)].append(document)
-    return [Case(tuple(sorted(own, key=lambda one: (-(one.pages or 0), -one.entries)))) for own in by_key.values()]
+    return [
+        Case(tuple(sorted(group, key=lambda document: (-(document.pages or 0), -document.entries))))
+        for group in by_key.values()
+    ]
 
 
 def whole_cases(documents: Iterable[Document], catalog: Catalog) -> list[Case]:
-    """Of these documents, in their order."""
+    """Return the cases of these documents, in their order, each with all of its live documents."""
     keys = dict.fromkeys(map(key_of, documents))
-    by_key = {case.key: case for case in cases_of(one for one in catalog.live.values() if key_of(one) in keys)}
+    by_key = {
+        case.key: case for case in cases_of(document for document in catalog.live.values() if key_of(document) in keys)
+    }
     return [by_key[key] for key in keys if key in by_key]
 
 
 def case_named(name: str, catalog: Catalog) -> Case:
-    """By its id, by one of its documents, or by a description that fits no other."""
+    """Return the case named by its id, by one of its documents, or by a description that fits no other.
+
+    Raise UsageError if no case fits, or several do.
+    """
     cases = whole_cases(_documents_named(name.strip(), catalog), catalog)
     if len(cases) > 1:
         choices = "; ".join(f"{case.key} ({case.main.file})" for case in cases[:8])
         raise UsageError(f"{name!r} fits several cases; name one of: {choices}.")
     if not cases:
-        near = nearest(name, [one for document in catalog.documents for one in (*document.aliases, document.file)])
-        advice = f"Nearest: {', '.join(near)}." if near else "See `faultbook docs`."
+        suggestions = nearest(
+            name, [known_name for document in catalog.documents for known_name in (*document.aliases, document.file)]
+        )
+        advice = f"Nearest: {', '.join(suggestions)}." if suggestions else "See `faultbook docs`."
         raise UsageError(f"There is no case {name!r} in the library. {advice}")
     return cases[0]
 
 
 def _documents_named(name: str, catalog: Catalog) -> Sequence[Document]:
+    """Return the documents that `name` means as a case id, else as a document's name, else as a description."""
     documents = catalog.documents
-    if found := [one for one in documents if one.case_key == name] or documents_of_case(name, documents):
-        return found
+    if matches := [document for document in documents if document.case_key == name] or documents_of_case(
+        name, documents
+    ):
+        return matches
     with suppress(UsageError):
         return named_documents(name, documents)
     query = analyse(name, Filters(), catalog)
     # An id is never guessed at: FA-2102 does not describe FA-2101, and one report may mention another's.
     is_an_id = find_ids(name) == [name] and not query.named
-    is_the_only_one = len(catalog.live) == 1 and not query.background
-    is_described = query.firm and not is_an_id and not is_the_only_one
+    matches_by_default = len(catalog.live) == 1 and not query.background
+    is_described = query.firm and not is_an_id and not matches_by_default
     return query.answering if not query.refusal and (query.named or is_described) else []
 
 
 def case_or_none(name: str, catalog: Catalog) -> Case | None:
-    """For a name within a question, which may well be no case's."""
+    """Return the case with this name, or None. Use it for words from a question, which may well name no case."""
     with suppress(UsageError):
         return case_named(re.sub(r"(?i)^(?:the )?cases? ", "", name), catalog)
     return None

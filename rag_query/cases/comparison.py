@@ -1,4 +1,4 @@
-"""A grid of cases against their facts and the user's own questions."""
+"""Builds a grid of cases against their facts and the user's own questions."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -7,7 +7,7 @@ from typing import get_args
 
 from rag_query.answers import Answer
 from rag_query.cases.case import Case
-from rag_query.cases.findings import KIND_NAMES, Finding, facts_by_case, findings_of, shown, without_facts
+from rag_query.cases.findings import KIND_NAMES, Finding, facts_by_case, findings_of, missing_facts_notes, shown
 from rag_query.correction_notes import described
 from rag_store.catalog.reader import Catalog
 from rag_store.errors import UsageError
@@ -19,7 +19,7 @@ NOT_FOUND = "not found"
 
 
 class Compared(Record):
-    """One case. `cells` has a list for each column, which is empty where nothing was found."""
+    """One case's row of a comparison. `cells` has a list for each column, which is empty where nothing was found."""
 
     case: str
     title: str | None
@@ -33,6 +33,8 @@ class Compared(Record):
 
 
 class Comparison(Record):
+    """A grid with a row for each case, and a column for each kind of fact and each question."""
+
     columns: list[str]
     cases: list[Compared]
 
@@ -40,7 +42,10 @@ class Comparison(Record):
 def compare(
     cases: Sequence[Case], questions: Sequence[str], catalog: Catalog, ask: Callable[[str, Case], Answer]
 ) -> Comparison:
-    questions = [one for one in dict.fromkeys(" ".join(one.split()) for one in questions) if one]
+    """Return the comparison of the cases, calling `ask` for each question and case. Too many raise UsageError."""
+    questions = [
+        question for question in dict.fromkeys(" ".join(question.split()) for question in questions) if question
+    ]
     if not 1 <= len(cases) <= MOST_CASES:
         raise UsageError(f"Name from 1 to {MOST_CASES} cases.")
     if len(cases) * len(questions) > MOST_ANSWERS:
@@ -48,27 +53,34 @@ def compare(
             f"{len(cases)} cases by {len(questions)} questions is over the limit of {MOST_ANSWERS} answers."
         )
     facts, rows = facts_by_case(cases, catalog), []
-    headed = {f"{one}?" if one in KIND_NAMES.values() else one: one for one in questions}
+    questions_by_column = {
+        f"{question}?" if question in KIND_NAMES.values() else question: question for question in questions
+    }
     for case in cases:
         cells = {name: findings_of(shown(facts[case.key], kind), catalog) for kind, name in KIND_NAMES.items()}
-        cells |= {name: _answered(ask(question, case)) for name, question in headed.items()}
-        corrected = [
-            one for one in catalog.corrections if one.doc_id in case.doc_ids and one.field in get_args(CaseField)
+        cells |= {name: _answer_as_cell(ask(question, case)) for name, question in questions_by_column.items()}
+        corrections = [
+            correction
+            for correction in catalog.corrections
+            if correction.doc_id in case.doc_ids and correction.field in get_args(CaseField)
         ]
         rows.append(
             Compared(
                 case=case.name,
                 **case.main.model_dump(include={"title", "file", "doc_id", "case_id"}),
-                client_id=next((one.client_id for one in case.documents if one.client_id), None),
-                incident_date=next((one.incident_date for one in case.documents if one.incident_date), None),
+                client_id=next((document.client_id for document in case.documents if document.client_id), None),
+                incident_date=next(
+                    (document.incident_date for document in case.documents if document.incident_date), None
+                ),
                 cells=cells,
-                notes=[*map(described, corrected), *without_facts([case], catalog)],
+                notes=[*map(described, corrections), *missing_facts_notes([case], catalog)],
             )
         )
-    return Comparison(columns=[*KIND_NAMES.values(), *headed], cases=rows)
+    return Comparison(columns=[*KIND_NAMES.values(), *questions_by_column], cases=rows)
 
 
-def _answered(answer: Answer) -> list[Finding]:
+def _answer_as_cell(answer: Answer) -> list[Finding]:
+    """Return the answer as a cell with one finding, or as an empty cell if the question was not answered."""
     if answer.status != "answered":
         return []
     text = answer.value or re.sub(r"(?<=\S)\[\d+\]", "", answer.answer)

@@ -1,4 +1,4 @@
-"""A case's facts as they are shown: cited, and with a word on any correction."""
+"""Turns a case's facts into findings to show, with citations and a note on any correction."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -21,7 +21,10 @@ KIND_NAMES: dict[FactKind, str] = {
 
 
 class Finding(Record):
-    """`text` is the value with its certainty and qualifier. Only one that a user gave may have no citation."""
+    """A fact or an answer as it is shown for a case.
+
+    `text` is the value with its certainty and qualifier. Only a finding that a user gave may have no citation.
+    """
 
     text: str
     value: str
@@ -31,45 +34,56 @@ class Finding(Record):
 
 
 def facts_by_case(cases: Sequence[Case], catalog: Catalog) -> dict[str, list[PlacedFact]]:
-    """A user's first, then those of the case's main document."""
+    """Return the facts by case key: users' corrections first, then the facts of the case's main document."""
     places = {version: (case.key, place) for case in cases for place, version in enumerate(case.versions)}
     by_case = defaultdict(list)
-    for fact in sorted(catalog.facts(places), key=lambda one: (one.correction is None, places[one.version][1])):
+    for fact in sorted(catalog.facts(places), key=lambda fact: (fact.correction is None, places[fact.version][1])):
         by_case[places[fact.version][0]].append(fact)
     return by_case
 
 
 def shown(facts: list[PlacedFact], kind: FactKind) -> list[PlacedFact]:
-    """What stands for the case: each mode that is more than mentioned, and of another kind what one document says."""
-    own = [fact for fact in facts if fact.kind == kind]
+    """Return the facts of this kind that represent the case.
+
+    For modes, that is each mode that is more than mentioned; a mode that a user marks as found replaces those that the
+    report found. For any other kind, it is the facts of the first document that has any.
+    """
+    of_kind = [fact for fact in facts if fact.kind == kind]
     if kind != "mode":
-        return [fact for fact in own if fact.version == own[0].version]
-    is_corrected = any(fact.correction and fact.certainty in FOUND for fact in own)
+        return [fact for fact in of_kind if fact.version == of_kind[0].version]
+    is_corrected = any(fact.correction and fact.certainty in FOUND for fact in of_kind)
     modes: dict[str, PlacedFact] = {}
-    for fact in own:
+    for fact in of_kind:
         if fact.correction or (fact.certainty != "mentioned" and not (is_corrected and fact.certainty in FOUND)):
             modes.setdefault(fact.value, fact)
     return sorted(
-        (one for one in modes.values() if one.certainty != "mentioned"), key=lambda one: one.certainty not in FOUND
+        (fact for fact in modes.values() if fact.certainty != "mentioned"), key=lambda fact: fact.certainty not in FOUND
     )
 
 
 def findings_of(facts: list[PlacedFact], catalog: Catalog) -> list[Finding]:
-    """Without any whose page does not bear it out."""
-    passages = {one.chunk_id: one for one in catalog.passages([fact.chunk_id for fact in facts if fact.chunk_id])}
+    """Return the facts as cited findings, leaving out any that has neither a quote on its page nor a correction."""
+    passages = {
+        passage.chunk_id: passage for passage in catalog.passages([fact.chunk_id for fact in facts if fact.chunk_id])
+    }
     findings = []
     for fact in facts:
         passage = passages.get(fact.chunk_id or "")
         citations = cite_exactly(catalog, passage, fact.start or 0, fact.end or 0) if passage else []
-        notes = [described(one) for one in catalog.corrections if one.correction == fact.correction]
+        notes = [
+            described(correction) for correction in catalog.corrections if correction.correction == fact.correction
+        ]
         if citations or notes:
             findings.append(
-                Finding(text=worded(fact), value=fact.value, certainty=fact.certainty, citations=citations, notes=notes)
+                Finding(
+                    text=fact_text(fact), value=fact.value, certainty=fact.certainty, citations=citations, notes=notes
+                )
             )
     return findings
 
 
-def worded(fact: Fact) -> str:
+def fact_text(fact: Fact) -> str:
+    """Return the fact's value as text, with its certainty and qualifier."""
     certainty = (fact.certainty or "").replace("_", " ")
     if fact.kind == "cause":
         label = " ".join(filter(None, [certainty if certainty != "confirmed" else "", fact.qualifier]))
@@ -78,7 +92,7 @@ def worded(fact: Fact) -> str:
     return fact.value[:1].upper() + fact.value[1:] + (f" ({remarks})" if remarks else "")
 
 
-def without_facts(cases: Sequence[Case], catalog: Catalog) -> list[str]:
-    """A note, if some of their documents were read before there were case facts."""
+def missing_facts_notes(cases: Sequence[Case], catalog: Catalog) -> list[str]:
+    """Return a note if some of the cases' documents were ingested before there were case facts, or else no note."""
     count = sum(not VersionFiles(catalog.workspace, version).has(Fact) for case in cases for version in case.versions)
     return [f"{count} document(s) have no case facts yet; ingest their folder again."] if count else []

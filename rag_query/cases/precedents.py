@@ -1,4 +1,4 @@
-"""The cases that are like a failure, over the whole library."""
+"""Finds and ranks the cases that resemble a failure, over the whole library."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ import numpy as np
 from rag_query.analysis.query import checked_question
 from rag_query.answers import Citation
 from rag_query.cases.case import Case
-from rag_query.cases.findings import facts_by_case, findings_of, shown, without_facts
+from rag_query.cases.findings import facts_by_case, findings_of, missing_facts_notes, shown
 from rag_query.toolkit import Toolkit
 from rag_store.language.text import stems
 from rag_store.language.vocabulary import Vocabulary, load_vocabulary
@@ -21,7 +21,10 @@ _TIERS: dict[Certainty, int] = {"confirmed": 0, "likely": 0, "mentioned": 1, "ru
 
 
 class Precedent(Record):
-    """`certainty` is the report's of `mode`. `finding` is what the report itself concludes."""
+    """A case that resembles the failure asked about.
+
+    `certainty` is how sure the report is of `mode`. `finding` is what the report itself concludes.
+    """
 
     case: str
     file: str
@@ -41,7 +44,10 @@ class Precedent(Record):
 
 
 class Precedents(Record):
-    """`matching` counts all that match, of which `cases` holds the best."""
+    """The result of a search for precedents. `matching` counts all that match, of which `cases` holds the best.
+
+    Cases that ruled the mode out are not counted there, and are in `ruled_out`.
+    """
 
     modes: list[str]
     parts: list[str]
@@ -54,6 +60,8 @@ class Precedents(Record):
 
 @dataclass(frozen=True)
 class _Match:
+    """A case that matches the search, with all its `facts` and the `fact` that it matched by."""
+
     case: Case
     facts: list[PlacedFact]
     fact: PlacedFact
@@ -66,90 +74,111 @@ class _Match:
 
     @property
     def rank(self) -> tuple[object, ...]:
-        """The part that was asked for counts for more than the step from likely to confirmed."""
-        is_of_another = bool(self.fact.kind == "mode" and self.fact.qualifier)
+        """Return the sort key, best first.
+
+        Having the part that was asked for counts for more than being confirmed rather than likely.
+        """
+        is_qualified_mode = bool(self.fact.kind == "mode" and self.fact.qualifier)
         return (
             _TIERS[self.certainty],
             not self.has_the_part,
             self.certainty == "likely",
-            is_of_another,
+            is_qualified_mode,
             -self.similarity,
         )
 
 
 def precedents_for(text: str, cases: list[Case], kit: Toolkit, limit: int = LIMIT) -> Precedents:
+    """Return those of `cases` that resemble the failure described in the text, best first."""
     vocabulary, text = load_vocabulary(kit.workspace.settings.vocabulary_file), checked_question(text)
-    return _ranked(text, modes_meant(text, vocabulary), vocabulary.parts(text), cases, kit, limit)
+    return _rank_cases(text, modes_meant(text, vocabulary), vocabulary.parts(text), cases, kit, limit)
 
 
 def precedents_like(case: Case, cases: list[Case], kit: Toolkit, limit: int = LIMIT) -> Precedents:
+    """Return the others of `cases` that resemble `case` in its failure modes, part and description, best first."""
     facts = facts_by_case([case], kit.catalog)[case.key]
     modes = [fact.value for fact in shown(facts, "mode") if fact.certainty in FOUND]
     component = " ".join(fact.value for fact in shown(facts, "component"))
     parts = load_vocabulary(kit.workspace.settings.vocabulary_file).parts(component)[-1:]
-    return _ranked(_description(case, facts), modes, parts, [one for one in cases if one.key != case.key], kit, limit)
+    return _rank_cases(
+        _description(case, facts), modes, parts, [other for other in cases if other.key != case.key], kit, limit
+    )
 
 
 def modes_meant(text: str, vocabulary: Vocabulary) -> list[str]:
-    """A word that several modes' names share, such as fatigue or wear, means them all."""
+    """Return the failure modes that the text refers to.
+
+    A word that several modes' names share, such as fatigue or wear, means them all.
+    """
     names = list(dict.fromkeys(filter(None, vocabulary.mode_of_term.values())))
     mentions = [mention for mention in vocabulary.mentions(text) if not mention.denied]
-    said = [set(stems(one.sentence[one.start : one.end])) for one in mentions]
+    mention_stems = [set(stems(mention.sentence[mention.start : mention.end])) for mention in mentions]
     if not mentions:
         return [name for name in names if stems(name)[-1] in set(stems(text)) - set(stems("failure damage"))]
-    wider = [name for name in names if any(term <= set(stems(name)) for term in said)]
+    wider = [name for name in names if any(term <= set(stems(name)) for term in mention_stems)]
     return list(dict.fromkeys([*(mention.mode for mention in mentions), *wider]))
 
 
-def _ranked(text: str, modes: list[str], parts: list[str], cases: list[Case], kit: Toolkit, limit: int) -> Precedents:
+def _rank_cases(
+    text: str, modes: list[str], parts: list[str], cases: list[Case], kit: Toolkit, limit: int
+) -> Precedents:
+    """Return the cases that match the modes or, if none is given, the parts or the text, ranked and cited."""
     by_case = facts_by_case(cases, kit.catalog)
-    telling = [(case, fact) for case in cases if (fact := _telling_fact(by_case[case.key], modes))]
-    descriptions = [_description(case, by_case[case.key]) for case, _ in telling]
-    asked, matches = kit.embedder.embed_query(text), []
-    for (case, fact), description in zip(telling, descriptions, strict=True):
-        similarity = float(np.dot(asked, kit.vector_of(description)))
-        named = set(
-            stems(" ".join(one.value for one in shown(by_case[case.key], "component")) or case.main.title or "")
+    candidates = [(case, fact) for case in cases if (fact := _deciding_fact(by_case[case.key], modes))]
+    descriptions = [_description(case, by_case[case.key]) for case, _ in candidates]
+    query_vector, matches = kit.embedder.embed_query(text), []
+    for (case, fact), description in zip(candidates, descriptions, strict=True):
+        similarity = float(np.dot(query_vector, kit.vector_of(description)))
+        component_stems = set(
+            stems(
+                " ".join(component.value for component in shown(by_case[case.key], "component"))
+                or case.main.title
+                or ""
+            )
         )
-        has_the_part = any(set(stems(part)) <= named for part in parts)
+        has_the_part = any(set(stems(part)) <= component_stems for part in parts)
         if modes or has_the_part or similarity >= MIN_SIMILARITY or set(stems(text)) <= set(stems(description)):
             matches.append(_Match(case, by_case[case.key], fact, similarity, has_the_part))
     matches.sort(key=lambda match: match.rank)
-    open_ones = [match for match in matches if match.certainty != "ruled_out"]
+    not_ruled_out = [match for match in matches if match.certainty != "ruled_out"]
     return Precedents(
         modes=modes,
         parts=parts,
         searched=len(cases),
-        matching=len(open_ones),
-        cases=_cited(open_ones[:limit], len(cases), kit),
-        ruled_out=_cited([match for match in matches if match.certainty == "ruled_out"][:limit], len(cases), kit),
-        notes=without_facts(cases, kit.catalog),
+        matching=len(not_ruled_out),
+        cases=_cite_matches(not_ruled_out[:limit], len(cases), kit),
+        ruled_out=_cite_matches(
+            [match for match in matches if match.certainty == "ruled_out"][:limit], len(cases), kit
+        ),
+        notes=missing_facts_notes(cases, kit.catalog),
     )
 
 
-def _telling_fact(facts: list[PlacedFact], modes: list[str]) -> PlacedFact | None:
-    """The case's word on these modes or, where none is asked for, its own result."""
+def _deciding_fact(facts: list[PlacedFact], modes: list[str]) -> PlacedFact | None:
+    """Return the case's strongest fact about these modes or, if no mode is given, its own main finding."""
     if not modes:
-        found = [fact for fact in shown(facts, "mode") if fact.certainty in FOUND]
-        return next(iter([*found, *shown(facts, "cause"), *shown(facts, "component")]), None)
-    settled = [fact for fact in shown(facts, "mode") if fact.value in modes]
+        found_modes = [fact for fact in shown(facts, "mode") if fact.certainty in FOUND]
+        return next(iter([*found_modes, *shown(facts, "cause"), *shown(facts, "component")]), None)
+    verdicts = [fact for fact in shown(facts, "mode") if fact.value in modes]
     mentions = [fact for fact in facts if fact.kind == "mode" and fact.value in modes and fact.certainty == "mentioned"]
-    return next(iter([*settled, *sorted(mentions, key=lambda fact: bool(fact.qualifier))]), None)
+    return next(iter([*verdicts, *sorted(mentions, key=lambda fact: bool(fact.qualifier))]), None)
 
 
 def _description(case: Case, facts: list[PlacedFact]) -> str:
+    """Return the text that stands for a case in comparisons of similarity: component, modes, first cause and title."""
     modes = [fact for fact in shown(facts, "mode") if fact.certainty in FOUND]
-    said = [fact.value for fact in (*shown(facts, "component"), *modes, *shown(facts, "cause")[:1])]
-    return ". ".join([*said, case.main.title or case.main.file])
+    values = [fact.value for fact in (*shown(facts, "component"), *modes, *shown(facts, "cause")[:1])]
+    return ". ".join([*values, case.main.title or case.main.file])
 
 
-def _cited(matches: Sequence[_Match], searched: int, kit: Toolkit) -> list[Precedent]:
+def _cite_matches(matches: Sequence[_Match], searched: int, kit: Toolkit) -> list[Precedent]:
+    """Return the matches as precedents, leaving out any whose fact has neither a citation nor a correction."""
     precedents = []
     for match in matches:
         component, causes = shown(match.facts, "component")[:1], shown(match.facts, "cause")[:1]
-        if not (telling := findings_of([match.fact], kit.catalog)):
+        if not (matched_findings := findings_of([match.fact], kit.catalog)):
             continue
-        cause = findings_of([one for one in causes if one is not match.fact], kit.catalog)
+        cause = findings_of([fact for fact in causes if fact is not match.fact], kit.catalog)
         document = kit.catalog.live[match.fact.version]
         precedents.append(
             Precedent(
@@ -158,11 +187,13 @@ def _cited(matches: Sequence[_Match], searched: int, kit: Toolkit) -> list[Prece
                 component=component[0].value if component else None,
                 mode=match.fact.value if match.fact.kind == "mode" else None,
                 certainty=match.certainty,
-                finding=". ".join(one.text for one in (*telling, *cause)),
+                finding=". ".join(finding.text for finding in (*matched_findings, *cause)),
                 similarity=round(match.similarity, 3),
                 has_the_part=match.has_the_part,
-                citations=list(dict.fromkeys(citation for one in (*telling, *cause) for citation in one.citations)),
-                notes=[note for one in (*telling, *cause) for note in one.notes],
+                citations=list(
+                    dict.fromkeys(citation for finding in (*matched_findings, *cause) for citation in finding.citations)
+                ),
+                notes=[note for finding in (*matched_findings, *cause) for note in finding.notes],
                 searched=searched,
             )
         )

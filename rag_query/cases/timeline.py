@@ -1,4 +1,4 @@
-"""The dated events of a case, in order."""
+"""Lists the dated events of a case, in order."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -16,17 +16,20 @@ from rag_store.language.text import stems
 from rag_store.records import CaseFields, LiveDocument, Passage, Record
 
 MIN_WORDS = 5
-SAME_EVENT = 0.6  # the share of the shorter one's words
+SAME_EVENT = 0.6  # two texts tell of one event if they share this much of the shorter one's words
 _NO_EVENT = re.compile(
     r"(?i)copyright|©|https?:|\baccessed\b|^\[\d+\]|\bdated\b|\b(?:will|should|must|is due|this report)\b"
 )
-_NO_STORY = re.compile(r"(?i)\b(?:glossary|abbreviations|citations)\b")
+_NO_EVENT_HEADING = re.compile(r"(?i)\b(?:glossary|abbreviations|citations)\b")
 
-Dated = tuple[Day, Statement[Passage], str]
+DatedStatement = tuple[Day, Statement[Passage], str]
 
 
 class TimelineEvent(Record):
-    """`when` is the day, or the month where the report gives no more; `date` is then its first day."""
+    """One dated event, with its citations.
+
+    `when` is the day, or the month where the report gives no more; `date` is then the month's first day.
+    """
 
     date: date
     when: str
@@ -39,92 +42,116 @@ class TimelineEvent(Record):
 
 
 class Timeline(Record):
+    """The events of a case, in date order."""
+
     case: str
     events: list[TimelineEvent]
     notes: list[str]
 
 
 def timeline_of(name: str, documents: Sequence[LiveDocument], catalog: Catalog) -> Timeline:
-    incident = next((one.incident_date for one in documents if one.incident_date), None)
-    dated: list[Dated] = []
-    unsettled: list[str] = []
+    """Return the timeline of the documents under this case name. Ambiguous dates are left out, with a note."""
+    incident = next((document.incident_date for document in documents if document.incident_date), None)
+    dated: list[DatedStatement] = []
+    ambiguous: list[str] = []
     for document in documents:
-        own = CaseFields(case_id=document.case_id, incident_date=incident)
-        statements = [one for one in statements_of(catalog.chunks([document.version]), own) if not one.is_of_another]
-        texts = [corrected_row(one.text, one.chunk.table_id, one.span.row, catalog) for one in statements]
+        case_fields = CaseFields(case_id=document.case_id, incident_date=incident)
+        statements = [
+            statement
+            for statement in statements_of(catalog.chunks([document.version]), case_fields)
+            if not statement.is_of_another
+        ]
+        texts = [
+            corrected_row(statement.text, statement.chunk.table_id, statement.span.row, catalog)
+            for statement in statements
+        ]
         mentions = [mention for text in texts for mention in find_dates(text)]
         order = proven_order(mentions) or catalog.workspace.settings.date_order
-        unsettled += [mention.text for mention in mentions if not mention.settle(order)]
-        dated += _dated(statements, texts, order, incident)
-    dated.sort(key=lambda one: (one[0].day, not one[0].is_a_month))
+        ambiguous += [mention.text for mention in mentions if not mention.settle(order)]
+        dated += _dated_statements(statements, texts, order, incident)
+    dated.sort(key=lambda entry: (entry[0].day, not entry[0].is_a_month))
     events = [
         event
-        for _, of_a_day in groupby(dated, key=lambda one: (one[0].day, one[0].is_a_month))
-        for day, statement, text in _distinct(list(of_a_day))
+        for _, same_day in groupby(dated, key=lambda entry: (entry[0].day, entry[0].is_a_month))
+        for day, statement, text in _drop_repeats(list(same_day))
         if (event := _event(day, statement, text, catalog))
     ]
     tables = {citation.table_id for event in events for citation in event.citations}
     corrected = {cell.correction for cell in catalog.corrected_cells if cell.table_id in tables}
-    notes = notes_of([one for one in catalog.corrections if one.correction in corrected])
-    if unsettled:
-        notes.append(f"{len(unsettled)} date(s) such as {unsettled[0]} read two ways and are left out; set date_order.")
+    notes = notes_of([correction for correction in catalog.corrections if correction.correction in corrected])
+    if ambiguous:
+        notes.append(f"{len(ambiguous)} date(s) such as {ambiguous[0]} read two ways and are left out; set date_order.")
     return Timeline(case=name, events=events, notes=notes)
 
 
-def _dated(
+def _dated_statements(
     statements: list[Statement[Passage]], texts: list[str], order: DateOrder | None, incident: date | None
-) -> Iterator[Dated]:
-    near: date | None = None
-    last, section = None, None
+) -> Iterator[DatedStatement]:
+    """Yield the day, statement and text of each sentence or table row that tells of a dated event."""
+    last_in_section: date | None = None
+    last_in_document, section = None, None
     for statement, text in zip(statements, texts, strict=True):
-        near, section = near if statement.span.locator == section else None, statement.span.locator
+        last_in_section, section = (
+            last_in_section if statement.span.locator == section else None,
+            statement.span.locator,
+        )
         is_a_row = statement.span.kind == "row"
         if (
             not (is_a_row or statement.span.kind == "prose")
             or _NO_EVENT.search(text)
-            or _NO_STORY.search(statement.heading)
+            or _NO_EVENT_HEADING.search(statement.heading)
         ):
             continue
-        for day in days_of(text, order, near, last, incident):
-            # A month is no day to count from, and an aside about the day before does not move the story back.
-            if not (day.basis and near and day.day < near and "year" not in day.basis):
-                near = None if day.is_a_month else day.day
-            last = day.day
+        for day in days_of(text, order, last_in_section, last_in_document, incident):
+            # Relative days are never counted from a month, nor from an aside about an earlier day ("the day before").
+            if not (day.basis and last_in_section and day.day < last_in_section and "year" not in day.basis):
+                last_in_section = None if day.is_a_month else day.day
+            last_in_document = day.day
             if _is_an_event(text) if is_a_row else len(text.split()) >= MIN_WORDS:
                 yield day, statement, _row_text(text) if is_a_row else text
 
 
 def _is_an_event(row: str) -> bool:
-    """A row of readings has a date and numbers, and tells of nothing."""
+    """Return whether a table row has enough words to be an event. A row of readings has only a date and numbers."""
     return len(re.findall(r"[^\W\d]{3,}", row)) > 2
 
 
 def _row_text(row: str) -> str:
+    """Return a table row as an event's text: its first "label: date" pair, or else all its cells."""
     cells = [cell.strip() for cell in row.split("|") if cell.strip()]
     if fields := [f"{name} {value}" for name, value in pairwise(cells) if name.endswith(":") and find_dates(value)]:
         return fields[0]
     return "; ".join(cells).replace(":;", ":")
 
 
-def _distinct(of_a_day: list[Dated]) -> list[Dated]:
-    """Of two that tell of one event, the one in the report's own timeline stays, or else the first."""
+def _drop_repeats(same_day: list[DatedStatement]) -> list[DatedStatement]:
+    """Return one day's entries without repeats.
 
-    def said(one: Dated) -> set[str]:
-        text = one[2]
+    Of two that tell of the same event, the one in the report's own timeline stays, or else the first.
+    """
+
+    def event_stems(entry: DatedStatement) -> set[str]:
+        text = entry[2]
         for mention in find_dates(text):
             text = text.replace(mention.text, " ")
         return set(stems(text))
 
-    kept: list[Dated] = []
-    for one in sorted(
-        of_a_day, key=lambda one: one[1].chunk.section_type != "Timeline" and "timeline" not in one[1].heading.lower()
+    kept: list[DatedStatement] = []
+    for entry in sorted(
+        same_day,
+        key=lambda entry: entry[1].chunk.section_type != "Timeline" and "timeline" not in entry[1].heading.lower(),
     ):
-        if all(len(said(one) & said(other)) < SAME_EVENT * min(len(said(one)), len(said(other))) for other in kept):
-            kept.append(one)
-    return [one for one in of_a_day if any(one is other for other in kept)]
+        if all(
+            len(event_stems(entry) & event_stems(other))
+            < SAME_EVENT * min(len(event_stems(entry)), len(event_stems(other)))
+            for other in kept
+        ):
+            kept.append(entry)
+    return [entry for entry in same_day if any(entry is other for other in kept)]
 
 
 def _event(day: Day, statement: Statement[Passage], text: str, catalog: Catalog) -> TimelineEvent | None:
+    """Return the statement as a cited event, or None if its quote is not on its page."""
     if not (citations := cite_exactly(catalog, statement.chunk, statement.start, statement.end)):
         return None
     return TimelineEvent(

@@ -1,4 +1,4 @@
-"""The measures, each with its method: ragas's LLM metrics with a judge, and otherwise its metrics that need none."""
+"""Defines the evaluation metrics: ragas's LLM metrics if there is a judge, and otherwise metrics that need none."""
 
 import os
 import warnings
@@ -34,13 +34,15 @@ _EVIDENCE = "evidence"
 
 @dataclass(frozen=True)
 class Metric:
-    """`score` gives None for a question that it does not apply to."""
+    """A scoring function and a description of its method. `score` returns None where it does not apply."""
 
     method: str
     score: Callable[[Question, Answer], Awaitable[float | None]]
 
 
 class _Embeddings(BaseRagasEmbedding):  # type: ignore[misc]
+    """An adapter that lets ragas use the workspace's embedder."""
+
     def __init__(self, embedder: Embedder) -> None:
         super().__init__()
         self.embedder = embedder
@@ -53,7 +55,7 @@ class _Embeddings(BaseRagasEmbedding):  # type: ignore[misc]
 
 
 class _Judge(InstructorBaseRagasLLM):  # type: ignore[misc]
-    """Our own client, so that ragas has no occasion to make one."""
+    """An adapter that lets ragas use our own LLM client, so that it never creates one itself."""
 
     def __init__(self, llm: Llm) -> None:
         self.llm = llm
@@ -66,30 +68,37 @@ class _Judge(InstructorBaseRagasLLM):  # type: ignore[misc]
 
 
 def metrics_for(workspace: Workspace) -> dict[str, Metric]:
+    """Return the metrics by name: judged by an LLM if `judge_model` is set, and otherwise computed locally."""
+
     async def table_accuracy(question: Question, answer: Answer) -> float | None:
         return correctness(question, answer) if question.kind == "table" else None
 
     embeddings, judge = _Embeddings(Embedder(workspace.settings)), workspace.settings.judge_model
-    metrics = _judged(_Judge(Llm(judge, workspace.settings)), embeddings) if judge else _local(workspace, embeddings)
+    metrics = (
+        _judged_metrics(_Judge(Llm(judge, workspace.settings)), embeddings)
+        if judge
+        else _local_metrics(workspace, embeddings)
+    )
     return metrics | {
         "table_accuracy": Metric("the value against the expected one, for table questions", table_accuracy)
     }
 
 
-def _local(workspace: Workspace, embeddings: _Embeddings) -> dict[str, Metric]:
+def _local_metrics(workspace: Workspace, embeddings: _Embeddings) -> dict[str, Metric]:
+    """Return the metrics that need no judge, by name."""
     settings, nli = workspace.settings, Nli(workspace.settings)
-    ranking, finding = NonLLMContextPrecisionWithReference(distance_measure=ExactMatch()), IDBasedContextRecall()
+    precision, recall = NonLLMContextPrecisionWithReference(distance_measure=ExactMatch()), IDBasedContextRecall()
     similarity = collections.SemanticSimilarity(embeddings=embeddings)
 
     def by_evidence(metric: Any) -> Callable[[Question, Answer], Awaitable[float | None]]:
         async def score(question: Question, answer: Answer) -> float | None:
             if not question.evidence:
                 return None
-            found = [_EVIDENCE if is_evidence(one, question) else one.chunk_id for one in answer.contexts]
+            labels = [_EVIDENCE if is_evidence(context, question) else context.chunk_id for context in answer.contexts]
             sample = SingleTurnSample(
-                retrieved_contexts=found,
+                retrieved_contexts=labels,
                 reference_contexts=[_EVIDENCE],
-                retrieved_context_ids=found,
+                retrieved_context_ids=labels,
                 reference_context_ids=[_EVIDENCE],
             )
             return float(await metric.single_turn_ascore(sample))
@@ -109,9 +118,9 @@ def _local(workspace: Workspace, embeddings: _Embeddings) -> dict[str, Metric]:
 
     return {
         "context_precision": Metric(
-            "ragas NonLLMContextPrecisionWithReference, by evidence page", by_evidence(ranking)
+            "ragas NonLLMContextPrecisionWithReference, by evidence page", by_evidence(precision)
         ),
-        "context_recall": Metric("ragas IDBasedContextRecall, by any evidence page", by_evidence(finding)),
+        "context_recall": Metric("ragas IDBasedContextRecall, by any evidence page", by_evidence(recall)),
         "faithfulness": Metric(f"{settings.nli} on each sentence; for tables, the SQL run again", faithful),
         "answer_correctness": Metric("the value or key facts against the expected ones", correct),
         "answer_relevancy": Metric(
@@ -120,32 +129,38 @@ def _local(workspace: Workspace, embeddings: _Embeddings) -> dict[str, Metric]:
     }
 
 
-def _judged(judge: _Judge, embeddings: _Embeddings) -> dict[str, Metric]:
-    def judged(metric: Any, *needs: str) -> Metric:
+def _judged_metrics(judge: _Judge, embeddings: _Embeddings) -> dict[str, Metric]:
+    """Return the metrics that an LLM judges, by name."""
+
+    def judged_metric(metric: Any, *required_inputs: str) -> Metric:
         async def score(question: Question, answer: Answer) -> float | None:
             if question.kind == "unanswerable":
-                return correctness(question, answer) if {"reference", "response"} <= set(needs) else None
-            given = {
+                return correctness(question, answer) if {"reference", "response"} <= set(required_inputs) else None
+            inputs = {
                 "reference": question.expected,
                 "response": answer.answer if answer.status == "answered" else "",
                 "retrieved_contexts": [context.text for context in answer.contexts],
             }
-            if not all(given[name] for name in needs):
-                return 0.0 if "reference" in needs and question.expected else None
+            if not all(inputs[name] for name in required_inputs):
+                return 0.0 if "reference" in required_inputs and question.expected else None
             return float(
-                (await metric.ascore(user_input=question.question, **{name: given[name] for name in needs})).value
+                (
+                    await metric.ascore(
+                        user_input=question.question, **{name: inputs[name] for name in required_inputs}
+                    )
+                ).value
             )
 
         return Metric(f"ragas {type(metric).__name__}, judged by {judge.llm.model}", score)
 
     return {
-        "context_precision": judged(
+        "context_precision": judged_metric(
             collections.ContextPrecisionWithReference(llm=judge), "reference", "retrieved_contexts"
         ),
-        "context_recall": judged(collections.ContextRecall(llm=judge), "reference", "retrieved_contexts"),
-        "faithfulness": judged(collections.Faithfulness(llm=judge), "response", "retrieved_contexts"),
-        "answer_correctness": judged(
+        "context_recall": judged_metric(collections.ContextRecall(llm=judge), "reference", "retrieved_contexts"),
+        "faithfulness": judged_metric(collections.Faithfulness(llm=judge), "response", "retrieved_contexts"),
+        "answer_correctness": judged_metric(
             collections.AnswerCorrectness(llm=judge, embeddings=embeddings), "reference", "response"
         ),
-        "answer_relevancy": judged(collections.AnswerRelevancy(llm=judge, embeddings=embeddings), "response"),
+        "answer_relevancy": judged_metric(collections.AnswerRelevancy(llm=judge, embeddings=embeddings), "response"),
     }

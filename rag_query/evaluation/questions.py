@@ -1,4 +1,4 @@
-"""Question files: JSON Lines, or a CSV of question, answer, file and page."""
+"""Reads question files: JSON Lines, or a CSV of question, answer, file and page."""
 
 import csv
 import re
@@ -26,7 +26,7 @@ _COLUMNS = {
 
 
 class Evidence(Record):
-    """Once the file has been read, `file` is a doc_id."""
+    """A place that answers a question. Once the question file has been read, `file` is a doc_id."""
 
     file: str
     page: int | None = Field(default=None, ge=1)
@@ -34,7 +34,10 @@ class Evidence(Record):
 
 
 class Question(Record):
-    """Any of the `answers` is right, and any place of the `evidence` will do. Each key fact has several spellings."""
+    """A question with its expected answer.
+
+    Any of the `answers` is right, and any place in `evidence` will do. Each key fact is a list of its spellings.
+    """
 
     model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
 
@@ -49,7 +52,7 @@ class Question(Record):
 
     @property
     def expected(self) -> str:
-        """The right answer as one text, which may be empty."""
+        """Return the right answer as one text, which may be empty."""
         facts = "; ".join(spellings[0] for spellings in self.key_facts if spellings)
         return (
             self.reference
@@ -60,7 +63,10 @@ class Question(Record):
 
 
 def read_questions(path: Path, documents: list[Document]) -> list[Question]:
-    """A file with a fault is refused whole, since the scores of a part would pass for the scores of all."""
+    """Return the questions in the file, or raise UsageError with its faults.
+
+    A file with a fault is refused whole, since the scores of a part would pass for the scores of all.
+    """
     try:
         text = decode(path.read_bytes())
         is_json = text.lstrip().startswith("{") or path.suffix.lower() in (".jsonl", ".json")
@@ -70,9 +76,13 @@ def read_questions(path: Path, documents: list[Document]) -> list[Question]:
     questions, problems = [], []
     for number, line in lines:
         try:
-            questions.append(_question(from_json(line) if isinstance(line, str) else _fields(line), number, documents))
+            questions.append(
+                _parse_question(from_json(line) if isinstance(line, str) else _row_fields(line), number, documents)
+            )
         except ValidationError as error:
-            problems += [f"line {number}: {'.'.join(map(str, one['loc']))}: {one['msg']}" for one in error.errors()]
+            problems += [
+                f"line {number}: {'.'.join(map(str, detail['loc']))}: {detail['msg']}" for detail in error.errors()
+            ]
         except (UsageError, ValueError) as error:
             problems.append(f"line {number}: {error}")
     if problems or not questions:
@@ -83,12 +93,13 @@ def read_questions(path: Path, documents: list[Document]) -> list[Question]:
     return questions
 
 
-def _question(fields: Any, line: int, documents: list[Document]) -> Question:
+def _parse_question(fields: Any, line: int, documents: list[Document]) -> Question:
+    """Return the question for one line's fields, with its evidence files resolved to doc_ids."""
     if not isinstance(fields, dict):
         raise ValueError('expected an object such as {"question": "...", "answers": ["..."]}')
-    single = {"answers": [fields["answer"]]} if fields.get("answer") is not None else {}
+    single_answer = {"answers": [fields["answer"]]} if fields.get("answer") is not None else {}
     question = Question(
-        **{"id": f"line {line}", **single} | {name: one for name, one in fields.items() if one is not None}
+        **{"id": f"line {line}", **single_answer} | {name: value for name, value in fields.items() if value is not None}
     )
     if not (question.expected or question.evidence or question.kind == "unanswerable"):
         raise ValueError("it has no answer and no file; if the reports do not answer it, give the answer `not found`")
@@ -101,20 +112,23 @@ def _question(fields: Any, line: int, documents: list[Document]) -> Question:
 
 
 def _csv_lines(text: str) -> list[tuple[int, Row]]:
-    if (rows := rows_below_header(text, _COLUMNS, "question", _filled)) is None:
+    """Return the non-empty rows below the CSV's header, each with its line number."""
+    if (rows := rows_below_header(text, _COLUMNS, "question", _nonempty_cells)) is None:
         raise UnreadableFile("no header row with a column named question and one named answer or file")
     return [(number, row) for number, row in rows if row]
 
 
-def _filled(cells: list[str], columns: dict[int, str]) -> Row:
+def _nonempty_cells(cells: list[str], columns: dict[int, str]) -> Row:
+    """Return a row's non-empty cells by column name. Raise csv.Error if an unclosed quotation mark has joined rows."""
     if any(re.search(r"\n.*\?[,;\t]", cell) for cell in cells):
         raise csv.Error("a quotation mark is not closed, so several rows read as one cell")
     return {
-        columns[place]: " ".join(cell.split()) for place, cell in enumerate(cells) if place in columns and cell.strip()
+        columns[index]: " ".join(cell.split()) for index, cell in enumerate(cells) if index in columns and cell.strip()
     }
 
 
-def _fields(row: Row) -> dict[str, Any]:
+def _row_fields(row: Row) -> dict[str, Any]:
+    """Return a CSV row as the fields of a Question."""
     if "page" in row and "file" not in row:
         raise ValueError("it has a page but no file")
     is_unanswerable = row.get("answer", "").casefold().replace("_", " ").rstrip(".") == "not found"
@@ -122,15 +136,18 @@ def _fields(row: Row) -> dict[str, Any]:
         "id": row.get("id"),
         "question": row.get("question"),
         "kind": "unanswerable" if is_unanswerable else row.get("kind", "").casefold() or None,
-        "answers": [] if is_unanswerable else [one for one in row.get("answer", "").split("|") if one.strip()],
-        "evidence": [{"file": row["file"], "page": page} for page in _pages(row.get("page", ""))]
+        "answers": [] if is_unanswerable else [answer for answer in row.get("answer", "").split("|") if answer.strip()],
+        "evidence": [{"file": row["file"], "page": page} for page in _parse_pages(row.get("page", ""))]
         if "file" in row
         else [],
     }
 
 
-def _pages(text: str) -> list[int | None]:
-    """ "p. 4", "4; 7" and "4-6" are all meant well, and a spreadsheet may have made 4.0 of a 4."""
+def _parse_pages(text: str) -> list[int | None]:
+    """Return the pages in a text such as "p. 4", "4; 7" or "4-6", or [None] if it is empty.
+
+    "4.0" is accepted too, since a spreadsheet may have made that of a 4.
+    """
     pages: list[int | None] = []
     for part in filter(None, re.split(r"[,;|&]|\band\b", text.casefold())):
         match = re.fullmatch(r" ?(?:pp?\.?|pages?)? ?(\d+)(?:\.0)?(?: ?[-–] ?(\d+))? ?", part)

@@ -1,4 +1,4 @@
-"""From a question file to its kept scores."""
+"""Answers the questions of a file, scores the answers and stores the evaluation."""
 
 import asyncio
 import hashlib
@@ -24,34 +24,42 @@ log = logging.getLogger("faultbook")
 
 
 def evaluate(library: Library, path: Path) -> Evaluation:
+    """Ask the library each question in the file, then store and return the scored evaluation."""
     questions, answers = read_questions(path, library.documents()), []
     for done, question in enumerate(questions, start=1):
         answers.append(library.ask(question.question))
         if done % 20 == 0:
             log.warning("Answered %d of %d", done, len(questions))
-    kinds = [_with_kind(question, answer, library) for question, answer in zip(questions, answers, strict=True)]
-    evaluation = score_answers(kinds, answers, library.workspace, path.name)
+    classified = [_with_kind(question, answer, library) for question, answer in zip(questions, answers, strict=True)]
+    evaluation = score_answers(classified, answers, library.workspace, path.name)
     keep(evaluation, library.workspace)
     return evaluation
 
 
 def _with_kind(question: Question, answer: Answer, library: Library) -> Question:
-    """With no kind given, a table question is one that the Table agent took, or whose answer only a table holds."""
+    """Return the question, marked as a table question if it has no kind and turns out to be one.
+
+    A table question is one that the Table agent took, or whose answer only a table holds.
+    """
     if question.kind:
         return question
-    holders = [
+    answer_chunks = [
         chunk
         for place in question.evidence
         for chunk in library.chunks(place.file)
-        if (not place.page or place.page in chunk.pages) and any(mentions(chunk.text, one) for one in question.answers)
+        if (not place.page or place.page in chunk.pages)
+        and any(mentions(chunk.text, expected) for expected in question.answers)
     ]
-    is_in_prose = any(not chunk.table_id for chunk in holders)
-    is_table = answer.agent == "table" or (not is_in_prose and (holders or _is_a_cell(question, library)))
+    is_in_prose = any(not chunk.table_id for chunk in answer_chunks)
+    is_table = answer.agent == "table" or (not is_in_prose and (answer_chunks or _is_a_cell(question, library)))
     return question.model_copy(update={"kind": "table"}) if is_table else question
 
 
 def _is_a_cell(question: Question, library: Library) -> bool:
-    """A cell's unit may stand in its header."""
+    """Return whether a numeric cell in the evidence equals an expected answer.
+
+    Values are compared rather than texts, since a cell's unit may be in its header.
+    """
     cells = (
         cell
         for place in question.evidence
@@ -59,29 +67,31 @@ def _is_a_cell(question: Question, library: Library) -> bool:
         for cell in table.cells
         if cell.number is not None and place.page in (None, cell.page)
     )
-    return any(is_same_value(cell.text, one) for cell in cells for one in question.answers)
+    return any(is_same_value(cell.text, expected) for cell in cells for expected in question.answers)
 
 
 def score_answers(
     questions: Sequence[Question], answers: Sequence[Answer], workspace: Workspace, file: str = ""
 ) -> Evaluation:
+    """Return the evaluation of the answers, with the previous scores for the same questions. Nothing is stored."""
     started, metrics = datetime.now(UTC), metrics_for(workspace)
-    with ThreadPoolExecutor(1) as own_thread:  # the caller's, in a notebook say, may already run an event loop
+    with ThreadPoolExecutor(1) as executor:  # the caller's thread may already run an event loop, as in a notebook
         marked = [
-            own_thread.submit(asyncio.run, _marked(question, answer, metrics)).result()
+            executor.submit(asyncio.run, _mark_answer(question, answer, metrics)).result()
             for question, answer in zip(questions, answers, strict=True)
         ]
-    digest = hashlib.sha256("".join(one.model_dump_json(exclude={"kind"}) for one in questions).encode()).hexdigest()[
-        :16
-    ]
-    earlier = {
+    digest = hashlib.sha256(
+        "".join(question.model_dump_json(exclude={"kind"}) for question in questions).encode()
+    ).hexdigest()[:16]
+    previous_scores = {
         (score.name, score.method): score.value
-        for one in kept(workspace)
-        if one.digest == digest
-        for score in one.scores
+        for evaluation in kept(workspace)
+        if evaluation.digest == digest
+        for score in evaluation.scores
     }
     scores = [
-        _score(name, metric.method, marked, earlier.get((name, metric.method))) for name, metric in metrics.items()
+        _overall_score(name, metric.method, marked, previous_scores.get((name, metric.method)))
+        for name, metric in metrics.items()
     ]
     gates = [score for score in scores if score.target and (score.count or score.errors)]
     return Evaluation(
@@ -92,12 +102,13 @@ def score_answers(
         judge_model=workspace.settings.judge_model,
         passed=bool(gates) and all(score.verdict == "met" for score in gates),
         scores=scores,
-        worst=[one.id for one in sorted(marked, key=_loss, reverse=True)[:WORST] if _loss(one) >= 0.5],
+        worst=[result.id for result in sorted(marked, key=_loss, reverse=True)[:WORST] if _loss(result) >= 0.5],
         questions=marked,
     )
 
 
-async def _marked(question: Question, answer: Answer, metrics: dict[str, Metric]) -> Marked:
+async def _mark_answer(question: Question, answer: Answer, metrics: dict[str, Metric]) -> Marked:
+    """Return one answer's score on each metric that applies, and an error for each on which the judge failed."""
     scores, errors = {}, {}
     for name, metric in metrics.items():
         try:
@@ -110,9 +121,9 @@ async def _marked(question: Question, answer: Answer, metrics: dict[str, Metric]
         elif score is not None:
             scores[name] = round(score, 4)
     expected = "not found" if question.kind == "unanswerable" else question.expected
-    own = question.model_dump(include={"id", "question", "kind"})
+    question_fields = question.model_dump(include={"id", "question", "kind"})
     return Marked(
-        **own,
+        **question_fields,
         expected=expected,
         status=answer.status,
         given=answer.value or answer.answer,
@@ -121,10 +132,11 @@ async def _marked(question: Question, answer: Answer, metrics: dict[str, Metric]
     )
 
 
-def _score(name: str, method: str, marked: list[Marked], previous: float | None) -> Score:
+def _overall_score(name: str, method: str, marked: list[Marked], previous: float | None) -> Score:
+    """Return one metric's mean over the questions, and its verdict. For the verdict, a judge's error counts as 0."""
     values, errors = (
-        [one.scores[name] for one in marked if name in one.scores],
-        sum(name in one.errors for one in marked),
+        [result.scores[name] for result in marked if name in result.scores],
+        sum(name in result.errors for result in marked),
     )
     target = TARGETS.get(name)
     is_met = bool(values and target and round(sum(values) / (len(values) + errors), 4) >= target)
@@ -141,7 +153,7 @@ def _score(name: str, method: str, marked: list[Marked], previous: float | None)
 
 
 def _loss(marked: Marked) -> float:
-    """A wrong answer is worse than none, and either is worse than a weak ranking."""
+    """Return how badly a question did. A wrong answer is worse than none, and either is worse than a weak ranking."""
     weights = {
         "answer_correctness": 3 if marked.status == "answered" else 2,
         "faithfulness": 1,

@@ -1,4 +1,4 @@
-"""Follow-up questions, grounded in the first passages found."""
+"""Asks an LLM for follow-up questions, based on the first passages retrieved."""
 
 from pydantic import BaseModel
 
@@ -18,17 +18,23 @@ INSTRUCTIONS = (
 )
 
 
+# The reply that the LLM is asked for. A docstring would be sent to it as part of the JSON schema.
 class FollowUps(BaseModel):
     questions: list[str]
 
 
-def follow_ups(query: Query, found: list[Scored], llm: Llm) -> list[str]:
-    """One that shares no word with the passages is dropped, and each keeps the question's ids."""
-    passages = [one.passage.text for one in found[:GROUNDING_PASSAGES]]
-    grounds = set(stems(" ".join(passages)))
+def follow_ups(query: Query, retrieved: list[Scored], llm: Llm) -> list[str]:
+    """Return the LLM's follow-up questions, each with the ids of the original question.
+
+    A question that shares no word with the passages is dropped.
+    """
+    passages = [scored.passage.text for scored in retrieved[:GROUNDING_PASSAGES]]
+    passage_stems = set(stems(" ".join(passages)))
     proposed = llm.ask(INSTRUCTIONS, {"question": query.question, "passages": passages}, FollowUps, 300).questions
-    grounded = [text[:MAX_CHARACTERS] for text in dict.fromkeys(proposed) if grounds.intersection(stems(text))]
+    grounded = [text[:MAX_CHARACTERS] for text in dict.fromkeys(proposed) if passage_stems.intersection(stems(text))]
     return [
-        " ".join([text, *(one for one in query.exact_ids if id_key(one) not in map(id_key, find_ids(text)))])
+        " ".join(
+            [text, *(exact_id for exact_id in query.exact_ids if id_key(exact_id) not in map(id_key, find_ids(text)))]
+        )
         for text in grounded[:MAX_FOLLOW_UPS]
     ]

@@ -31,7 +31,10 @@ UNLIKELY_PENALTY = {True: 12.0, False: 2.0}  # by whether the guess is firm
 
 @dataclass(frozen=True)
 class Scored:
-    """`relevance` is the reranker's own opinion; `score` adds what we know besides, and decides the order."""
+    """A passage with its scores.
+
+    `relevance` is the reranker's score alone. `score` adds the bonuses and penalties, and decides the order.
+    """
 
     passage: Passage
     relevance: float
@@ -39,58 +42,70 @@ class Scored:
 
 
 def retrieve(query: Query, kit: Toolkit) -> list[Scored]:
+    """Return the passages found for the query by vector, by keyword and by heading, reranked, best first."""
     rankings = _rankings(query.focus, query.favourites, query, kit, PER_SEARCH)
     hits = [hit for ranking in rankings for hit in ranking]
-    favoured, likely = ({one.doc_id for one in documents} for documents in (query.favourites, query.likely))
-    if others := [document for document in query.likely if document.doc_id not in favoured]:
+    favourite_ids, likely_ids = (
+        {document.doc_id for document in documents} for documents in (query.favourites, query.likely)
+    )
+    if others := [document for document in query.likely if document.doc_id not in favourite_ids]:
         hits += _search(query.focus, others, query, kit, PER_SEARCH // 2)
-    if elsewhere := [document for document in query.allowed if document.doc_id not in likely]:
+    if elsewhere := [document for document in query.allowed if document.doc_id not in likely_ids]:
         hits += _search(query.question, elsewhere, query, kit, FROM_ELSEWHERE if query.firm else PER_SEARCH // 2)
-    # Among many siblings, BM25 over the whole question can miss the one passage that has the id.
+    # Among many similar reports, BM25 over the whole question can miss the one passage that has the id.
     hits += kit.index.keyword(query.exact_terms, _filter(query.allowed, query), 3)
     bonus: dict[str, float] = defaultdict(float, dict.fromkeys(_under_named_headings(query, kit), HEADING_BONUS))
     if not query.sections:
         tables = Filter(_filter(query.favourites, query).versions, ("Table",))
         rankings.append(kit.index.dense(kit.embedder.embed_query(query.focus), tables, TABLES))
-    # The reranker was trained on prose and underrates tables, so the searches keep a say in the order.
+    # The reranker was trained on prose and underrates tables, so a high rank in a search also earns a bonus.
     for ranking in rankings:
         for rank, hit in enumerate(ranking):
             bonus[hit.chunk_id] += FIRST_HIT_BONUS / (1 + rank / 3)
-    return _scored(query, list(dict.fromkeys([*(hit.chunk_id for hit in hits), *bonus])), kit, bonus)
+    return _score_chunks(query, list(dict.fromkeys([*(hit.chunk_id for hit in hits), *bonus])), kit, bonus)
 
 
 def _under_named_headings(query: Query, kit: Toolkit) -> list[str]:
-    """For each part that the question points to, the chunks whose headings say that and the least besides."""
+    """Return the ids of the chunks under the headings that the question points to, shortest headings first."""
     if not query.parts or len(query.favourites) > MOST_FOR_HEADINGS or query.sections:
         return []
     headings = kit.catalog.headings([document.version for document in query.favourites])
     chunk_ids = []
     for part in query.parts:
-        fitting = [(len(own), chunk_id) for chunk_id, text in headings if part <= (own := set(stems(text)))]
-        chunk_ids += [chunk_id for _, chunk_id in sorted(fitting, key=lambda one: one[0])[:PER_HEADING]]
+        fitting = [
+            (len(heading_stems), chunk_id) for chunk_id, text in headings if part <= (heading_stems := set(stems(text)))
+        ]
+        chunk_ids += [chunk_id for _, chunk_id in sorted(fitting, key=lambda pair: pair[0])[:PER_HEADING]]
     return chunk_ids
 
 
-def with_follow_ups(query: Query, found: list[Scored], follow_ups: list[str], kit: Toolkit) -> list[Scored]:
-    """Adds what the follow-ups find, ranked like the rest against the original question."""
-    known = {one.passage.chunk_id for one in found}
+def with_follow_ups(query: Query, retrieved: list[Scored], follow_ups: list[str], kit: Toolkit) -> list[Scored]:
+    """Return the passages plus those that the follow-ups find, all ranked against the original question."""
+    known_ids = {scored.passage.chunk_id for scored in retrieved}
     hits = [hit for text in follow_ups for hit in _search(text, query.answering, query, kit, PER_FOLLOW_UP)]
-    added = _scored(query, list(dict.fromkeys(hit.chunk_id for hit in hits if hit.chunk_id not in known)), kit)
-    return sorted([*found, *added], key=_rank)
+    added = _score_chunks(
+        query, list(dict.fromkeys(hit.chunk_id for hit in hits if hit.chunk_id not in known_ids)), kit
+    )
+    return sorted([*retrieved, *added], key=_sort_key)
 
 
-def _rank(one: Scored) -> tuple[float, str]:
-    return -one.score, one.passage.chunk_id
+def _sort_key(scored: Scored) -> tuple[float, str]:
+    return -scored.score, scored.passage.chunk_id
 
 
-def _scored(query: Query, chunk_ids: list[str], kit: Toolkit, bonus: Mapping[str, float] | None = None) -> list[Scored]:
+def _score_chunks(
+    query: Query, chunk_ids: list[str], kit: Toolkit, bonus: Mapping[str, float] | None = None
+) -> list[Scored]:
+    """Return the chunks as passages scored by the reranker, the adjustments and `bonus`, best first."""
     passages = kit.catalog.passages(chunk_ids)
     texts = [(passage.context(kit.catalog.live[passage.version].title), passage.text) for passage in passages]
     scored = [
-        Scored(passage, relevance, relevance + _adjustment(query, passage) + (bonus or {}).get(passage.chunk_id, 0.0))
+        Scored(
+            passage, relevance, relevance + _score_adjustment(query, passage) + (bonus or {}).get(passage.chunk_id, 0.0)
+        )
         for passage, relevance in zip(passages, kit.reranker.score(query.focus, texts), strict=True)
     ]
-    return sorted(scored, key=_rank)
+    return sorted(scored, key=_sort_key)
 
 
 def _filter(documents: list[LiveDocument], query: Query) -> Filter:
@@ -98,10 +113,12 @@ def _filter(documents: list[LiveDocument], query: Query) -> Filter:
 
 
 def _search(text: str, documents: list[LiveDocument], query: Query, kit: Toolkit, limit: int) -> list[Hit]:
+    """Return the hits of all rankings for the text, as one list that may hold repeats."""
     return [hit for ranking in _rankings(text, documents, query, kit, limit) for hit in ranking]
 
 
 def _rankings(text: str, documents: list[LiveDocument], query: Query, kit: Toolkit, limit: int) -> list[list[Hit]]:
+    """Return the vector ranking and the keyword ranking for the text, or one fused ranking if that is configured."""
     where, settings = _filter(documents, query), kit.workspace.settings
     vector, terms = kit.embedder.embed_query(text), list(dict.fromkeys([*search_terms(text), *other_spellings(text)]))
     if settings.weaviate_fused and isinstance(kit.index, FusingIndex):
@@ -109,26 +126,38 @@ def _rankings(text: str, documents: list[LiveDocument], query: Query, kit: Toolk
     return [kit.index.dense(vector, where, limit), kit.index.keyword(terms, where, limit)]
 
 
-def _adjustment(query: Query, passage: Passage) -> float:
+def _score_adjustment(query: Query, passage: Passage) -> float:
+    """Return what to add to a passage's relevance: a bonus for exact terms, less the penalties.
+
+    A passage is penalised for lying outside the report's body, and for being in an unlikely or a runner-up document.
+    """
     text = " ".join([passage.text, *passage.heading_path])
     wanted = set(query.exact_terms)
-    held = wanted & {*map(id_key, find_ids(text)), *words(text)} if wanted else set()
+    matched = wanted & {*map(id_key, find_ids(text)), *words(text)} if wanted else set()
     is_unlikely = all(document.doc_id != passage.doc_id for document in query.likely)
     return (
-        EXACT_BONUS * len(held) / max(1, len(wanted))
+        EXACT_BONUS * len(matched) / max(1, len(wanted))
         - NOT_EVIDENCE_PENALTY * (passage.matter != "body")
         - UNLIKELY_PENALTY[query.firm] * is_unlikely
-        - RUNNER_UP_PENALTY * (not is_unlikely and all(one.doc_id != passage.doc_id for one in query.favourites))
+        - RUNNER_UP_PENALTY
+        * (not is_unlikely and all(document.doc_id != passage.doc_id for document in query.favourites))
     )
 
 
-def evidence_first(answer: Answer, found: list[Scored], query: Query, kit: Toolkit) -> list[Scored]:
-    """The passages that the answer cites, then the rest. An agent reads beyond what was retrieved."""
-    cited = [
-        chunk_id for chunk_id, _ in Counter(one.chunk_id for one in answer.citations if one.chunk_id).most_common()
+def evidence_first(answer: Answer, retrieved: list[Scored], query: Query, kit: Toolkit) -> list[Scored]:
+    """Return the passages that the answer cites, most cited first, and then the rest of those retrieved.
+
+    An agent reads beyond what was retrieved, so cited passages that are missing are scored and added.
+    """
+    cited_ids = [
+        chunk_id
+        for chunk_id, _ in Counter(
+            citation.chunk_id for citation in answer.citations if citation.chunk_id
+        ).most_common()
     ]
-    by_id = {one.passage.chunk_id: one for one in found}
+    by_id = {scored.passage.chunk_id: scored for scored in retrieved}
     by_id |= {
-        one.passage.chunk_id: one for one in _scored(query, [one for one in cited[:CONTEXTS] if one not in by_id], kit)
+        chunk_id.passage.chunk_id: chunk_id
+        for chunk_id in _score_chunks(query, [scored for scored in cited_ids[:CONTEXTS] if scored not in by_id], kit)
     }
-    return [by_id[chunk_id] for chunk_id in dict.fromkeys([*cited[:CONTEXTS], *by_id])]
+    return [by_id[chunk_id] for chunk_id in dict.fromkeys([*cited_ids[:CONTEXTS], *by_id])]

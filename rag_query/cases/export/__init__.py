@@ -1,1 +1,1 @@
-"""A comparison of cases as a file to send."""
+"""Writes a comparison of cases as a file to send."""

@@ -1,4 +1,4 @@
-"""A comparison as a Word document and as a workbook."""
+"""Writes a comparison as a Word document or an Excel workbook."""
 
 import io
 from datetime import UTC, datetime
@@ -17,16 +17,19 @@ from rag_query.cases.export.sheet import LEGEND, TITLE, printable, sheet_of, sou
 from rag_query.cases.findings import KIND_NAMES
 
 PAGE_CM, MARGIN_CM = (29.7, 21.0), 1.8
-MAX_CELL_CHARACTERS = 32_767  # Excel's
-_ADVICE = KIND_NAMES["recommendation"]
+MAX_CELL_CHARACTERS = 32_767  # Excel's limit
+_RECOMMENDATIONS = KIND_NAMES["recommendation"]
 
 
-def _share(column: str) -> float:
-    return {KIND_NAMES["cause"]: 2.6, _ADVICE: 4.0, KIND_NAMES["service_life"]: 0.8, "Case": 1.3}.get(column, 1.1)
+def _relative_width(column: str) -> float:
+    """Return the relative width of the column with this name."""
+    return {KIND_NAMES["cause"]: 2.6, _RECOMMENDATIONS: 4.0, KIND_NAMES["service_life"]: 0.8, "Case": 1.3}.get(
+        column, 1.1
+    )
 
 
 def to_docx(comparison: Comparison) -> bytes:
-    """Recommendations run to pages, so they follow the grid."""
+    """Return the comparison as a Word document. Recommendations can run to pages, so they come after the grid."""
     sheet, document = sheet_of(comparison), docx.Document()
     properties, page = document.core_properties, document.sections[0]
     properties.title, properties.author, properties.comments = TITLE, "", ""
@@ -37,69 +40,76 @@ def to_docx(comparison: Comparison) -> bytes:
     normal.font.name, normal.font.size, normal.paragraph_format.space_after = "Calibri", Pt(9.5), Pt(4)
     document.add_heading(TITLE, 0)
     document.add_paragraph(LEGEND)
-    advice = sheet.header.index(_ADVICE)
+    recommendations_column = sheet.header.index(_RECOMMENDATIONS)
     rows = [[[name] for name in sheet.header], *sheet.rows]
-    _add_grid(document, [row[:advice] + row[advice + 1 :] for row in rows])
-    document.add_heading(_ADVICE, 1)
+    _add_grid(document, [row[:recommendations_column] + row[recommendations_column + 1 :] for row in rows])
+    document.add_heading(_RECOMMENDATIONS, 1)
     for row in sheet.rows:
         document.add_heading(", ".join(row[0][:2]), 2)
-        for line in row[advice]:
+        for line in row[recommendations_column]:
             document.add_paragraph(line, "List Bullet")
-    sources = [f"[{number}] {source_line(one)}" for number, one in enumerate(sheet.sources, start=1)]
+    sources = [f"[{number}] {source_line(citation)}" for number, citation in enumerate(sheet.sources, start=1)]
     for heading, lines in (("Notes", sheet.notes), ("Sources", sources)):
         if lines:
             document.add_heading(heading, 1)
         for line in lines:
             document.add_paragraph(line)
-    document.save(saved := io.BytesIO())
-    return saved.getvalue()
+    document.save(buffer := io.BytesIO())
+    return buffer.getvalue()
 
 
 def _add_grid(document: Any, rows: list[list[list[str]]]) -> None:
-    shares = [_share(cell[0]) for cell in rows[0]]
+    """Add the rows to the document as a table, with the header row and each case's name in bold."""
+    shares = [_relative_width(cell[0]) for cell in rows[0]]
     widths = [Cm((PAGE_CM[0] - 2 * MARGIN_CM) * share / sum(shares)) for share in shares]
     table = document.add_table(0, len(shares), "Light List Accent 1")
     table.autofit = False
     for column, width in zip(table.columns, widths, strict=True):
         column.width = width
-    for number, cells in enumerate(rows):
+    for row_number, cells in enumerate(rows):
         row = table.add_row()
         # python-docx has no property for a row that stays on one page, or for one that repeats on each.
-        row._tr.get_or_add_trPr().extend(OxmlElement(tag) for tag in ("w:cantSplit", "w:tblHeader")[: 2 - bool(number)])
-        for place, (cell, lines) in enumerate(zip(row.cells, cells, strict=True)):
-            for count, line in enumerate(lines):
-                paragraph = cell.add_paragraph() if count else cell.paragraphs[0]
-                paragraph.add_run(line).bold = not number or not (place or count)
+        row._tr.get_or_add_trPr().extend(
+            OxmlElement(tag) for tag in ("w:cantSplit", "w:tblHeader")[: 2 - bool(row_number)]
+        )
+        for column_number, (cell, lines) in enumerate(zip(row.cells, cells, strict=True)):
+            for line_number, line in enumerate(lines):
+                paragraph = cell.add_paragraph() if line_number else cell.paragraphs[0]
+                paragraph.add_run(line).bold = not row_number or not (column_number or line_number)
 
 
 def to_xlsx(comparison: Comparison) -> bytes:
+    """Return the comparison as an Excel workbook, with sheets for the grid, the sources and the notes."""
     sheet, book = sheet_of(comparison), openpyxl.Workbook()
     book.remove(book.active)
     book.properties.creator, book.properties.title = None, TITLE
     grid = [sheet.header, *(["\n".join(cell) for cell in row] for row in sheet.rows)]
-    _add_sheet(book, "Comparison", grid, [24 * _share(name) for name in sheet.header])
+    _add_sheet(book, "Comparison", grid, [24 * _relative_width(name) for name in sheet.header])
     sources = [
-        [number, printable(one.file), one.page, printable(one.locator), printable(one.quote)]
-        for number, one in enumerate(sheet.sources, start=1)
+        [number, printable(citation.file), citation.page, printable(citation.locator), printable(citation.quote)]
+        for number, citation in enumerate(sheet.sources, start=1)
     ]
     _add_sheet(book, "Sources", [["Number", "File", "Page", "Section", "Quote"], *sources], [9, 34, 7, 34, 100])
     _add_sheet(book, "Notes", [[note] for note in ("Notes", LEGEND, *sheet.notes)], [140])
-    book.save(saved := io.BytesIO())
-    return saved.getvalue()
+    book.save(buffer := io.BytesIO())
+    return buffer.getvalue()
 
 
 def _add_sheet(book: Any, name: str, rows: list[list[Any]], widths: list[float]) -> None:
+    """Add a worksheet with these rows and column widths. The first row is its header."""
     sheet = book.create_sheet(name)
-    for number, row in enumerate(rows, start=1):
-        for place, value in enumerate(row, start=1):
-            cell = sheet.cell(number, place, value[:MAX_CELL_CHARACTERS] if isinstance(value, str) else value)
+    for row_number, row in enumerate(rows, start=1):
+        for column_number, value in enumerate(row, start=1):
+            cell = sheet.cell(
+                row_number, column_number, value[:MAX_CELL_CHARACTERS] if isinstance(value, str) else value
+            )
             cell.alignment = Alignment(wrap_text=True, vertical="top")
             if isinstance(value, str):
-                cell.data_type = "s"  # or a report's "=..." would be a formula
-            if number == 1:
+                cell.data_type = "s"  # otherwise a report's "=..." would be a formula
+            if row_number == 1:
                 cell.font, cell.fill = Font(bold=True, color="FFFFFF"), PatternFill("solid", fgColor="1D5C8F")
-    for place, width in enumerate(widths, start=1):
-        sheet.column_dimensions[get_column_letter(place)].width = width
+    for column_number, width in enumerate(widths, start=1):
+        sheet.column_dimensions[get_column_letter(column_number)].width = width
     sheet.freeze_panes, sheet.print_title_rows = "B2", "1:1"
     sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0
     sheet.sheet_properties.pageSetUpPr = openpyxl.worksheet.properties.PageSetupProperties(fitToPage=True)

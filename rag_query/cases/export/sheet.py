@@ -1,4 +1,4 @@
-"""A comparison as a file to send: a grid whose cells carry numbers, and the sources that those numbers stand for."""
+"""Lays a comparison out for export: a grid whose cells carry source numbers, and the list of those sources."""
 
 import re
 from dataclasses import dataclass, field
@@ -15,7 +15,7 @@ _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]
 
 @dataclass
 class Sheet:
-    """Each cell is a list of lines."""
+    """A comparison laid out as text, with its sources and notes. Each cell is a list of lines."""
 
     header: list[str]
     rows: list[list[list[str]]] = field(default_factory=list)
@@ -24,29 +24,35 @@ class Sheet:
 
 
 def sheet_of(comparison: Comparison) -> Sheet:
+    """Return the comparison as a sheet, with each distinct citation numbered once."""
     sheet = Sheet(["Case", *map(printable, comparison.columns)])
 
-    def line(finding: Finding) -> str:
-        sheet.sources += [one for one in dict.fromkeys(finding.citations) if one not in sheet.sources]
+    def finding_line(finding: Finding) -> str:
+        sheet.sources += [citation for citation in dict.fromkeys(finding.citations) if citation not in sheet.sources]
         sheet.notes += [printable(note) for note in finding.notes if printable(note) not in sheet.notes]
-        marks = "".join(f"[{sheet.sources.index(one) + 1}]" for one in dict.fromkeys(finding.citations))
+        marks = "".join(f"[{sheet.sources.index(citation) + 1}]" for citation in dict.fromkeys(finding.citations))
         return printable(" ".join(filter(None, [finding.text, marks, "(see the notes)" * bool(finding.notes)])))
 
     for case in comparison.cases:
-        cells = [[line(one) for one in case.cells[column]] or [NOT_FOUND] for column in comparison.columns]
+        cells = [
+            [finding_line(finding) for finding in case.cells[column]] or [NOT_FOUND] for column in comparison.columns
+        ]
         sheet.rows.append([_heading(case), *cells])
         sheet.notes += [printable(note) for note in case.notes if printable(note) not in sheet.notes]
     return sheet
 
 
 def printable(text: str) -> str:
+    """Return the text without the characters that XML does not allow."""
     return _NOT_IN_XML.sub("", text)
 
 
 def _heading(case: Compared) -> list[str]:
+    """Return the lines of a row's first cell: the case, file, client and incident date."""
     facts = [case.case, case.file, case.client_id, case.incident_date]
     return [printable(str(fact)) for fact in dict.fromkeys(facts) if fact]
 
 
 def source_line(citation: Citation) -> str:
+    """Return the citation as one line: its place and its quote."""
     return printable(f"{place_of(citation)}: “{' '.join(citation.quote.split())}”")
