@@ -4,26 +4,31 @@ from datetime import datetime
 
 from rag_store.records import Document, Event
 
-UNREAD = "it has not been read yet; ingest it again"  # a reason that is no event, since the work is still to come
+UNREAD = "it has not been read yet; ingest it again"  # gets no history event: the work is still to come
 
 
-def extended(history: list[Event], before: list[Document], after: list[Document], now: datetime) -> list[Event]:
-    """A renamed document keeps its history, and one that is gone takes its history with it."""
-    earlier = {document.doc_id: document for document in before}
+def extend_history(history: list[Event], before: list[Document], after: list[Document], now: datetime) -> list[Event]:
+    """Return the history with a new event for each document that changed between `before` and `after`.
+
+    A renamed document keeps its history. The history of a document that is gone is dropped.
+    """
+    before_by_id = {document.doc_id: document for document in before}
     current = {document.doc_id: document for document in after if document.status != "removed"}
-    gone = {one.sha256: one for one in before if one.sha256 and one.doc_id not in current}
+    gone_by_hash = {
+        document.sha256: document for document in before if document.sha256 and document.doc_id not in current
+    }
     renames = {
-        gone.pop(one.sha256).doc_id: one.doc_id
-        for one in current.values()
-        if one.doc_id not in earlier and one.sha256 in gone
+        gone_by_hash.pop(document.sha256).doc_id: document.doc_id
+        for document in current.values()
+        if document.doc_id not in before_by_id and document.sha256 in gone_by_hash
     }
     events = [event.model_copy(update={"doc_id": renames.get(event.doc_id, event.doc_id)}) for event in history]
     events = [event for event in events if event.doc_id in current]
-    last = {event.doc_id: event for event in events}
-    answered = {event.doc_id for event in events if event.version}
+    last_events = {event.doc_id: event for event in events}
+    ids_with_version = {event.doc_id for event in events if event.version}
     for document in current.values():
-        event = _event(document, now, has_answered=document.doc_id in answered)
-        if (previous := last.get(document.doc_id)) and _outcome(previous) == _outcome(event):
+        event = _event_for(document, now, had_version=document.doc_id in ids_with_version)
+        if (previous := last_events.get(document.doc_id)) and _outcome(previous) == _outcome(event):
             events += [event.model_copy(update={"change": "renamed"})] if previous.file != document.file else []
         elif document.reason != UNREAD:
             events.append(event)
@@ -31,9 +36,10 @@ def extended(history: list[Event], before: list[Document], after: list[Document]
 
 
 def _outcome(event: Event) -> tuple[str | None, str | None, bool]:
+    """Return the parts of an event that tell whether the document changed: version, hash and success."""
     return event.version, event.sha256, event.reason is None
 
 
-def _event(document: Document, now: datetime, *, has_answered: bool) -> Event:
-    change = ("updated" if has_answered else "added") if document.status == "indexed" else document.status
+def _event_for(document: Document, now: datetime, *, had_version: bool) -> Event:
+    change = ("updated" if had_version else "added") if document.status == "indexed" else document.status
     return Event(committed=now, change=change, **document.model_dump(include=set(Event.model_fields)))

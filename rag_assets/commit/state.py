@@ -5,10 +5,10 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from rag_assets.commit.corrections.anchoring import anchored, corrected_fields
-from rag_assets.commit.corrections.applying import applied
+from rag_assets.commit.corrections.anchoring import anchor_corrections, corrected_fields
+from rag_assets.commit.corrections.applying import apply_corrections
 from rag_assets.commit.corrections.store import load_corrections, store_corrections
-from rag_assets.commit.history import extended
+from rag_assets.commit.history import extend_history
 from rag_assets.pipeline.metadata.cases import with_cases
 from rag_store.catalog.reader import Catalog
 from rag_store.catalog.writer import write_catalog
@@ -18,7 +18,10 @@ from rag_store.workspace import FORMAT_VERSION, Workspace
 
 
 class LibraryState(BaseModel):
-    """`documents` includes those that the user removed, for as long as their files stay the same."""
+    """The library's documents, source folders and corrections.
+
+    `documents` includes those that the user removed, for as long as their files stay the same.
+    """
 
     documents: dict[str, Document] = {}
     roots: list[Root] = []
@@ -27,6 +30,7 @@ class LibraryState(BaseModel):
 
     @classmethod
     def committed(cls, workspace: Workspace) -> "LibraryState":
+        """Return the state of the last commit. Before the first commit it has no documents."""
         if not workspace.catalog.exists():
             return cls(corrections=load_corrections(workspace))
         with Catalog(workspace) as catalog:
@@ -38,28 +42,31 @@ class LibraryState(BaseModel):
 
     @classmethod
     def staged(cls, workspace: Workspace) -> "LibraryState":
-        return cls.model_validate_json(_staging(workspace).read_bytes())
+        """Return the state that `stage` last wrote."""
+        return cls.model_validate_json(_staging_path(workspace).read_bytes())
 
     def stage(self, workspace: Workspace) -> None:
-        """Hands this state to the catalog asset. Until that commits it, the file means nothing."""
-        write_file(_staging(workspace), self.model_dump_json())
+        """Write this state to a file for the catalog asset. The file has no effect until that asset commits it."""
+        write_file(_staging_path(workspace), self.model_dump_json())
 
     def settled(self) -> "LibraryState":
-        """As it will read back once committed."""
+        """Return this state as it will read back once committed: sorted, with cases set and unused roots dropped."""
         ordered = sorted(self.documents.values(), key=lambda document: (document.file, document.root))
-        corrections = anchored(self.corrections, ordered)
-        documents = with_cases([one for one in ordered if one.status != "removed"], corrected_fields(corrections))
+        corrections = anchor_corrections(self.corrections, ordered)
+        documents = with_cases(
+            [document for document in ordered if document.status != "removed"], corrected_fields(corrections)
+        )
         documents += [document for document in ordered if document.status == "removed"]
         roots = [root for root in self.roots if root.whole or any(document.root == root.name for document in documents)]
         return LibraryState(
-            documents={one.doc_id: one for one in documents},
+            documents={document.doc_id: document for document in documents},
             roots=sorted(roots, key=lambda root: root.name),
             corrections=corrections,
         )
 
     @property
     def entries(self) -> dict[str, int]:
-        """How many index entries each live version has."""
+        """The number of index entries of each live version."""
         return {document.version: document.entries for document in self.documents.values() if document.version}
 
 
@@ -69,6 +76,7 @@ def source_of(document: Document, roots: list[Root]) -> Path:
 
 
 def commit(workspace: Workspace, state: LibraryState) -> list[Document]:
+    """Write the state as the new catalog, with corrections and history. Return the documents that are not removed."""
     settled = state.settled()
     documents = list(settled.documents.values())
     before, history, now = [], [], datetime.now(UTC)
@@ -76,11 +84,11 @@ def commit(workspace: Workspace, state: LibraryState) -> list[Document]:
         with Catalog(workspace) as catalog:
             before, history = catalog.documents, catalog.history()
     store_corrections(workspace, settled.corrections)
-    corrected = applied(settled.corrections, documents, workspace)
-    write_catalog(workspace, documents, settled.roots, extended(history, before, documents, now), now, corrected)
-    _staging(workspace).unlink(missing_ok=True)
+    corrected = apply_corrections(settled.corrections, documents, workspace)
+    write_catalog(workspace, documents, settled.roots, extend_history(history, before, documents, now), now, corrected)
+    _staging_path(workspace).unlink(missing_ok=True)
     return [document for document in documents if document.status != "removed"]
 
 
-def _staging(workspace: Workspace) -> Path:
+def _staging_path(workspace: Workspace) -> Path:
     return workspace.home / "staged.json"

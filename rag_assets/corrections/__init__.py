@@ -1,1 +1,1 @@
-"""What users put right: kept apart from all that is derived, and laid over it at each commit."""
+"""Users' corrections, which are kept apart from all derived data and applied to it at each commit."""

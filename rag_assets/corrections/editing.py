@@ -5,7 +5,7 @@ from pathlib import Path
 
 from rag_assets.commit.corrections.applying import SOURCE_CHANGED
 from rag_assets.commit.state import LibraryState, commit
-from rag_assets.corrections.drafting import Change, drafted
+from rag_assets.corrections.drafting import Change, draft_correction
 from rag_store.catalog.reader import Catalog, EmptyWorkspace
 from rag_store.errors import UsageError
 from rag_store.records import Correction
@@ -13,54 +13,73 @@ from rag_store.workspace import Workspace
 
 
 def correct(change: Change, home: str | Path | None = None) -> Correction:
-    """It takes the place of an earlier correction of the same thing."""
+    """Store the change as a correction and return it. It replaces an earlier correction of the same thing."""
 
     def edit(state: LibraryState, workspace: Workspace, current: list[Correction]) -> Correction:
         documents = [document for document in state.documents.values() if document.status != "removed"]
-        new = drafted(change, 1 + max((one.correction for one in state.corrections), default=0), documents, workspace)
-        replaced = {one.correction for one in current if _target(one) == _target(new)}
-        state.corrections = [*(one for one in state.corrections if one.correction not in replaced), new]
+        new = draft_correction(
+            change,
+            1 + max((correction.correction for correction in state.corrections), default=0),
+            documents,
+            workspace,
+        )
+        replaced = {correction.correction for correction in current if _target(correction) == _target(new)}
+        state.corrections = [
+            *(correction for correction in state.corrections if correction.correction not in replaced),
+            new,
+        ]
         return new
 
-    return _committed(edit, home)
+    return _edit_and_commit(edit, home)
 
 
 def undo(number: int, home: str | Path | None = None) -> Correction:
+    """Delete the correction with this number and return it."""
+
     def edit(state: LibraryState, _: Workspace, __: list[Correction]) -> Correction:
-        state.corrections.remove(undone := _numbered(number, state.corrections))
+        state.corrections.remove(undone := _find_by_number(number, state.corrections))
         return undone
 
-    return _committed(edit, home)
+    return _edit_and_commit(edit, home)
 
 
 def confirm(number: int, home: str | Path | None = None) -> Correction:
-    """Says that it holds for the file as it is now, which takes its flag away."""
+    """Record that a correction holds for the file as it is now, which clears its review flag, and return it."""
 
     def edit(state: LibraryState, _: Workspace, current: list[Correction]) -> Correction:
-        if (review := _numbered(number, current).review) not in (None, SOURCE_CHANGED):
+        if (review := _find_by_number(number, current).review) not in (None, SOURCE_CHANGED):
             raise UsageError(f"Correction {number} is not in use: {review}. Undo it, or correct the new value.")
-        old = _numbered(number, state.corrections)
+        old = _find_by_number(number, state.corrections)
         confirmed = old.model_copy(update={"sha256": old.last_sha256})
         state.corrections[state.corrections.index(old)] = confirmed
         return confirmed
 
-    return _committed(edit, home)
+    return _edit_and_commit(edit, home)
 
 
-def _target(one: Correction) -> tuple[object, ...]:
-    return one.doc_id, one.field, one.table_ordinal, one.row, one.col, one.field == "mode" and one.value
+def _target(correction: Correction) -> tuple[object, ...]:
+    """Return a key that is equal for two corrections of the same thing."""
+    return (
+        correction.doc_id,
+        correction.field,
+        correction.table_ordinal,
+        correction.row,
+        correction.col,
+        correction.field == "mode" and correction.value,
+    )
 
 
-def _numbered(number: int, corrections: list[Correction]) -> Correction:
+def _find_by_number(number: int, corrections: list[Correction]) -> Correction:
     for correction in corrections:
         if correction.correction == number:
             return correction
     raise UsageError(f"There is no correction {number}; see `faultbook correct --list`.")
 
 
-def _committed(
+def _edit_and_commit(
     edit: Callable[[LibraryState, Workspace, list[Correction]], Correction], home: str | Path | None
 ) -> Correction:
+    """Run `edit` on the library's state under the writer's lock, commit it, and return what `edit` returned."""
     workspace = Workspace.open(home)
     if not workspace.catalog.exists():
         raise EmptyWorkspace(workspace)
@@ -68,7 +87,7 @@ def _committed(
         state = LibraryState.committed(workspace)
         with Catalog(workspace) as catalog:
             correction = edit(state, workspace, catalog.corrections)
-        # With the mark there, a crash between the two files is made good by the next batch.
+        # After a crash between writing corrections.json and the catalog, the mark makes the next batch commit.
         mark = workspace.unfinished_mark
         was_marked = mark.exists()
         mark.touch()

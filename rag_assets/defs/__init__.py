@@ -1,4 +1,4 @@
-"""Thin Dagster assets, checks, jobs and resources over the plain functions in rag_assets.stages."""
+"""Thin Dagster assets, checks, jobs and resources over the plain functions in rag_assets.pipeline.stages."""
 
 import warnings
 

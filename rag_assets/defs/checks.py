@@ -1,4 +1,4 @@
-"""The per-document asset checks, and our check records as Dagster's results and back."""
+"""The per-document asset checks, and conversion between our check records and Dagster's results."""
 
 import errno
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from typing import Any
 
 import dagster as dg
 
-from rag_assets.pipeline.stages import Done
+from rag_assets.pipeline.stages import StageResult
 from rag_store.errors import FaultbookError, IndexUnavailable
 from rag_store.records import Check
 
@@ -32,16 +32,19 @@ _CHECKS = {
 }
 
 
-def specs_for(asset: str) -> list[dg.AssetCheckSpec]:
-    """All are declared blocking; a result blocks only if its severity is ERROR."""
+def check_specs_for(asset: str) -> list[dg.AssetCheckSpec]:
+    """Return an asset's check specs. All are declared blocking, but a result blocks only if its severity is ERROR."""
     return [
         dg.AssetCheckSpec(name, asset=asset, description=description, blocking=True, partitions_def=DOCUMENTS)
         for name, description in _CHECKS.get(asset, {}).items()
     ]
 
 
-def to_result(done: Done, version: str, lineage: dict[str, Any]) -> dg.MaterializeResult[Any]:
-    results = [
+def to_materialize_result(
+    stage_result: StageResult, version: str, lineage: dict[str, Any]
+) -> dg.MaterializeResult[Any]:
+    """Return a stage's result as Dagster's, with its checks, and with the version and lineage as metadata."""
+    check_results = [
         dg.AssetCheckResult(
             check_name=check.name,
             passed=check.passed,
@@ -49,16 +52,17 @@ def to_result(done: Done, version: str, lineage: dict[str, Any]) -> dg.Materiali
             description=check.detail,
             metadata={"pages": dg.MetadataValue.json(check.pages), "value": check.value},
         )
-        for check in done.checks
+        for check in stage_result.checks
     ]
     return dg.MaterializeResult(
-        metadata={"version": version, **done.facts, **lineage},
-        check_results=results,
+        metadata={"version": version, **stage_result.facts, **lineage},
+        check_results=check_results,
         data_version=dg.DataVersion(version),
     )
 
 
-def from_evaluation(evaluation: dg.AssetCheckEvaluation) -> Check:
+def check_from_evaluation(evaluation: dg.AssetCheckEvaluation) -> Check:
+    """Return Dagster's evaluation of an asset check as our check record."""
     return Check(
         name=evaluation.check_name,
         passed=evaluation.passed,
@@ -69,12 +73,15 @@ def from_evaluation(evaluation: dg.AssetCheckEvaluation) -> Check:
 
 
 @contextmanager
-def explained() -> Iterator[None]:
-    """Gives an expected failure its plain cause, in Dagster's UI and for the batch."""
+def expected_errors_as_failures() -> Iterator[None]:
+    """Raise an expected error as a `dg.Failure`, so that Dagster's UI and the batch show its plain cause.
+
+    The metadata `stops_batch` is true for a full disk or an unavailable index.
+    """
     try:
         yield
     except (FaultbookError, OSError) as error:
-        is_no_room = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+        is_disk_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
         raise dg.Failure(
-            str(error), metadata={"stops_batch": is_no_room or isinstance(error, IndexUnavailable)}
+            str(error), metadata={"stops_batch": is_disk_full or isinstance(error, IndexUnavailable)}
         ) from error

@@ -69,7 +69,10 @@ def launch_on_celery(
     run_config: dict[str, Any],
     tags: dict[str, str],
 ) -> str:
-    """Create a run of a reconstructable job, hand it to a launcher that is not the instance's own, and return its Celery task id."""
+    """Create a run of a reconstructable job, launch it, and return its Celery task id.
+
+    The launcher is not the instance's own.
+    """
     from dagster._core.launcher import LaunchRunContext
     from dagster_celery.tags import DAGSTER_CELERY_TASK_ID_TAG
 
@@ -100,13 +103,15 @@ def quick_event_log(instance: dg.DagsterInstance, run_id: str) -> Iterator[None]
         if path_for_shard := getattr(instance.event_log_storage, "path_for_shard", None):
             # Dagster connects anew for each event, and SQLite writes its journal back when the last connection closes.
             for shard in ("index", run_id):
-                idle = stack.enter_context(closing(sqlite3.connect(path_for_shard(shard), timeout=BUSY_SECONDS)))
-                idle.executescript("PRAGMA journal_mode = WAL; SELECT * FROM sqlite_master")
-            event.listen(Engine, "connect", _without_waiting)
-            stack.callback(event.remove, Engine, "connect", _without_waiting)
+                idle_connection = stack.enter_context(
+                    closing(sqlite3.connect(path_for_shard(shard), timeout=BUSY_SECONDS))
+                )
+                idle_connection.executescript("PRAGMA journal_mode = WAL; SELECT * FROM sqlite_master")
+            event.listen(Engine, "connect", _relax_disk_sync)
+            stack.callback(event.remove, Engine, "connect", _relax_disk_sync)
         yield
 
 
-def _without_waiting(connection: Any, _: Any) -> None:
+def _relax_disk_sync(connection: Any, _: Any) -> None:
     if isinstance(connection, sqlite3.Connection):
         connection.execute("PRAGMA synchronous = NORMAL")

@@ -8,7 +8,7 @@ from typing import Any
 import dagster as dg
 
 from rag_assets.defs import heartbeat
-from rag_assets.defs.checks import DOCUMENTS, explained, specs_for, to_result
+from rag_assets.defs.checks import DOCUMENTS, check_specs_for, expected_errors_as_failures, to_materialize_result
 from rag_assets.defs.resources import DocumentResource, RunInput, WorkspaceResource, look_up_input
 from rag_assets.pipeline import stages
 from rag_assets.pipeline.lineage import origin_of, record_stage
@@ -23,11 +23,11 @@ from rag_store.workspace.versions import VersionFiles
 GROUP = "documents"
 FIRST_STAGE, LAST_STAGE = "source_file", "indexed_chunks"
 
-Stage = Callable[[VersionFiles, RunInput], stages.Done]
+Stage = Callable[[VersionFiles, RunInput], stages.StageResult]
 
 
 def document_asset(*deps: str) -> Callable[[Stage], dg.AssetsDefinition]:
-    """Makes a stage an asset with a partition for each document, and with the checks listed for its name."""
+    """Return a decorator that makes a stage an asset, with a partition for each document and the stage's checks."""
 
     def define(stage: Stage) -> dg.AssetsDefinition:
         @dg.asset(
@@ -35,7 +35,7 @@ def document_asset(*deps: str) -> Callable[[Stage], dg.AssetsDefinition]:
             description=stage.__doc__,
             deps=deps,
             partitions_def=DOCUMENTS,
-            check_specs=specs_for(stage.__name__),
+            check_specs=check_specs_for(stage.__name__),
             group_name=GROUP,
             code_version=code_version(stage.__name__),
         )
@@ -43,18 +43,17 @@ def document_asset(*deps: str) -> Callable[[Stage], dg.AssetsDefinition]:
             context: dg.AssetExecutionContext, workspace: WorkspaceResource, document: DocumentResource
         ) -> dg.MaterializeResult:  # type: ignore[type-arg]  # Dagster knows only the bare name
             heartbeat.beat()
-            with explained():
-                opened = workspace.open()
-                if given := document.given_input():
-                    _require_same_recipe(document, opened)
-                    return _materialise(stage, context, opened, given)
-                with opened.writing():
-                    found = look_up_input(opened, context.partition_key, is_first_stage=not deps)
-                    result = _materialise(stage, context, opened, found)
-                    if (
-                        stage.__name__ == LAST_STAGE
-                    ):  # the sensor launches a batch, which finds the work done and commits it
-                        write_file(opened.uncommitted / context.partition_key, "")
+            with expected_errors_as_failures():
+                open_workspace = workspace.open()
+                if batch_input := document.given_input():
+                    _require_same_recipe(document, open_workspace)
+                    return _materialise(stage, context, open_workspace, batch_input)
+                with open_workspace.writing():
+                    run_input = look_up_input(open_workspace, context.partition_key, is_first_stage=not deps)
+                    result = _materialise(stage, context, open_workspace, run_input)
+                    if stage.__name__ == LAST_STAGE:
+                        # This mark makes the sensor launch a batch, which finds the work done and commits it.
+                        write_file(open_workspace.uncommitted / context.partition_key, "")
                     return result
 
         return asset
@@ -70,54 +69,55 @@ def _require_same_recipe(document: DocumentResource, workspace: Workspace) -> No
 def _materialise(
     stage: Stage, context: dg.AssetExecutionContext, workspace: Workspace, document: RunInput
 ) -> dg.MaterializeResult[Any]:
+    """Run a stage, record its lineage, and return the result for Dagster."""
     files, started = VersionFiles(workspace, document.version), datetime.now(UTC)
-    done = stage(files, document)
-    lineage = record_stage(files, stage.__name__, done, started, context.run.run_id)
+    stage_result = stage(files, document)
+    lineage = record_stage(files, stage.__name__, stage_result, started, context.run.run_id)
     if stage.__name__ == FIRST_STAGE:
         lineage |= origin_of(workspace, context.partition_key, document.source)
-    return to_result(done, files.version, lineage)
+    return to_materialize_result(stage_result, files.version, lineage)
 
 
 @document_asset()
-def source_file(files: VersionFiles, document: RunInput) -> stages.Done:
+def source_file(files: VersionFiles, document: RunInput) -> stages.StageResult:
     """One report's bytes, copied into the workspace."""
     return stages.store_source(files, document.source, document.sha256)
 
 
 @document_asset("source_file")
-def parsed_document(files: VersionFiles, document: RunInput) -> stages.Done:
+def parsed_document(files: VersionFiles, document: RunInput) -> stages.StageResult:
     """One report's headings, paragraphs, grids and figures, in reading order."""
     options = ReadOptions(files.workspace.settings, document.skip_pages, heartbeat.beat)
     return stages.parse(files, options, strict=document.strict)
 
 
 @document_asset("parsed_document")
-def tables(files: VersionFiles, _: RunInput) -> stages.Done:
+def tables(files: VersionFiles, _: RunInput) -> stages.StageResult:
     """One row for each table, with its CSV and Markdown, and one for each cell, with its number and unit."""
     return stages.extract_tables(files)
 
 
 @document_asset("parsed_document")
-def figures(files: VersionFiles, _: RunInput) -> stages.Done:
+def figures(files: VersionFiles, _: RunInput) -> stages.StageResult:
     """One row for each figure, with its caption, the sentences that refer to it and a PNG."""
     return stages.extract_figures(files, heartbeat.beat)
 
 
 @document_asset("tables", "figures")
-def chunks(files: VersionFiles, _: RunInput) -> stages.Done:
+def chunks(files: VersionFiles, _: RunInput) -> stages.StageResult:
     """One row for each passage, with its anchors, summary and metadata."""
     return stages.cut_chunks(files)
 
 
 @document_asset("chunks")
-def case_facts(files: VersionFiles, _: RunInput) -> stages.Done:
+def case_facts(files: VersionFiles, _: RunInput) -> stages.StageResult:
     """One row for each finding: the component, a mode, a cause, the service life or a recommendation, with its quote."""
     return stages.find_facts(files)
 
 
-# After the facts too, so that a version with entries is a whole one.
+# This also depends on the facts, so that a version with index entries is complete.
 @document_asset("chunks", "case_facts")
-def indexed_chunks(files: VersionFiles, _: RunInput) -> stages.Done:
+def indexed_chunks(files: VersionFiles, _: RunInput) -> stages.StageResult:
     """One index entry for each window of each chunk. Nobody sees them until the catalog names their version."""
     with closing(open_index(files.workspace)) as index:
         return stages.index_chunks(files, index, heartbeat.beat)

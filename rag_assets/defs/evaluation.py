@@ -4,7 +4,7 @@ from pathlib import Path
 
 import dagster as dg
 
-from rag_assets.defs.checks import explained
+from rag_assets.defs.checks import expected_errors_as_failures
 from rag_assets.defs.orphans import alive
 from rag_assets.defs.resources import WorkspaceResource
 from rag_query.library import Library
@@ -13,7 +13,9 @@ from rag_store.workspace.evaluations import TARGETS, Score
 
 
 class EvaluationConfig(dg.Config):
-    file: str | None = None  # else the setting questions_file
+    """The options of an evaluation run."""
+
+    file: str | None = None  # the question file; by default, the setting questions_file
 
 
 @dg.asset(
@@ -28,25 +30,29 @@ def evaluation(
     context: dg.AssetExecutionContext, config: EvaluationConfig, workspace: WorkspaceResource
 ) -> dg.MaterializeResult:  # type: ignore[type-arg]  # Dagster knows only the bare name
     """One score for each measure of the answers to a question file, kept in the folder evaluations."""
-    with explained(), Library(workspace.open().home) as library, alive(library.workspace, context.run.run_id):
+    with (
+        expected_errors_as_failures(),
+        Library(workspace.open().home) as library,
+        alive(library.workspace, context.run.run_id),
+    ):
         from rag_query.evaluation.scoring import evaluate  # ragas is optional, and slow to import
 
         if not (file := config.file or library.workspace.settings.questions_file):
             raise UsageError("Name a question file in the run's config or the setting questions_file.")
         result = evaluate(library, Path(file).expanduser())
-    questions = {one.id: one.question for one in result.questions}
+    questions = {question.id: question.question for question in result.questions}
     return dg.MaterializeResult(
         metadata={
             **{score.name: score.value for score in result.scores if score.value is not None},
             "started": result.started.isoformat(),
             "methods": {score.name: score.method for score in result.scores},
-            "worst": [questions[key] for key in result.worst],
+            "worst": [questions[question_id] for question_id in result.worst],
         },
-        check_results=[_check(score) for score in result.scores if score.target],
+        check_results=[_check_result(score) for score in result.scores if score.target],
     )
 
 
-def _check(score: Score) -> dg.AssetCheckResult:
+def _check_result(score: Score) -> dg.AssetCheckResult:
     return dg.AssetCheckResult(
         check_name=score.name,
         passed=score.verdict == "met",

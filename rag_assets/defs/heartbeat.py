@@ -1,4 +1,4 @@
-"""Signs of life from a document's run to whatever supervises this process."""
+"""Progress signals from a document's run to whatever supervises this process."""
 
 from collections.abc import Callable
 
@@ -6,5 +6,6 @@ listeners: list[Callable[[int | None], None]] = []
 
 
 def beat(page: int | None = None) -> None:
+    """Tell every listener that the run is making progress, and on which page if it is reading one."""
     for listener in listeners:
         listener(page)

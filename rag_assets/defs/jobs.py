@@ -1,4 +1,4 @@
-"""The jobs that our commands run, with all that they need."""
+"""The jobs that our commands run, with their assets and resources."""
 
 import dagster as dg
 

@@ -24,14 +24,14 @@ UNFINISHED = [
 ]
 
 
-def _life_lock(workspace: Workspace, run_id: str) -> Path:
+def _run_lock_path(workspace: Workspace, run_id: str) -> Path:
     return workspace.home / "running" / run_id
 
 
 @contextmanager
 def alive(workspace: Workspace, run_id: str) -> Iterator[None]:
-    """A run that does not hold the writer's lock need be no orphan, and this lock of its own proves it."""
-    path = _life_lock(workspace, run_id)
+    """Hold a lock file for the run, which proves that it is no orphan even if it does not hold the writer's lock."""
+    path = _run_lock_path(workspace, run_id)
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(path):
@@ -41,18 +41,22 @@ def alive(workspace: Workspace, run_id: str) -> Iterator[None]:
 
 
 def close_orphans(instance: dg.DagsterInstance, workspace: Workspace) -> None:
-    """The caller holds the writer's lock and has no worker, so a batch's run that has not ended never will."""
+    """Mark as failed the unfinished runs whose process is gone.
+
+    The caller holds the writer's lock and has no worker, so a batch's run that has not ended never will.
+    """
     for record in instance.get_run_records(dg.RunsFilter(statuses=UNFINISHED)):
         run = record.dagster_run
         if BATCH_TAG in run.tags or (
             run.job_name in (RECONCILE_JOB_NAME, EVALUATION_JOB_NAME) and _is_dead(record, workspace)
         ):
             fail_run(instance, run, "The process that ran this was stopped.")
-            _life_lock(workspace, run.run_id).unlink(missing_ok=True)
+            _run_lock_path(workspace, run.run_id).unlink(missing_ok=True)
 
 
 def _is_dead(record: dg.RunRecord, workspace: Workspace) -> bool:
-    path = _life_lock(workspace, record.dagster_run.run_id)
+    """Return whether nothing holds the run's lock file. A run without one is given time to start."""
+    path = _run_lock_path(workspace, record.dagster_run.run_id)
     if not path.exists():
         return time.time() - record.update_timestamp.timestamp() > STARTING_SECONDS
     with if_free(path) as is_free:

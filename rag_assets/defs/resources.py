@@ -19,6 +19,7 @@ class WorkspaceResource(dg.ConfigurableResource["WorkspaceResource"]):
     home: str | None = None
 
     def open(self) -> Workspace:
+        """Return the workspace at `home`, or else at DAGSTER_HOME."""
         return Workspace.open(self.home or os.environ.get("DAGSTER_HOME"))
 
 

@@ -5,20 +5,20 @@ from pathlib import Path
 from typing import Literal
 
 from rag_assets.ingest.plan import plan_batch
-from rag_assets.ingest.removal import set_aside
+from rag_assets.ingest.removal import split_off_removed
 from rag_assets.ingest.report import FileResult, Report, result_of
 from rag_assets.ingest.roots import bind_roots
 from rag_assets.ingest.scan import Scan, require_paths, scan
 from rag_assets.ingest.sheets import listed_fields
 from rag_assets.ingest.sources import sources_of, with_rebuilds
-from rag_assets.ingest.writer import Progress, Writer, quietly, writer_of
+from rag_assets.ingest.writer import Progress, Writer, ignore_progress, writer_of
 from rag_assets.pipeline.versioning import recipe
 from rag_store.files.names import printable
 from rag_store.language.vocabulary import load_vocabulary
 from rag_store.records import CaseFields
 from rag_store.workspace import Workspace
 
-__all__ = ["FileResult", "Report", "ingest", "take_in"]
+__all__ = ["FileResult", "Report", "ingest", "ingest_scan"]
 
 
 def ingest(
@@ -29,42 +29,45 @@ def ingest(
     client: str | None = None,
     strict: bool = False,
     force: bool = False,
-    on_progress: Progress = quietly,
+    on_progress: Progress = ignore_progress,
 ) -> Report:
-    """Adds files, and makes each folder's documents match the folder. What failed before is tried again."""
-    workspace, named = (
+    """Add the files, make each folder's documents match the folder, and return what happened to each file.
+
+    Files that failed before are tried again.
+    """
+    workspace, given_paths = (
         Workspace.open(home, **{"strict": True} if strict else {}),
         [Path(path).expanduser() for path in paths],
     )
     load_vocabulary(workspace.settings.vocabulary_file)  # a wrong file is refused before anything is written
-    require_paths(named, workspace.home)
+    require_paths(given_paths, workspace.home)
     flags = CaseFields(case_id=(case or "").strip() or None, client_id=(client or "").strip() or None)
     with writer_of(workspace, on_progress) as writer:
-        by_name = {path.parent.resolve() / path.name for path in named}
-        return take_in(writer, scan(named, workspace.home), flags, by_name, retry=True, force=force)
+        named_files = {path.parent.resolve() / path.name for path in given_paths}
+        return ingest_scan(writer, scan(given_paths, workspace.home), flags, named_files, retry=True, force=force)
 
 
-def take_in(
+def ingest_scan(
     writer: Writer,
-    found: Scan,
+    scanned: Scan,
     flags: CaseFields,
-    by_name: Collection[Path],
+    named_files: Collection[Path],
     *,
     retry: Literal[True] | Collection[str],
     force: bool = False,
 ) -> Report:
     """Make the library match the scanned files, commit it, and return what happened to each file.
 
-    A file that was removed comes back if it is in `by_name`. A file that failed and has not changed is tried again only
-    if its doc_id is in `retry`, or if that is True.
+    A file that was removed comes back if it is in `named_files`. A file that failed and has not changed is tried again
+    only if its doc_id is in `retry`, or if that is True.
     """
     settings = writer.workspace.settings
-    state = bind_roots(writer.committed, found)
-    listed, sheet_problems = listed_fields(found, state.roots, writer.workspace)
-    sources, gone = sources_of(state, found, flags, listed, settings)
-    sources, removed = set_aside(with_rebuilds(sources, state, force=force), gone, by_name)
+    state = bind_roots(writer.committed, scanned)
+    sheet_fields, sheet_problems = listed_fields(scanned, state.roots, writer.workspace)
+    sources, gone = sources_of(state, scanned, flags, sheet_fields, settings)
+    sources, removed = split_off_removed(with_rebuilds(sources, state, force=force), gone, named_files)
     gone = [document for document in gone if document.status != "removed"]
-    recipe_id = recipe(settings)  # which also prepares the embedder: once, and not in every worker under a time limit
+    recipe_id = recipe(settings)  # also prepares the embedder once, so that no worker does so under a time limit
     plan = plan_batch(
         sources, gone, recipe_id, strict=settings.strict, retry=state.documents.keys() if retry is True else retry
     )
@@ -75,5 +78,5 @@ def take_in(
         result_of(source, state.documents[source.document.doc_id]) for source in (*sources, *removed) if source.seen
     ]
     results += [FileResult(file=document.file, doc_id=document.doc_id, change="removed") for document in gone]
-    results += [FileResult(file=printable(path), doc_id=None, change="unsupported") for path in found.unsupported]
-    return Report(results, found.problems + sheet_problems)
+    results += [FileResult(file=printable(path), doc_id=None, change="unsupported") for path in scanned.unsupported]
+    return Report(results, scanned.problems + sheet_problems)

@@ -13,36 +13,42 @@ from rag_assets.workers.messages import Outcome, Task
 from rag_store.records import CaseFields, Document, Profile
 
 STILL_ANSWERS = "; its previous version still answers"
-_OF_A_VERSION = {*Profile.model_fields, "version", "entries"}
+_VERSION_FIELDS = {*Profile.model_fields, "version", "entries"}
 
 
 @dataclass(frozen=True)
 class Job:
-    """`fallback` is the row whose version goes on answering if the task fails."""
+    """One document's task for a worker. `fallback` is the row whose version goes on answering if the task fails."""
 
     task: Task
     source: Source
     fallback: Document | None
 
-    def after(self, outcome: Outcome, profile: Profile | None) -> Document:
+    def row_after(self, outcome: Outcome, profile: Profile | None) -> Document:
+        """Return the document's row after the task: indexed, blocked by a check, or failed."""
         attempted = None if outcome.version == self.task.version else self.task.version
         document = self.source.document.model_copy(
             update={"run_id": outcome.run_id, "checks": outcome.checks, "duplicate_of": None, "attempted": attempted}
         )
         if profile:
-            made = {**dict(profile), "version": outcome.version, "entries": outcome.entries}
-            return document.model_copy(update={**made, "status": "indexed", "reason": None})
+            version_fields = {**dict(profile), "version": outcome.version, "entries": outcome.entries}
+            return document.model_copy(update={**version_fields, "status": "indexed", "reason": None})
         blockers = [f"{check.name}: {check.detail}" for check in outcome.checks if check.blocking and not check.passed]
         if blockers:
             pages = next(int(check.value or 0) for check in outcome.checks if check.name == "min_pages")
             fallback = None if self.fallback and self.fallback.version == self.task.version else self.fallback
-            return _unsuccessful(document.model_copy(update={"pages": pages}), "blocked", "; ".join(blockers), fallback)
-        return _unsuccessful(document, "failed", outcome.error or "", self.fallback)
+            return _as_unsuccessful(
+                document.model_copy(update={"pages": pages}), "blocked", "; ".join(blockers), fallback
+            )
+        return _as_unsuccessful(document, "failed", outcome.error or "", self.fallback)
 
 
 @dataclass
 class Plan:
-    """`documents` can be committed at any moment: a document with a job pending keeps the version that it had."""
+    """The documents' rows and the jobs of a batch.
+
+    `documents` can be committed at any moment: a document with a job pending keeps the version that it had.
+    """
 
     documents: dict[str, Document] = field(default_factory=dict)
     jobs: list[Job] = field(default_factory=list)
@@ -51,39 +57,46 @@ class Plan:
 def plan_batch(
     sources: list[Source], gone: list[Document], recipe: str, *, strict: bool, retry: Collection[str]
 ) -> Plan:
-    """Return the documents' rows and the jobs to run. A file that failed in the same version gets no job unless in `retry`."""
+    """Return the documents' rows and the jobs to run.
+
+    A file that already failed in the same version gets no job, unless its doc_id is in `retry`.
+    """
     originals: dict[tuple[str | None, str], Source] = {}
     for source in sorted(sources, key=lambda source: (source.document.file, source.document.root)):
-        originals.setdefault(_content(source), source)
-    targets = {
+        originals.setdefault(_content_key(source), source)
+    target_versions = {
         source.document.doc_id: version_id(sha256, suffix, recipe, source.document.rebuilds)
         for (sha256, suffix), source in originals.items()
         if sha256 and (source.seen or source.document.status == "duplicate")
     }
-    earlier = [*gone, *(source.before for source in sources if source.before)]
-    finished = {document.version: document for document in earlier if document.status == "indexed"}
-    renamed = {document.sha256: document for document in gone if document.sha256 and document.version}
-    claimed: dict[str | None, str] = {version: doc_id for doc_id, version in targets.items()}
+    previous_rows = [*gone, *(source.before for source in sources if source.before)]
+    indexed_by_version = {document.version: document for document in previous_rows if document.status == "indexed"}
+    gone_by_hash = {document.sha256: document for document in gone if document.sha256 and document.version}
+    version_owners: dict[str | None, str] = {version: doc_id for doc_id, version in target_versions.items()}
 
     plan = Plan()
     for source in sources:
-        document, before, original = source.document, source.before, originals[_content(source)].document
-        heir_of = before if before and before.version else None
-        if heir_of is None and original is document and document.sha256:
-            heir_of = renamed.pop(document.sha256, None)
+        document, before, original = source.document, source.before, originals[_content_key(source)].document
+        predecessor = before if before and before.version else None
+        if predecessor is None and original is document and document.sha256:
+            predecessor = gone_by_hash.pop(document.sha256, None)
         # A version answers for one document only.
-        fallback = heir_of if heir_of and claimed.get(heir_of.version, document.doc_id) == document.doc_id else None
+        fallback = (
+            predecessor
+            if predecessor and version_owners.get(predecessor.version, document.doc_id) == document.doc_id
+            else None
+        )
         row: Document | None
         if source.refusal:
-            row = _unsuccessful(document, "failed", source.refusal, fallback)
+            row = _as_unsuccessful(document, "failed", source.refusal, fallback)
         elif document.sha256 and original is not document:
-            row = _duplicate(document, original)
-        elif not document.sha256 or document.doc_id not in targets:
+            row = _as_duplicate(document, original)
+        elif not document.sha256 or document.doc_id not in target_versions:
             row = document if fallback or not document.version else _without_version(document)
         elif (
             document.doc_id not in retry
             and before
-            and before.attempted == targets[document.doc_id]
+            and before.attempted == target_versions[document.doc_id]
             and (fallback or not before.version)
         ):
             row = before.model_copy(update={name: getattr(document, name) for name in ("stamp", "flagged", "listed")})
@@ -93,11 +106,11 @@ def plan_batch(
                 file=document.file,
                 source=quote(os.fsencode(source.path)),
                 sha256=document.sha256,
-                version=targets[document.doc_id],
+                version=target_versions[document.doc_id],
                 recipe=recipe,
                 strict=strict,
             )
-            row = _plan_work(plan, source, task, finished.get(task.version), fallback)
+            row = _plan_work(plan, source, task, indexed_by_version.get(task.version), fallback)
         if row:
             plan.documents[document.doc_id] = row
     plan.jobs.sort(key=lambda job: -job.source.size)  # the longest first, so that the workers end together
@@ -105,48 +118,59 @@ def plan_batch(
 
 
 def _plan_work(
-    plan: Plan, source: Source, task: Task, holder: Document | None, fallback: Document | None
+    plan: Plan, source: Source, task: Task, indexed: Document | None, fallback: Document | None
 ) -> Document | None:
+    """Add a job to the plan if the document needs one, and return its row until then, or None if it has none yet.
+
+    `indexed` is the row that already has the task's version, if there is one.
+    """
     document = source.document
     row: Document | None = None
-    if holder:
+    if indexed:
         # A renamed file answers at once; its run only gives the new partition its history.
-        run_id = holder.run_id if holder.doc_id == document.doc_id else None
-        own = {"status": "indexed", "reason": None, "duplicate_of": None, "checks": holder.checks, "run_id": run_id}
-        row = fallback = document.model_copy(update=_version_fields(holder) | own)
+        run_id = indexed.run_id if indexed.doc_id == document.doc_id else None
+        fields = {"status": "indexed", "reason": None, "duplicate_of": None, "checks": indexed.checks, "run_id": run_id}
+        row = fallback = document.model_copy(update=_version_fields(indexed) | fields)
         if run_id and not (
-            task.strict and any(check.name == "min_pages" and not check.passed for check in holder.checks)
+            task.strict and any(check.name == "min_pages" and not check.passed for check in indexed.checks)
         ):
             return row
     elif fallback:
-        own = {name: getattr(document, name) for name in ("doc_id", "root", "file", "flagged", "listed")}
-        row = fallback.model_copy(update=own)
+        fields = {name: getattr(document, name) for name in ("doc_id", "root", "file", "flagged", "listed")}
+        row = fallback.model_copy(update=fields)
     elif source.before or document.flagged != CaseFields():
         row = _without_version(document.model_copy(update={"reason": None}))
     plan.jobs.append(Job(task, source, fallback))
     return row
 
 
-def _content(source: Source) -> tuple[str | None, str]:
+def _content_key(source: Source) -> tuple[str | None, str]:
+    """Return the hash and suffix by which duplicate files are recognised."""
     return source.document.sha256, PurePosixPath(source.document.file).suffix.lower()
 
 
 def _version_fields(document: Document) -> dict[str, object]:
-    return {name: getattr(document, name) for name in _OF_A_VERSION}
+    return {name: getattr(document, name) for name in _VERSION_FIELDS}
 
 
 def _without_version(document: Document) -> Document:
-    own = document.model_dump(include={"doc_id", "root", "file", "sha256", "stamp", "rebuilds", "flagged", "listed"})
-    return Document(**own, status="failed", reason=(document.reason or "").removesuffix(STILL_ANSWERS) or UNREAD)
+    """Return the document as a failed row that has no version."""
+    file_fields = document.model_dump(
+        include={"doc_id", "root", "file", "sha256", "stamp", "rebuilds", "flagged", "listed"}
+    )
+    return Document(
+        **file_fields, status="failed", reason=(document.reason or "").removesuffix(STILL_ANSWERS) or UNREAD
+    )
 
 
-def _duplicate(document: Document, original: Document) -> Document:
+def _as_duplicate(document: Document, original: Document) -> Document:
     update = {"status": "duplicate", "reason": f"the same bytes as {original.file}", "duplicate_of": original.doc_id}
     return _without_version(document).model_copy(update=update)
 
 
-def _unsuccessful(document: Document, status: str, reason: str, fallback: Document | None) -> Document:
-    kept = _version_fields(fallback) if fallback else {}
+def _as_unsuccessful(document: Document, status: str, reason: str, fallback: Document | None) -> Document:
+    """Return the document as a failed or blocked row, which keeps the fallback's version if there is one."""
+    version_fields = _version_fields(fallback) if fallback else {}
     return document.model_copy(
-        update={**kept, "status": status, "reason": reason + (STILL_ANSWERS if fallback else "")}
+        update={**version_fields, "status": status, "reason": reason + (STILL_ANSWERS if fallback else "")}
     )

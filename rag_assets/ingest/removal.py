@@ -16,7 +16,10 @@ from rag_store.workspace import Workspace
 
 
 def remove(names: Iterable[str], home: str | Path | None = None) -> Report:
-    """A document goes with its duplicates, which would take its place. A source folder is forgotten altogether."""
+    """Remove the named documents or source folders from the library, and return what was removed.
+
+    A document's duplicates are removed with it, or they would take its place. A source folder is forgotten altogether.
+    """
     workspace = Workspace.open(home)
     if not workspace.catalog.exists():
         raise EmptyWorkspace(workspace)
@@ -25,46 +28,56 @@ def remove(names: Iterable[str], home: str | Path | None = None) -> Report:
         present = [document for document in state.documents.values() if document.status != "removed"]
         paths = {name: printable(Path(name).expanduser().resolve()) for name in names}
         folders = {root.path: root.name for root in state.roots if root.path in paths.values()}
-        named = {_named(name, path, present, state).doc_id for name, path in paths.items() if path not in folders}
+        named_ids = {
+            _find_document(name, path, present, state).doc_id for name, path in paths.items() if path not in folders
+        }
         # The copies of a forgotten folder's documents stay, and the next batch that sees them reads them.
         forgotten = [document for document in state.documents.values() if document.root in folders.values()]
-        taken = [one for one in present if one not in forgotten and named & {one.doc_id, one.duplicate_of}]
-        state.documents |= {document.doc_id: _as_removed(document) for document in taken}
+        to_remove = [
+            document
+            for document in present
+            if document not in forgotten and named_ids & {document.doc_id, document.duplicate_of}
+        ]
+        state.documents |= {document.doc_id: _as_removed(document) for document in to_remove}
         for document in forgotten:
             del state.documents[document.doc_id]
         state.roots = [root for root in state.roots if root.path not in folders]
-        going = [*taken, *(document for document in forgotten if document.status != "removed")]
+        removed = [*to_remove, *(document for document in forgotten if document.status != "removed")]
         with Catalog(workspace) as catalog:
-            versions = {event.version for document in going for event in catalog.history(document.doc_id)}
-        versions |= {document.version for document in going}
+            versions = {event.version for document in removed for event in catalog.history(document.doc_id)}
+        versions |= {document.version for document in removed}
         writer.finish(state, [], purge=[version for version in versions if version])
-    return Report([FileResult(file=document.file, doc_id=document.doc_id, change="removed") for document in going])
+    return Report([FileResult(file=document.file, doc_id=document.doc_id, change="removed") for document in removed])
 
 
-def _named(name: str, path: str, documents: list[Document], state: LibraryState) -> Document:
-    at_the_path = [document for document in documents if source_of(document, state.roots) == Path(path)]
-    return at_the_path[0] if at_the_path else one_document(name, documents)
+def _find_document(name: str, path: str, documents: list[Document], state: LibraryState) -> Document:
+    """Return the document whose source file is at `path`, or else the one that `name` identifies."""
+    at_path = [document for document in documents if source_of(document, state.roots) == Path(path)]
+    return at_path[0] if at_path else one_document(name, documents)
 
 
 def _as_removed(document: Document) -> Document:
-    own = document.model_dump(include={"doc_id", "root", "file", "sha256", "stamp", "flagged"})
-    return Document(**own, status="removed")
+    file_fields = document.model_dump(include={"doc_id", "root", "file", "sha256", "stamp", "flagged"})
+    return Document(**file_fields, status="removed")
 
 
-def set_aside(
-    sources: list[Source], gone: list[Document], by_name: Collection[Path]
+def split_off_removed(
+    sources: list[Source], gone: list[Document], named_files: Collection[Path]
 ) -> tuple[list[Source], list[Source]]:
-    """Those to take in, and those that stay removed. A removal follows the bytes through a rename or a copy."""
-    earlier = [*gone, *(source.before for source in sources if source.before)]
-    unwanted = {one.sha256 for one in earlier if one.status == "removed" and one.sha256}
-    unwanted -= {one.sha256 for one in earlier if one.status != "removed"}
+    """Return the sources to ingest, and those that stay removed.
+
+    A removal follows the file's hash through a rename or a copy. A file in `named_files` comes back.
+    """
+    previous_rows = [*gone, *(source.before for source in sources if source.before)]
+    removed_hashes = {document.sha256 for document in previous_rows if document.status == "removed" and document.sha256}
+    removed_hashes -= {document.sha256 for document in previous_rows if document.status != "removed"}
     kept, removed = [], []
     for source in sources:
         before, sha256 = source.before, source.document.sha256
         was_removed = before is not None and before.status == "removed"
         # A file that cannot be opened for the moment has not been shown to have changed.
-        is_the_same = before is not None and was_removed and sha256 in (before.sha256, None)
-        if source.path not in by_name and (is_the_same or sha256 in unwanted):
+        is_unchanged = before is not None and was_removed and sha256 in (before.sha256, None)
+        if source.path not in named_files and (is_unchanged or sha256 in removed_hashes):
             removed.append(replace(source, document=_as_removed(source.document if sha256 or not before else before)))
         else:
             kept.append(replace(source, before=None) if was_removed else source)

@@ -12,6 +12,8 @@ Change = Literal[
 
 
 class FileResult(Record):
+    """What a batch did to one file, with the reason and any warnings from its checks."""
+
     file: str
     doc_id: str | None
     change: Change
@@ -21,16 +23,20 @@ class FileResult(Record):
 
 @dataclass
 class Report:
+    """The result of a batch: one entry for each file, and the problems with folders and cases.csv files."""
+
     files: list[FileResult] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
     @property
     def ok(self) -> bool:
+        """Whether there was no problem, no file failed or was blocked, and not every file was unsupported."""
         changes = {result.change for result in self.files}
         return not self.problems and not changes & {"failed", "blocked"} and changes != {"unsupported"}
 
 
 def result_of(source: Source, document: Document) -> FileResult:
+    """Return what happened to a file, by comparing its row after the batch with its row before."""
     before = source.before
     change: Change
     if document.status == "removed":
@@ -41,8 +47,8 @@ def result_of(source: Source, document: Document) -> FileResult:
     elif before is None or before.version is None:
         change = "added"
     else:
-        was = before.version, before.flagged, before.listed
-        change = "unchanged" if was == (document.version, document.flagged, document.listed) else "updated"
+        previous = before.version, before.flagged, before.listed
+        change = "unchanged" if previous == (document.version, document.flagged, document.listed) else "updated"
     warnings = [f"{check.name}: {check.detail}" for check in document.checks if not check.passed and not check.blocking]
     return FileResult(
         file=document.file, doc_id=document.doc_id, change=change, reason=document.reason, warnings=warnings

@@ -14,7 +14,11 @@ _SYSTEM_FILES = frozenset(["thumbs.db", "desktop.ini", "__macosx", "$recycle.bin
 
 @dataclass
 class Scan:
-    """`listed` are the folders that were seen whole, but for `unlisted` below them: only there is absence a deletion."""
+    """The files and folders found below some paths.
+
+    `listed` are the folders that were seen whole, except for the `unlisted` paths below them. Only there does a missing
+    file count as deleted.
+    """
 
     files: list[Path] = field(default_factory=list)
     listed: list[Path] = field(default_factory=list)
@@ -24,9 +28,11 @@ class Scan:
     problems: list[str] = field(default_factory=list)
 
     def would_have_seen(self, path: Path) -> bool:
+        """Return whether the scan would have found a file at this path."""
         return _is_below(path, self.listed) and not self.is_unlisted(path)
 
     def is_unlisted(self, path: Path) -> bool:
+        """Return whether the path is, or lies below, one that could not be listed."""
         return _is_below(path, self.unlisted)
 
 
@@ -35,6 +41,7 @@ def _is_below(path: Path, folders: list[Path]) -> bool:
 
 
 def require_paths(paths: list[Path], home: Path) -> None:
+    """Raise UsageError if a path does not exist or is the workspace itself."""
     if missing := [printable(path) for path in paths if not path.exists()]:
         raise UsageError(f"No such file or folder: {', '.join(missing)}. Nothing was changed.")
     if any(path.is_dir() and path.resolve() == home for path in paths):
@@ -42,41 +49,44 @@ def require_paths(paths: list[Path], home: Path) -> None:
 
 
 def scan(paths: list[Path], home: Path) -> Scan:
-    found = Scan()
+    """Return the reports, cases.csv files and unsupported files at or below the paths."""
+    scanned = Scan()
     for path in paths:
         if path.is_dir():
-            _walk(path.resolve(), home, found)
+            _walk(path.resolve(), home, scanned)
         elif path.name.startswith("~$") or path.name.lower() == SHEET_NAME:
-            continue  # a shell's * takes these in
+            continue  # a shell's * also matches Word's lock files and cases.csv
         elif path.suffix.lower() in SUFFIXES:
-            found.files.append(path.parent.resolve() / path.name)
+            scanned.files.append(path.parent.resolve() / path.name)
         else:
-            found.unsupported.append(path)
-    found.files = sorted(set(found.files))
-    return found
+            scanned.unsupported.append(path)
+    scanned.files = sorted(set(scanned.files))
+    return scanned
 
 
-def _walk(folder: Path, home: Path, found: Scan) -> None:
+def _walk(folder: Path, home: Path, scanned: Scan) -> None:
+    """Add everything below the folder to `scanned`, leaving out hidden files and workspaces."""
+
     def cannot_list(error: OSError) -> None:
-        found.unlisted.append(Path(error.filename))
-        found.problems.append(f"{printable(Path(error.filename))}: {error.strerror}; nothing in it was removed")
+        scanned.unlisted.append(Path(error.filename))
+        scanned.problems.append(f"{printable(Path(error.filename))}: {error.strerror}; nothing in it was removed")
 
     files, is_empty = [], True
     for parent, folders, names in os.walk(folder, onerror=cannot_list):
         folders[:] = [name for name in folders if not _is_hidden(name) and not _is_workspace(Path(parent, name), home)]
-        found.unsupported += [Path(parent, name) for name in folders if Path(parent, name).is_symlink()]
+        scanned.unsupported += [Path(parent, name) for name in folders if Path(parent, name).is_symlink()]
         for path in (Path(parent, name) for name in sorted(names) if not _is_hidden(name)):
             is_empty = False
             if path.suffix.lower() in SUFFIXES:
                 files.append(path)
             else:
-                (found.sheets if path.name.lower() == SHEET_NAME else found.unsupported).append(path)
-    found.files += files
+                (scanned.sheets if path.name.lower() == SHEET_NAME else scanned.unsupported).append(path)
+    scanned.files += files
     if not is_empty:  # an unmounted share looks like an empty folder
-        found.listed.append(folder)
-    elif folder not in found.unlisted:
-        found.unlisted.append(folder)
-        found.problems.append(
+        scanned.listed.append(folder)
+    elif folder not in scanned.unlisted:
+        scanned.unlisted.append(folder)
+        scanned.problems.append(
             f"{printable(folder)} holds no file; nothing was removed. If that is meant, use `faultbook remove`."
         )
 

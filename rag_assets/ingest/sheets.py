@@ -1,4 +1,4 @@
-"""What the folders' cases.csv files say of the files that were found."""
+"""Reading the case fields that cases.csv files give for the scanned files."""
 
 from pathlib import Path
 
@@ -12,25 +12,32 @@ from rag_store.records import CaseFields, Root
 from rag_store.workspace import Workspace
 
 
-def listed_fields(found: Scan, roots: list[Root], workspace: Workspace) -> tuple[dict[Path, CaseFields], list[str]]:
-    """The nearest sheet wins. Files below a sheet that cannot be read are left out, and keep what they had."""
-    fields, problems = dict.fromkeys(found.files, CaseFields()), []
-    folders = {folder for file in found.files for folder in file.parents}
+def listed_fields(scanned: Scan, roots: list[Root], workspace: Workspace) -> tuple[dict[Path, CaseFields], list[str]]:
+    """Return the case fields that cases.csv files give for each file, and the problems in those sheets.
+
+    The nearest sheet wins. Files below a sheet that cannot be read are left out, and so keep the fields that they had.
+    """
+    fields, problems = dict.fromkeys(scanned.files, CaseFields()), []
+    folders = {folder for file in scanned.files for folder in file.parents}
     for folder in sorted(folder for folder in folders if locate(folder / SHEET_NAME, roots)):
         for path in sorted(folder.glob("[cC][aA][sS][eE][sS].[cC][sS][vV]")):
             # The sheet may well list files that this batch was not asked about.
-            whole = found if any(folder.is_relative_to(one) for one in found.listed) else scan([folder], workspace.home)
-            below = {
+            folder_scan = (
+                scanned
+                if any(folder.is_relative_to(listed) for listed in scanned.listed)
+                else scan([folder], workspace.home)
+            )
+            by_relative_path = {
                 printable(file.relative_to(folder)).replace("\\", "/"): file
-                for file in whole.files
+                for file in folder_scan.files
                 if file.is_relative_to(folder)
             }
             try:
-                sheet = read_sheet(decode(path.read_bytes()), list(below), workspace.settings.date_order)
+                sheet = read_sheet(decode(path.read_bytes()), list(by_relative_path), workspace.settings.date_order)
             except (UnreadableFile, OSError) as error:
                 problems.append(f"{printable(path)}: {error}")
-                fields = {file: given for file, given in fields.items() if not file.is_relative_to(folder)}
+                fields = {file: case_fields for file, case_fields in fields.items() if not file.is_relative_to(folder)}
                 continue
             problems += [f"{printable(path)}, {problem}" for problem in sheet.problems]
-            fields |= {below[name]: given for name, given in sheet.fields.items()}
+            fields |= {by_relative_path[name]: case_fields for name, case_fields in sheet.fields.items()}
     return fields, problems

@@ -10,7 +10,7 @@ from rag_assets.commit.history import UNREAD
 from rag_assets.commit.state import LibraryState, source_of
 from rag_assets.ingest.roots import doc_id_of, locate
 from rag_assets.ingest.scan import Scan
-from rag_assets.pipeline.metadata.cases import overlay
+from rag_assets.pipeline.metadata.cases import merge_case_fields
 from rag_assets.pipeline.versioning import file_sha256
 from rag_store.errors import UnreadableFile
 from rag_store.records import CaseFields, Document
@@ -19,7 +19,11 @@ from rag_store.settings import Settings
 
 @dataclass(frozen=True)
 class Source:
-    """`seen` is false for a document that lies outside this batch's paths. `before` is its committed row."""
+    """A document and its file, as a batch finds them.
+
+    `before` is its committed row. `seen` is false for a document that lies outside this batch's paths. `refusal` says
+    why the file cannot be read.
+    """
 
     document: Document
     path: Path
@@ -30,52 +34,65 @@ class Source:
 
 
 def sources_of(
-    state: LibraryState, found: Scan, flags: CaseFields, listed: dict[Path, CaseFields], settings: Settings
+    state: LibraryState, scanned: Scan, flags: CaseFields, sheet_fields: dict[Path, CaseFields], settings: Settings
 ) -> tuple[list[Source], list[Document]]:
-    """Every document that the library will have, and those whose files are gone."""
-    seen = [_seen(path, place, state, listed, settings) for path in found.files if (place := locate(path, state.roots))]
-    seen_ids, seen_bytes = {one.document.doc_id for one in seen}, {one.document.sha256 for one in seen} - {None}
+    """Return a source for every document that the library will have, and the documents whose files are gone."""
+    seen = [
+        _scanned_source(path, place, state, sheet_fields, settings)
+        for path in scanned.files
+        if (place := locate(path, state.roots))
+    ]
+    seen_ids, seen_hashes = (
+        {source.document.doc_id for source in seen},
+        {source.document.sha256 for source in seen} - {None},
+    )
     unseen, gone = [], []
     for document in (document for doc_id, document in state.documents.items() if doc_id not in seen_ids):
         path = source_of(document, state.roots)
         # Outside the folders that were listed, a missing file is gone only if its bytes have turned up in them.
-        has_moved = document.sha256 in seen_bytes and not found.is_unlisted(path)
-        if (found.would_have_seen(path) or has_moved) and not os.path.lexists(path):
+        has_moved = document.sha256 in seen_hashes and not scanned.is_unlisted(path)
+        if (scanned.would_have_seen(path) or has_moved) and not os.path.lexists(path):
             gone.append(document)
         else:
             unseen.append(Source(document, path, document, seen=False))
 
     # Flags follow the bytes through copies and renames, and stay with the path through an edit.
-    of_bytes: dict[str | None, CaseFields] = {}
+    flags_by_hash: dict[str | None, CaseFields] = {}
     for document in (document for document in state.documents.values() if document.sha256):
-        of_bytes[document.sha256] = overlay(of_bytes.get(document.sha256, CaseFields()), document.flagged)
+        flags_by_hash[document.sha256] = merge_case_fields(
+            flags_by_hash.get(document.sha256, CaseFields()), document.flagged
+        )
 
-    def flagged(source: Source) -> Source:
-        sha256, own = source.document.sha256, source.before.flagged if source.before else CaseFields()
-        given = flags if source.seen or sha256 in seen_bytes else CaseFields()
-        fields = overlay(given, of_bytes.get(sha256, own))
+    def with_flags(source: Source) -> Source:
+        sha256, previous_flags = source.document.sha256, source.before.flagged if source.before else CaseFields()
+        new_flags = flags if source.seen or sha256 in seen_hashes else CaseFields()
+        fields = merge_case_fields(new_flags, flags_by_hash.get(sha256, previous_flags))
         return replace(source, document=source.document.model_copy(update={"flagged": fields}))
 
-    return [flagged(source) for source in (*unseen, *seen)], gone
+    return [with_flags(source) for source in (*unseen, *seen)], gone
 
 
 def with_rebuilds(sources: list[Source], state: LibraryState, *, force: bool) -> list[Source]:
-    """The count of forced rebuilds follows the bytes. With `force`, it rises for those that this batch has seen."""
+    """Return the sources with their counts of forced rebuilds, which follow the file's hash.
+
+    With `force`, the count rises for the files that this batch has seen.
+    """
     counts: dict[str | None, int] = defaultdict(int)
     for document in state.documents.values():
         counts[document.sha256] = max(counts[document.sha256], document.rebuilds)
     forced = {source.document.sha256 for source in sources if force and source.seen} & counts.keys()
 
-    def counted(document: Document) -> Document:
+    def with_count(document: Document) -> Document:
         return document.model_copy(update={"rebuilds": counts[document.sha256] + (document.sha256 in forced)})
 
-    return [replace(source, document=counted(source.document)) if source.seen else source for source in sources]
+    return [replace(source, document=with_count(source.document)) if source.seen else source for source in sources]
 
 
-def _seen(
-    path: Path, place: tuple[str, str], state: LibraryState, listed: dict[Path, CaseFields], settings: Settings
+def _scanned_source(
+    path: Path, location: tuple[str, str], state: LibraryState, sheet_fields: dict[Path, CaseFields], settings: Settings
 ) -> Source:
-    doc_id = doc_id_of(*place)
+    """Return the source for a scanned file. `location` is its root's name and its path below that root."""
+    doc_id = doc_id_of(*location)
     before = state.documents.get(doc_id)
     try:
         (size, stamp, sha256), refusal = _fingerprint(path, before, settings), None
@@ -84,23 +101,24 @@ def _seen(
         refusal = f"it cannot be opened: {error.strerror}" if isinstance(error, OSError) else str(error)
     document = Document(
         doc_id=doc_id,
-        root=place[0],
-        file=place[1],
+        root=location[0],
+        file=location[1],
         status="failed",
         reason=refusal or UNREAD,
         sha256=sha256,
         stamp=stamp,
-        listed=listed.get(path, before.listed if before else CaseFields()),
+        listed=sheet_fields.get(path, before.listed if before else CaseFields()),
     )
     return Source(document, path, before, seen=True, size=size, refusal=refusal)
 
 
 def stamp_of(status: os.stat_result) -> str:
-    """A copy can keep the size and the modification time, but not the change time."""
+    """Return a file's size, modification time and change time as one string. A copy can keep only the first two."""
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
 
 def _fingerprint(path: Path, before: Document | None, settings: Settings) -> tuple[int, str, str]:
+    """Return the file's size, stamp and hash. The stored hash is used if the stamp has not changed."""
     status = path.stat()
     if not stat.S_ISREG(status.st_mode):
         raise UnreadableFile("it is not a regular file")
@@ -111,5 +129,5 @@ def _fingerprint(path: Path, before: Document | None, settings: Settings) -> tup
             f"it is {megabytes:,.1f} MB, over the limit of {settings.max_file_mb:g} (the setting max_file_mb)"
         )
     stamp = stamp_of(status)
-    known = before.sha256 if before and before.stamp == stamp else None
-    return status.st_size, stamp, known or file_sha256(path)
+    known_hash = before.sha256 if before and before.stamp == stamp else None
+    return status.st_size, stamp, known_hash or file_sha256(path)

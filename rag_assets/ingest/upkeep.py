@@ -18,22 +18,31 @@ VERSIONS_PER_WRITE = 25  # each write has a cost of its own, which grows with th
 
 @dataclass(frozen=True)
 class Drift:
-    """`wrong` are live versions that the index holds too little or too much of; `stray` are known to it alone."""
+    """The differences between the index and the catalog.
+
+    `wrong` are live versions with too few or too many entries in the index. `stray` are versions that only the index
+    knows.
+    """
 
     wrong: list[str]
     stray: list[str]
 
 
 def find_drift(workspace: Workspace, index: Index, entries: dict[str, int]) -> Drift:
-    held = index.counts()
+    """Return how the index differs from `entries`, the expected number of entries of each live version."""
+    index_counts = index.counts()
     return Drift(
-        wrong=[version for version, count in entries.items() if held.get(version, 0) != count],
-        stray=[version for version in held if version not in entries and not (workspace.versions / version).exists()],
+        wrong=[version for version, count in entries.items() if index_counts.get(version, 0) != count],
+        stray=[
+            version
+            for version in index_counts
+            if version not in entries and not (workspace.versions / version).exists()
+        ],
     )
 
 
 def mend_drift(workspace: Workspace, index: Index, drift: Drift) -> None:
-    """From the stored vectors: nothing is parsed or embedded."""
+    """Drop the stray versions from the index, and refill the wrong ones from stored vectors without embedding."""
     index.drop(drift.stray)
     for first in range(0, len(drift.wrong), VERSIONS_PER_WRITE):
         versions = drift.wrong[first : first + VERSIONS_PER_WRITE]
@@ -53,7 +62,7 @@ def _stored_entries(workspace: Workspace, version: str) -> list[Entry]:
 
 
 def expired_versions(workspace: Workspace) -> list[str]:
-    """Those that nothing has referred to for the grace period, which lets readers finish."""
+    """Return the versions that nothing has referred to for the grace period, which lets readers finish."""
     deadline = time.time() - workspace.settings.grace_seconds
     return [
         marker.parent.name for marker in workspace.versions.glob(f"*/{RETIRED}") if marker.stat().st_mtime <= deadline
@@ -61,7 +70,10 @@ def expired_versions(workspace: Workspace) -> list[str]:
 
 
 def prune(workspace: Workspace, index: Index, live: set[str], at_once: Collection[str] = ()) -> bool:
-    """Removes the expired versions, and those of `at_once` that are not live. True if any."""
+    """Delete the expired versions, and those in `at_once` that are not live. Return whether any was deleted.
+
+    Every other version that is not live is marked as retired, which starts its grace period.
+    """
     stored = {folder.name for folder in workspace.versions.glob("*/")}
     for version in stored:
         marker = workspace.versions / version / RETIRED
@@ -78,6 +90,6 @@ def prune(workspace: Workspace, index: Index, live: set[str], at_once: Collectio
 
 
 def clear_leftovers(workspace: Workspace) -> None:
-    """Whatever a killed process was in the middle of writing."""
+    """Delete whatever a killed process was in the middle of writing."""
     for path in [*workspace.home.glob(f"*{PARTIAL}*"), *workspace.versions.glob(f"*/**/*{PARTIAL}")]:
         shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)

@@ -1,4 +1,4 @@
-"""The one writer: it takes the lock, mends what a crash left, has the jobs done, commits and tidies up."""
+"""The workspace's one writer: it takes the lock, repairs what a crash left, runs the jobs, commits and prunes."""
 
 import logging
 import shutil
@@ -22,8 +22,8 @@ FULL_DISK_BYTES = 5_000_000
 log = logging.getLogger("faultbook")
 
 
-def quietly(done: int, total: int) -> None:
-    """The Progress that tells nobody."""
+def ignore_progress(done: int, total: int) -> None:
+    """Do nothing. This is the default progress callback."""
 
 
 def is_disk_full(workspace: Workspace) -> bool:
@@ -31,7 +31,8 @@ def is_disk_full(workspace: Workspace) -> bool:
 
 
 @contextmanager
-def writer_of(workspace: Workspace, on_progress: Progress = quietly) -> Iterator["Writer"]:
+def writer_of(workspace: Workspace, on_progress: Progress = ignore_progress) -> Iterator["Writer"]:
+    """Take the workspace's lock, repair what a crash left, and yield the writer."""
     try:
         with workspace.writing(), closing(open_index(workspace)) as index:
             committed = LibraryState.committed(workspace)
@@ -44,7 +45,7 @@ def writer_of(workspace: Workspace, on_progress: Progress = quietly) -> Iterator
                 index.compact()
             yield Writer(workspace, index, committed, on_progress)
     except Exception as error:
-        # SQLite, DuckDB, Arrow and Lance each say it in their own way, and some only that a write failed.
+        # SQLite, DuckDB, Arrow and Lance each word a full disk differently, and some say only that a write failed.
         if is_disk_full(workspace):
             raise FaultbookError(
                 f"The disk of {workspace.home} is full. The last commit still answers; make room and ingest again."
@@ -54,23 +55,26 @@ def writer_of(workspace: Workspace, on_progress: Progress = quietly) -> Iterator
 
 @dataclass(frozen=True)
 class Writer:
+    """The holder of a workspace's lock, with the open index and the state of the last commit."""
+
     workspace: Workspace
     index: Index
     committed: LibraryState
     on_progress: Progress
 
     def finish(self, state: LibraryState, jobs: list[Job], purge: Collection[str] = ()) -> None:
-        """Makes the state live, with the jobs' results in it. The versions to `purge` get no grace period."""
+        """Run the jobs, commit the state with their results, and prune. The versions in `purge` get no grace period."""
         mark = self.workspace.unfinished_mark
         if has_work := bool(jobs) or state.settled() != self.committed or mark.exists():
             mark.touch()
             with closing(Supervisor(self.workspace)) as supervisor:
-                self._work(state, jobs, supervisor)
+                self._run_and_commit(state, jobs, supervisor)
         if prune(self.workspace, self.index, set(state.entries), purge) or has_work:
             self.index.compact()
         mark.unlink(missing_ok=True)
 
-    def _work(self, state: LibraryState, jobs: list[Job], supervisor: Supervisor) -> None:
+    def _run_and_commit(self, state: LibraryState, jobs: list[Job], supervisor: Supervisor) -> None:
+        """Run the jobs, commit the catalog, and keep Dagster's partitions in step with the documents."""
         supervisor.start_early(len(jobs))
         # Dagster takes a while to import, and an unchanged folder needs none of it.
         from rag_assets.workers.runs import Runs
@@ -83,27 +87,34 @@ class Writer:
 
             runs.close_orphans()
             runs.add_partitions([job.task.doc_id for job in jobs])
-            stopped = self._do(jobs, state, commit, supervisor)
+            stop_reason = self._run_jobs(jobs, state, commit, supervisor)
             commit()
             runs.close_orphans()
             runs.keep_partitions(
-                [key for key, one in state.documents.items() if one.status not in ("duplicate", "removed")]
+                [
+                    doc_id
+                    for doc_id, document in state.documents.items()
+                    if document.status not in ("duplicate", "removed")
+                ]
             )
-        if stopped:
-            raise IndexUnavailable(stopped)
+        if stop_reason:
+            raise IndexUnavailable(stop_reason)
 
-    def _do(
+    def _run_jobs(
         self, jobs: list[Job], state: LibraryState, commit: Callable[[], None], supervisor: Supervisor
     ) -> str | None:
-        """Puts each job's result into the state. Gives the cause, if one that is no file's fault ended the work."""
-        by_id, committed_at = {job.task.doc_id: job for job in jobs}, time.monotonic()
+        """Run the jobs and put each result into the state, committing at intervals.
+
+        Return the cause if a failure that is no file's fault ended the work early, and otherwise None.
+        """
+        jobs_by_id, committed_at = {job.task.doc_id: job for job in jobs}, time.monotonic()
         self.on_progress(0, len(jobs))
         with closing(supervisor.outcomes([job.task for job in jobs])) as outcomes:
             for done, (task, outcome) in enumerate(outcomes, start=1):
                 if outcome.stops_batch or (outcome.error and is_disk_full(self.workspace)):
                     return f"{outcome.error}\n{done - 1} of {len(jobs)} documents were done; ingest again for the rest."
                 profile = VersionFiles(self.workspace, outcome.version).read_profile() if outcome.version else None
-                state.documents[task.doc_id] = by_id[task.doc_id].after(outcome, profile)
+                state.documents[task.doc_id] = jobs_by_id[task.doc_id].row_after(outcome, profile)
                 self.on_progress(done, len(jobs))
                 if done < len(jobs) and time.monotonic() - committed_at >= self.workspace.settings.commit_seconds:
                     commit()

@@ -32,53 +32,63 @@ from rag_store.workspace.versions import VersionFiles
 
 
 @dataclass(frozen=True)
-class Done:
+class StageResult:
+    """What a stage returns: `facts` about its work, shown as asset metadata, and its checks."""
+
     facts: dict[str, str | int | bool]
     checks: tuple[Check, ...] = ()
 
 
-def store_source(files: VersionFiles, source: Path, sha256: str) -> Done:
+def store_source(files: VersionFiles, source: Path, sha256: str) -> StageResult:
+    """Copy the source file into the version's folder. Raise UnreadableFile if its hash is no longer `sha256`."""
     target = files.folder / f"original{source.suffix.lower()}"
     if not target.exists():
         with replacing(target) as scratch:
             shutil.copyfile(source, scratch)
             if file_sha256(scratch) != sha256:
                 raise UnreadableFile("it changed while it was being read; ingest it again")
-    return Done({"sha256": sha256, "bytes": target.stat().st_size})
+    return StageResult({"sha256": sha256, "bytes": target.stat().st_size})
 
 
-def parse(files: VersionFiles, options: ReadOptions, *, strict: bool) -> Done:
+def parse(files: VersionFiles, options: ReadOptions, *, strict: bool) -> StageResult:
+    """Read the stored file into blocks and page texts, and check its length and its text."""
     if not (reused := (files.folder / PARSED).exists()):
         parsed = read_document(files.original, options)
         parsed.blocks = lists_as_tables(parsed.blocks)
-        pages = [SourcePage(version=files.version, page=one.page, text=one.text, ocr=one.ocr) for one in parsed.source]
+        pages = [
+            SourcePage(version=files.version, page=source.page, text=source.text, ocr=source.ocr)
+            for source in parsed.source
+        ]
         files.write(SourcePage, pages)
         store_parsed(files, parsed)
     parsed = load_parsed(files)
     checks = reading_checks.min_pages(parsed, strict=strict), reading_checks.page_text(parsed)
-    return Done({"pages": parsed.page_count, "blocks": len(parsed.blocks), "reused": reused}, checks)
+    return StageResult({"pages": parsed.page_count, "blocks": len(parsed.blocks), "reused": reused}, checks)
 
 
-def extract_tables(files: VersionFiles) -> Done:
+def extract_tables(files: VersionFiles) -> StageResult:
+    """Write the version's tables and cells, and check their quality."""
     if not (reused := files.has(Table)):
         tables, cells = write_tables(load_parsed(files), files)
         files.write(Cell, cells)
         files.write(Table, tables)
     tables = files.read(Table)
-    return Done({"tables": len(tables), "reused": reused}, (reading_checks.table_quality(tables),))
+    return StageResult({"tables": len(tables), "reused": reused}, (reading_checks.table_quality(tables),))
 
 
-def extract_figures(files: VersionFiles, on_progress: Callable[[], None]) -> Done:
+def extract_figures(files: VersionFiles, on_progress: Callable[[], None]) -> StageResult:
+    """Write the version's figures, calling `on_progress` after each."""
     if not (reused := files.has(Figure)):
         figures = []
         for figure in write_figures(load_parsed(files), files):
             figures.append(figure)
             on_progress()
         files.write(Figure, figures)
-    return Done({"figures": len(files.read(Figure)), "reused": reused})
+    return StageResult({"figures": len(files.read(Figure)), "reused": reused})
 
 
-def cut_chunks(files: VersionFiles) -> Done:
+def cut_chunks(files: VersionFiles) -> StageResult:
+    """Write the version's chunks, profile and search terms, and check them."""
     parsed, figures, settings = load_parsed(files), files.read(Figure), files.workspace.settings
     if not (reused := files.has(Chunk)):
         tokenizer, vocabulary = load_tokenizer(DEFAULT_EMBEDDER, settings), load_vocabulary(settings.vocabulary_file)
@@ -96,17 +106,19 @@ def cut_chunks(files: VersionFiles) -> Done:
         reading_checks.structure(parsed, chunks, figures),
         reading_checks.case_fields(files.read_profile()),
     )
-    return Done({"chunks": len(chunks), "reused": reused}, checks)
+    return StageResult({"chunks": len(chunks), "reused": reused}, checks)
 
 
-def find_facts(files: VersionFiles) -> Done:
+def find_facts(files: VersionFiles) -> StageResult:
+    """Extract the case facts from the version's chunks, and write them."""
     if not (reused := files.has(Fact)):
         vocabulary = load_vocabulary(files.workspace.settings.vocabulary_file)
         files.write(Fact, facts_of(files.read(Chunk), files.read(SourcePage), files.read_profile(), vocabulary))
-    return Done({"facts": len(files.read(Fact)), "reused": reused})
+    return StageResult({"facts": len(files.read(Fact)), "reused": reused})
 
 
-def index_chunks(files: VersionFiles, index: Index, on_progress: Callable[[], None]) -> Done:
+def index_chunks(files: VersionFiles, index: Index, on_progress: Callable[[], None]) -> StageResult:
+    """Embed the version's chunks, add their entries to the index, and check that it holds exactly those."""
     chunks = files.read(Chunk)
     if not (reused := files.has(Entry)):
         embedder, title = Embedder(files.workspace.settings), files.read_profile().title
@@ -119,6 +131,6 @@ def index_chunks(files: VersionFiles, index: Index, on_progress: Callable[[], No
     if index.count([files.version]) != len(entries):
         index.drop([files.version])
         index.add(entries)
-    held = index.entry_ids(files.version)
+    indexed_ids = index.entry_ids(files.version)
     facts: dict[str, str | int | bool] = {"entries": len(entries), "index": index.name, "reused": reused}
-    return Done(facts, (chunk_checks.index_complete(chunks, entries, held),))
+    return StageResult(facts, (chunk_checks.index_complete(chunks, entries, indexed_ids),))

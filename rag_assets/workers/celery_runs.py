@@ -1,4 +1,4 @@
-"""A document's run handed to Dagster's CeleryRunLauncher, and watched as a local worker's is."""
+"""Running a document through Dagster's CeleryRunLauncher, supervised in the same way as a local worker."""
 
 import threading
 import time
@@ -12,7 +12,7 @@ from redis import RedisError
 from rag_assets.defs.dagster_internals import PARTITION_TAG, launch_on_celery, run_events
 from rag_assets.defs.jobs import DOCUMENT_JOB
 from rag_assets.workers.messages import Outcome, Pulse, Task
-from rag_assets.workers.protocol import WorkerLost, allowed_silence, silent_for
+from rag_assets.workers.protocol import WorkerLost, allowed_silence, no_progress_error
 from rag_assets.workers.runs import job_named, open_instance, outcome_of, run_config, run_tags
 from rag_store.errors import UsageError
 from rag_store.settings import Settings
@@ -24,27 +24,33 @@ NO_WORKER = "No Celery worker answers. Start one with `faultbook worker`."
 
 
 def launcher_of(settings: Settings) -> CeleryRunLauncher:
-    """Not the instance's own launcher: a batch that took a Celery worker's place could wait for itself."""
+    """Return a Celery run launcher for the broker in the settings.
+
+    It is not the instance's own launcher, because a batch that took up a Celery worker could wait for itself.
+    """
     if not settings.broker_url:
         raise UsageError("Name the Redis server in the setting broker_url, such as redis://127.0.0.1:6379/0.")
     url = settings.broker_url.get_secret_value()
-    # A task that a worker had set aside for later would be lost with it, unseen.
+    # No prefetch: a task that a worker had reserved for later would be lost with that worker, unnoticed.
     return CeleryRunLauncher(QUEUE, broker=url, backend=url, config_source={"worker_disable_prefetch": True})
 
 
 def pulse_key(celery_task_id: str) -> str:
+    """Return the Redis key under which a worker stores its pulse for this task."""
     return f"faultbook:pulse:{celery_task_id}"
 
 
-def pulse_seconds(settings: Settings) -> float:
-    """After this long without a pulse, a worker's machine is taken to be gone."""
+def pulse_timeout(settings: Settings) -> float:
+    """Return the seconds without a pulse after which a worker's machine is taken to be gone."""
     return settings.page_seconds / 4
 
 
 class RemoteWorker:
+    """A supervised worker that sends each task to Celery and follows its pulse in Redis."""
+
     def __init__(self, workspace: Workspace) -> None:
-        self.workspace, self._opened = workspace, ExitStack()
-        self.instance = self._opened.enter_context(open_instance(workspace))
+        self.workspace, self._exit_stack = workspace, ExitStack()
+        self.instance = self._exit_stack.enter_context(open_instance(workspace))
         self.launcher = launcher_of(workspace.settings)
         self._interrupted = threading.Event()
         self._task_id: str | None = None
@@ -54,6 +60,7 @@ class RemoteWorker:
         return not self._interrupted.is_set()
 
     def run(self, task: Task) -> Outcome:
+        """Run the task on Celery and return its outcome. Raise WorkerLost if its worker dies or hangs."""
         try:
             self._task_id = self._launch(task)
             if problem := self._wait(task.run_id, self._task_id):
@@ -64,7 +71,8 @@ class RemoteWorker:
         return outcome_of(task, run_events(self.instance, task.run_id))
 
     def _launch(self, task: Task) -> str:
-        self.launcher.celery.backend.client.ping()  # which fails at once, where Celery would retry for a while
+        """Launch the task's Dagster run and return its Celery task id."""
+        self.launcher.celery.backend.client.ping()  # this fails at once, where Celery would retry for a while
         job = dg.build_reconstructable_job(
             job_named.__module__, "job_named", (DOCUMENT_JOB.name,), {}, str(self.workspace.home)
         )
@@ -72,34 +80,35 @@ class RemoteWorker:
         return launch_on_celery(self.launcher, self.instance, job, task.run_id, run_config(self.workspace, task), tags)
 
     def _wait(self, run_id: str, task_id: str) -> str | None:
-        """Until the run ends, or else gives the reason why no run will."""
+        """Wait for the run to end and return None, or return the reason why no run of this batch will end."""
         celery, settings = self.launcher.celery, self.workspace.settings
-        pulse, heard, moved = None, time.monotonic(), time.monotonic()
+        pulse, last_pulse_at, last_progress_at = None, time.monotonic(), time.monotonic()
         while not self._interrupted.wait(POLL_SECONDS):
             now, state = time.monotonic(), celery.AsyncResult(task_id).state
             if (run := self.instance.get_run_by_id(run_id)) and run.is_finished:
                 return None
             if stored := celery.backend.client.get(pulse_key(task_id)):
-                earlier, pulse, heard = pulse, Pulse.model_validate_json(stored), now
-                moved = moved if pulse == earlier else now
-            page, is_quiet = pulse.page if pulse else None, now - heard > pulse_seconds(settings)
+                previous_pulse, pulse, last_pulse_at = pulse, Pulse.model_validate_json(stored), now
+                last_progress_at = last_progress_at if pulse == previous_pulse else now
+            page, is_quiet = pulse.page if pulse else None, now - last_pulse_at > pulse_timeout(settings)
             if is_quiet and state == "PENDING" and celery.backend.client.llen(QUEUE):
                 if not celery.control.ping(timeout=5, limit=1):
                     return NO_WORKER
-                heard = time.monotonic()
+                last_pulse_at = time.monotonic()
             elif is_quiet or state in ("FAILURE", "SUCCESS"):
                 raise WorkerLost("its Celery worker was lost; see that worker's log", page)
-            if pulse and now - moved > (allowed := allowed_silence(settings.page_seconds, page)):
-                raise silent_for(allowed, page)
+            if pulse and now - last_progress_at > (allowed := allowed_silence(settings.page_seconds, page)):
+                raise no_progress_error(allowed, page)
         return "the batch was stopped"
 
     def interrupt(self) -> None:
         self._interrupted.set()
 
     def stop(self) -> None:
+        """Kill the Celery task in progress, if there is one, and close the Dagster instance."""
         self.interrupt()
         if self._task_id:
-            with suppress(OperationalError, RedisError):  # a hang in native code heeds no milder signal
+            with suppress(OperationalError, RedisError):  # a hang in native code ignores milder signals
                 self.launcher.celery.control.revoke(self._task_id, terminate=True, signal="SIGKILL")
         self._task_id = None
-        self._opened.close()
+        self._exit_stack.close()

@@ -1,4 +1,4 @@
-"""A document's run handed to a worker process on this machine."""
+"""Running a document in a worker process on this machine."""
 
 import os
 import subprocess
@@ -8,7 +8,7 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 
 from rag_assets.workers.messages import Outcome, Signal, Task
-from rag_assets.workers.protocol import WorkerLost, allowed_silence, silent_for
+from rag_assets.workers.protocol import WorkerLost, allowed_silence, no_progress_error
 from rag_store.workspace import Workspace
 
 # There is a worker for each core, so a library's own threads would only spin on another worker's.
@@ -27,6 +27,8 @@ KEEP_MEMORY = dict.fromkeys(["MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_"]
 
 
 class Worker:
+    """A supervised worker process on this machine, which is sent tasks and answers with signals over pipes."""
+
     command = (sys.executable, "-P", "-m", "rag_assets.workers.local_worker")
 
     def __init__(self, workspace: Workspace) -> None:
@@ -40,9 +42,10 @@ class Worker:
                 env=ONE_THREAD | KEEP_MEMORY | dict(os.environ),
             )
         self.signals: SimpleQueue[Signal | None] = SimpleQueue()
-        threading.Thread(target=self._listen, daemon=True).start()
+        threading.Thread(target=self._read_signals, daemon=True).start()
 
-    def _listen(self) -> None:
+    def _read_signals(self) -> None:
+        """Queue each signal that the process writes, and then None when its output ends."""
         assert self.process.stdout
         with self.process.stdout, suppress(ValueError):  # a dying worker's last line may be cut short
             for line in self.process.stdout:
@@ -50,6 +53,7 @@ class Worker:
         self.signals.put(None)
 
     def run(self, task: Task) -> Outcome:
+        """Send the task to the process and return its outcome. Raise WorkerLost if the process crashes or hangs."""
         assert self.process.stdin
         with suppress(OSError):  # a dead worker shows in its signals
             self.process.stdin.write(task.model_dump_json().encode() + b"\n")
@@ -60,7 +64,7 @@ class Worker:
             try:
                 signal = self.signals.get(timeout=allowed)
             except Empty:
-                raise silent_for(allowed, page) from None
+                raise no_progress_error(allowed, page) from None
             if signal is None:
                 raise WorkerLost(f"its worker crashed with status {self.process.wait()}; see workers.log", page)
             if signal.outcome:

@@ -1,4 +1,4 @@
-"""A long-lived worker process: takes tasks on standard input, and signals on standard output."""
+"""A long-lived worker process, which reads tasks from standard input and writes signals to standard output."""
 
 import gc
 import os
@@ -16,12 +16,13 @@ ALLOCATIONS_PER_COLLECTION = 50_000
 
 
 def main(home: Path) -> None:
+    """Run each task that arrives on standard input, until that input ends."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the batch's to handle
     # Libraries print, some from native code, so the real standard output is kept for signals alone.
     signals = os.fdopen(os.dup(1), "w", encoding="utf-8", buffering=1)
     os.dup2(2, 1)
     tasks: SimpleQueue[Task] = SimpleQueue()
-    threading.Thread(target=_listen, args=(tasks,), daemon=True).start()
+    threading.Thread(target=_read_tasks, args=(tasks,), daemon=True).start()
 
     def send(message: Signal) -> None:
         signals.write(message.model_dump_json() + "\n")
@@ -39,8 +40,11 @@ def main(home: Path) -> None:
         task = tasks.get()
 
 
-def _listen(tasks: "SimpleQueue[Task]") -> None:
-    """Input ends when the batch does, even by kill -9, and a worker must not go on writing without its lock."""
+def _read_tasks(tasks: "SimpleQueue[Task]") -> None:
+    """Queue each task from standard input, and exit the process when the input ends.
+
+    Input ends when the batch does, even by kill -9, and a worker must not go on writing without the batch's lock.
+    """
     with os.fdopen(0, "rb") as lines:
         for line in lines:
             tasks.put(Task.model_validate_json(line))

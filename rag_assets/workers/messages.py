@@ -1,9 +1,11 @@
-"""What a batch and its workers say to each other."""
+"""The messages between a batch and its workers."""
 
 from rag_store.records import Check, Record
 
 
 class Task(Record):
+    """A request to make one version of one document. `source` is the file's path, percent-encoded."""
+
     doc_id: str
     file: str
     source: str
@@ -16,7 +18,7 @@ class Task(Record):
 
 
 class Outcome(Record):
-    """Has the `version` that was made, or else an `error`."""
+    """The result of a task: the `version` that was made, or else an `error`."""
 
     run_id: str | None = None
     version: str | None = None
@@ -27,14 +29,14 @@ class Outcome(Record):
 
 
 class Signal(Record):
-    """A sign of life while on a page, or the end of a task."""
+    """A local worker's message: progress, with the page if it is reading one, or the outcome of its task."""
 
     page: int | None = None
     outcome: Outcome | None = None
 
 
 class Pulse(Record):
-    """What a Celery worker keeps saying while it lives. `beats` grows only while it makes progress."""
+    """The message that a Celery worker repeats while it is alive. `beats` grows only while it makes progress."""
 
     page: int | None = None
     beats: int = 0

@@ -9,27 +9,33 @@ WHOLE_DOCUMENT_FACTOR = 5
 
 
 class WorkerLost(Exception):
+    """A worker crashed or hung. `page` is the page that it was reading, if any."""
+
     def __init__(self, cause: str, page: int | None) -> None:
         super().__init__(cause)
         self.page = page
 
 
-class Supervised(Protocol):
+class SupervisedWorker(Protocol):
+    """A worker that runs one task at a time for the supervisor."""
+
     @property
     def is_usable(self) -> bool: ...
 
     def run(self, task: Task) -> Outcome:
-        """Raises WorkerLost."""
+        """Run the task and return its outcome. Raise WorkerLost if the worker crashes or hangs."""
 
     def interrupt(self) -> None:
-        """From another thread, makes `run` end."""
+        """Make `run` end. This is called from another thread."""
 
     def stop(self) -> None: ...
 
 
 def allowed_silence(page_seconds: float, page: int | None) -> float:
+    """Return the seconds that a worker may go without progress on a page, or outside any page if `page` is None."""
     return page_seconds * (1 if page else WHOLE_DOCUMENT_FACTOR)
 
 
-def silent_for(seconds: float, page: int | None) -> WorkerLost:
+def no_progress_error(seconds: float, page: int | None) -> WorkerLost:
+    """Return the error for a worker that made no progress for this long."""
     return WorkerLost(f"it made no progress for {seconds:g} s (the setting page_seconds)", page)

@@ -1,4 +1,4 @@
-"""Laying corrections over their versions' records, and flagging those whose ground has moved."""
+"""Applying corrections to their versions' records, and flagging those whose file or cell has changed."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -15,39 +15,44 @@ SOURCE_CHANGED = "the file has changed since"
 CELL_CHANGED = "the table no longer has the cell that it put right"
 
 
-def applied(corrections: list[Correction], documents: list[Document], workspace: Workspace) -> Corrected:
+def apply_corrections(corrections: list[Correction], documents: list[Document], workspace: Workspace) -> Corrected:
+    """Return the corrections with their status, and the corrected facts, tables and cells of each version."""
     versions = {document.doc_id: document.version for document in documents if document.version}
     by_version: dict[str, list[Correction]] = defaultdict(list)
-    judged = []
+    with_status = []
     for correction in corrections:
         if correction.doc_id in versions:
             by_version[versions[correction.doc_id]].append(correction)
         else:
-            judged.append(correction.model_copy(update={"in_use": False, "review": NO_DOCUMENT}))
-    parts: dict[type[Record], dict[str, Sequence[Record]]] = defaultdict(dict)
-    for version, own in by_version.items():
+            with_status.append(correction.model_copy(update={"in_use": False, "review": NO_DOCUMENT}))
+    records: dict[type[Record], dict[str, Sequence[Record]]] = defaultdict(dict)
+    for version, version_corrections in by_version.items():
         files = VersionFiles(workspace, version)
-        if of_facts := [one for one in own if one.field in get_args(FactKind)]:
-            stored = files.read(Fact) if files.has(Fact) else []
-            parts[Fact][files.version] = corrected_facts(stored, of_facts, files.read(Chunk), files.version)
-        cells: list[Cell] = []
-        if of_cells := [one for one in own if one.field == "cell"]:
-            from rag_assets.commit.corrections.cells import (
-                corrected_tables,  # an ingest of no changes has no use for it
+        if fact_corrections := [
+            correction for correction in version_corrections if correction.field in get_args(FactKind)
+        ]:
+            stored_facts = files.read(Fact) if files.has(Fact) else []
+            records[Fact][files.version] = corrected_facts(
+                stored_facts, fact_corrections, files.read(Chunk), files.version
             )
+        cells: list[Cell] = []
+        if cell_corrections := [correction for correction in version_corrections if correction.field == "cell"]:
+            # Imported late, because an ingest that changes nothing does not need it.
+            from rag_assets.commit.corrections.cells import corrected_tables
 
-            parts[Table][files.version], cells = corrected_tables(files, of_cells)
-            parts[Cell][files.version] = cells
-        judged += [_judged(one, cells) for one in own]
-    return Corrected(sorted(judged, key=lambda one: one.correction), parts)
+            records[Table][files.version], cells = corrected_tables(files, cell_corrections)
+            records[Cell][files.version] = cells
+        with_status += [_with_status(correction, cells) for correction in version_corrections]
+    return Corrected(sorted(with_status, key=lambda correction: correction.correction), records)
 
 
-def _judged(correction: Correction, cells: list[Cell]) -> Correction:
+def _with_status(correction: Correction, cells: list[Cell]) -> Correction:
+    """Return the correction with `in_use` and `review` set and, for a cell, the cell's present position."""
     if correction.field != "cell":
-        place = {}
+        position = {}
     elif cell := next((cell for cell in cells if cell.correction == correction.correction), None):
-        place = {"table_ordinal": int(cell.table_id.rpartition("-t")[2]), "row": cell.row, "col": cell.col}
+        position = {"table_ordinal": int(cell.table_id.rpartition("-t")[2]), "row": cell.row, "col": cell.col}
     else:
         return correction.model_copy(update={"in_use": False, "review": CELL_CHANGED})
     review = SOURCE_CHANGED if correction.sha256 != correction.last_sha256 else None
-    return correction.model_copy(update={**place, "in_use": True, "review": review})
+    return correction.model_copy(update={**position, "in_use": True, "review": review})

@@ -1,4 +1,4 @@
-"""A version's facts with a user's in their place."""
+"""Replacing a version's extracted facts with a user's corrections."""
 
 import re
 from typing import Any
@@ -8,7 +8,11 @@ from rag_store.records import FOUND, Chunk, Correction, Fact
 
 
 def corrected_facts(facts: list[Fact], corrections: list[Correction], chunks: list[Chunk], version: str) -> list[Fact]:
-    """A correction replaces all of its kind, but for a mode: a confirmed or likely one leaves the others mentioned."""
+    """Return the facts with the corrections applied, the user's facts first.
+
+    A correction replaces every fact of its kind, except for modes. There it replaces only the same mode, and a
+    confirmed, likely or empty correction lowers the other confirmed or likely modes to "mentioned".
+    """
     for correction in corrections:
         if correction.field != "mode":
             facts = [fact for fact in facts if fact.kind != correction.field]
@@ -21,11 +25,11 @@ def corrected_facts(facts: list[Fact], corrections: list[Correction], chunks: li
                 else fact
                 for fact in facts
             ]
-    own = [_fact(one, chunks, version) for one in corrections if one.value]
-    return [fact.model_copy(update={"ordinal": ordinal}) for ordinal, fact in enumerate([*own, *facts])]
+    user_facts = [_fact_from_correction(correction, chunks, version) for correction in corrections if correction.value]
+    return [fact.model_copy(update={"ordinal": ordinal}) for ordinal, fact in enumerate([*user_facts, *facts])]
 
 
-def _fact(correction: Correction, chunks: list[Chunk], version: str) -> Fact:
+def _fact_from_correction(correction: Correction, chunks: list[Chunk], version: str) -> Fact:
     number, unit = life_amount(correction.value) if correction.field == "service_life" else (None, None)
     return Fact(
         version=version,
@@ -36,15 +40,18 @@ def _fact(correction: Correction, chunks: list[Chunk], version: str) -> Fact:
         number=number,
         unit=unit,
         correction=correction.correction,
-        **(place_of_quote(correction.quote or "", chunks) or {}),
+        **(locate_quote(correction.quote or "", chunks) or {}),
     )
 
 
-def place_of_quote(quote: str, chunks: list[Chunk]) -> dict[str, Any] | None:
-    """As a fact's fields. Letter case, line breaks and punctuation may differ, as they do in text copied from a PDF."""
-    if not (pieces := re.findall(r"[^\W_]+", quote)):
+def locate_quote(quote: str, chunks: list[Chunk]) -> dict[str, Any] | None:
+    """Return where the quote first occurs in the chunks, as the fields of a fact, or None if it does not.
+
+    Letter case, line breaks and punctuation may differ, as they do in text copied from a PDF.
+    """
+    if not (quote_words := re.findall(r"[^\W_]+", quote)):
         return None
-    pattern = re.compile(r"(?<!\w)" + r"[\W_]*".join(map(re.escape, pieces)) + r"(?!\w)", re.IGNORECASE)
+    pattern = re.compile(r"(?<!\w)" + r"[\W_]*".join(map(re.escape, quote_words)) + r"(?!\w)", re.IGNORECASE)
     for chunk in chunks:
         if match := pattern.search(chunk.text):
             span = next(span for span in chunk.spans if match.start() < span.end)

@@ -1,4 +1,4 @@
-"""corrections.json, the one file of a workspace that no ingest could make again."""
+"""Reading and writing corrections.json, the one file of a workspace that no ingest can make again."""
 
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from rag_store.files.atomic import write_file
 from rag_store.records import Correction
 from rag_store.workspace import Workspace
 
-_LIST = TypeAdapter(list[Correction])
+_CORRECTION_LIST = TypeAdapter(list[Correction])
 
 
 def _path(workspace: Workspace) -> Path:
@@ -17,14 +17,18 @@ def _path(workspace: Workspace) -> Path:
 
 
 def load_corrections(workspace: Workspace) -> list[Correction]:
+    """Return the stored corrections, or an empty list if there is no file."""
     path = _path(workspace)
     try:
-        return _LIST.validate_json(path.read_bytes()) if path.exists() else []
+        return _CORRECTION_LIST.validate_json(path.read_bytes()) if path.exists() else []
     except ValidationError as error:
         raise FaultbookError(f"{path} is damaged ({error.errors()[0]['msg']}); restore it from a backup.") from error
 
 
 def store_corrections(workspace: Workspace, corrections: list[Correction]) -> None:
+    """Write the corrections if they differ from the stored ones, leaving out the fields that each commit derives."""
     if corrections != load_corrections(workspace):
         derived = {"__all__": {"in_use", "review"}}
-        write_file(_path(workspace), _LIST.dump_json(corrections, indent=1, exclude=derived, exclude_none=False))
+        write_file(
+            _path(workspace), _CORRECTION_LIST.dump_json(corrections, indent=1, exclude=derived, exclude_none=False)
+        )

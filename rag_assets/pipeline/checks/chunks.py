@@ -15,6 +15,7 @@ def _text_chunks(chunks: list[Chunk]) -> list[Chunk]:
 
 
 def mean_tokens(chunks: list[Chunk]) -> Check:
+    """Check that the mean size of the text chunks is within MEAN_TOKENS."""
     sizes = [chunk.tokens for chunk in _text_chunks(chunks)]
     mean, (low, high) = fmean(sizes or [0]), MEAN_TOKENS
     detail = f"{len(sizes)} text chunk(s) average {mean:.0f} tokens; the aim is {low}-{high}"
@@ -22,6 +23,7 @@ def mean_tokens(chunks: list[Chunk]) -> Check:
 
 
 def summary_share(chunks: list[Chunk]) -> Check:
+    """Check that the summaries of the text chunks are about 5% of their text."""
     texts, (low, high) = _text_chunks(chunks), SUMMARY_SHARE
     share = sum(len(chunk.summary) for chunk in texts) / max(1, sum(len(chunk.text) for chunk in texts))
     detail = f"summaries are {share:.1%} of the text; the aim is 5%"
@@ -29,34 +31,43 @@ def summary_share(chunks: list[Chunk]) -> Check:
 
 
 def max_tokens(chunks: list[Chunk]) -> Check:
-    over = [chunk for chunk in chunks if chunk.tokens > MAX_TOKENS]
+    """Check that no chunk is over the token limit. A failure blocks the document."""
+    oversized = [chunk for chunk in chunks if chunk.tokens > MAX_TOKENS]
     longest = max((chunk.tokens for chunk in chunks), default=0)
     detail = f"the longest chunk has {longest} tokens; the limit is {MAX_TOKENS}"
-    return _blocking("max_tokens", over, detail, longest)
+    return _blocking_check("max_tokens", oversized, detail, longest)
 
 
 def anchors(parsed: ParsedDocument, chunks: list[Chunk]) -> Check:
+    """Check that every chunk has valid pages, a locator, a summary and keywords. A failure blocks the document."""
+
     def is_anchored(chunk: Chunk) -> bool:
-        paged = parsed.page_basis == "physical"
+        has_pages = parsed.page_basis == "physical"
         on_real_pages = (
-            all(span.page and span.page <= parsed.page_count for span in chunk.spans) if paged else not chunk.pages
+            all(span.page and span.page <= parsed.page_count for span in chunk.spans) if has_pages else not chunk.pages
         )
         return bool(on_real_pages and chunk.spans and chunk.locator and chunk.summary and chunk.keywords)
 
-    loose = [chunk for chunk in chunks if not is_anchored(chunk)]
-    detail = f"{len(chunks) - len(loose)} of {len(chunks)} chunks have a page or locator, a summary and keywords"
-    return _blocking("anchors", loose, detail, len(loose))
+    unanchored = [chunk for chunk in chunks if not is_anchored(chunk)]
+    detail = f"{len(chunks) - len(unanchored)} of {len(chunks)} chunks have a page or locator, a summary and keywords"
+    return _blocking_check("anchors", unanchored, detail, len(unanchored))
 
 
-def _blocking(name: str, offenders: list[Chunk], detail: str, value: float) -> Check:
+def _blocking_check(name: str, offenders: list[Chunk], detail: str, value: float) -> Check:
+    """Return a blocking check that fails if there are offending chunks, and names the first ten."""
     if offenders:
         detail += f"; see {', '.join(chunk.chunk_id for chunk in offenders[:10])}"
     pages = sorted({page for chunk in offenders for page in chunk.pages})
     return Check(name=name, passed=not offenders, detail=detail, blocking=True, pages=pages, value=value)
 
 
-def index_complete(chunks: list[Chunk], entries: list[Entry], held: list[str]) -> Check:
-    wanted = sorted(entry.entry_id for entry in entries)
-    passed = sorted(held) == wanted and {entry.chunk_id for entry in entries} == {chunk.chunk_id for chunk in chunks}
-    detail = f"the index holds {len(held)} entries, and this version's {len(chunks)} chunks make {len(wanted)}"
-    return Check(name="index_complete", passed=passed, detail=detail, blocking=True, value=len(held))
+def index_complete(chunks: list[Chunk], entries: list[Entry], indexed_ids: list[str]) -> Check:
+    """Check that the index holds exactly these entries, and that they cover every chunk. A failure blocks."""
+    expected_ids = sorted(entry.entry_id for entry in entries)
+    passed = sorted(indexed_ids) == expected_ids and {entry.chunk_id for entry in entries} == {
+        chunk.chunk_id for chunk in chunks
+    }
+    detail = (
+        f"the index holds {len(indexed_ids)} entries, and this version's {len(chunks)} chunks make {len(expected_ids)}"
+    )
+    return Check(name="index_complete", passed=passed, detail=detail, blocking=True, value=len(indexed_ids))

@@ -1,4 +1,4 @@
-"""Checks of what was read."""
+"""Checks of a parsed document: its length, text, tables, structure and case fields."""
 
 from rag_assets.pipeline.checks.page_lists import page_list
 from rag_assets.pipeline.parsed.blocks import ParsedDocument
@@ -6,21 +6,29 @@ from rag_assets.pipeline.parsed.outline import section_type_of
 from rag_store.records import Check, Chunk, Figure, Profile, Table
 
 MIN_PAGES = 10
-_BASIS = {"physical": "", "stored": ", by the file's own count", "estimated": ", by an estimate"}
+_PAGE_BASIS_NOTES = {"physical": "", "stored": ", by the file's own count", "estimated": ", by an estimate"}
 
 
 def min_pages(parsed: ParsedDocument, *, strict: bool) -> Check:
+    """Check that the report has at least MIN_PAGES pages. A failure blocks the document only if `strict`."""
     count = parsed.page_count
-    detail = f"{count} {'page' if count == 1 else 'pages'}{_BASIS[parsed.page_basis]}"
+    detail = f"{count} {'page' if count == 1 else 'pages'}{_PAGE_BASIS_NOTES[parsed.page_basis]}"
     if count < MIN_PAGES:
         detail += f"; a full report has at least {MIN_PAGES}"
     return Check(name="min_pages", passed=count >= MIN_PAGES, detail=detail, blocking=strict, value=count)
 
 
 def page_text(parsed: ParsedDocument) -> Check:
-    """A page with nothing on it is not a loss; a page that failed, or a picture that gave no words, may be."""
+    """Check that every page gave text. A document with no text at all is blocked.
+
+    A blank page is not a loss. A page that could not be read, or a picture that gave no words, may be.
+    """
     failed = [source for source in parsed.source if source.error]
-    wordless = [s.page for s in parsed.source if s.page and not s.text.strip() and not s.blank and not s.error]
+    wordless = [
+        source.page
+        for source in parsed.source
+        if source.page and not source.text.strip() and not source.blank and not source.error
+    ]
     scanned = [source.page for source in parsed.source if source.page and source.ocr]
     is_empty = not any(block.text or block.grid or block.caption for block in parsed.blocks)
     notes = ["there is no text at all"] if is_empty else []
@@ -41,43 +49,46 @@ def page_text(parsed: ParsedDocument) -> Check:
 
 
 def table_quality(tables: list[Table]) -> Check:
-    weak = [table for table in tables if table.problems]
+    """Check that no table has a recorded problem."""
+    doubtful = [table for table in tables if table.problems]
     notes = [
         f"{table.label or f'table {table.ordinal}'} ({page_list(table.pages) if table.pages else table.locator}): "
         + ", ".join(table.problems)
-        for table in weak[:5]
+        for table in doubtful[:5]
     ]
-    notes += [f"and {len(weak) - 5} more tables"] if len(weak) > 5 else []
+    notes += [f"and {len(doubtful) - 5} more tables"] if len(doubtful) > 5 else []
     return Check(
         name="table_quality",
-        passed=not weak,
+        passed=not doubtful,
         detail="; ".join(notes) or f"{len(tables)} table(s), none doubtful",
-        pages=sorted({page for table in weak for page in table.pages}),
-        value=len(weak),
+        pages=sorted({page for table in doubtful for page in table.pages}),
+        value=len(doubtful),
     )
 
 
 def structure(parsed: ParsedDocument, chunks: list[Chunk], figures: list[Figure]) -> Check:
+    """Check that the report has headings, a timeline and units, and that each figure has a caption and a picture."""
     headings = [block.text for block in parsed.blocks if block.kind == "heading"]
-    bare = [figure for figure in figures if not figure.caption]
-    unseen = [figure for figure in figures if not figure.png]
-    wants = {
+    uncaptioned = [figure for figure in figures if not figure.caption]
+    without_picture = [figure for figure in figures if not figure.png]
+    gaps = {
         "fewer than two headings": len(headings) < 2,
         "no timeline section": not any(section_type_of((heading,)) == "Timeline" for heading in headings),
         "no measurement with a unit": not any(chunk.amounts for chunk in chunks),
-        f"{len(bare)} figure(s) without a caption": bool(bare),
-        f"{len(unseen)} figure(s) whose picture was not found": bool(unseen),
+        f"{len(uncaptioned)} figure(s) without a caption": bool(uncaptioned),
+        f"{len(without_picture)} figure(s) whose picture was not found": bool(without_picture),
     }
-    missing = [want for want, is_missing in wants.items() if is_missing]
+    missing = [message for message, is_missing in gaps.items() if is_missing]
     return Check(
         name="structure",
         passed=not missing,
         detail="; ".join(missing) or "has headings, a timeline, units and captions",
-        pages=sorted({figure.page for figure in (*bare, *unseen) if figure.page}),
+        pages=sorted({figure.page for figure in (*uncaptioned, *without_picture) if figure.page}),
     )
 
 
 def case_fields(profile: Profile) -> Check:
+    """Check that the incident date can be read only one way."""
     if profile.ambiguous_date:
         detail = (
             f"the incident date {profile.ambiguous_date} is ambiguous, as day and month could be either way round; "

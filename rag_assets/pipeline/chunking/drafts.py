@@ -1,4 +1,4 @@
-"""A chunk in the making: pieces of text that each know where they came from."""
+"""Drafts of chunks, made of pieces of text that each record where they came from."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -17,7 +17,10 @@ MAX_PAGES = 3
 
 @dataclass(frozen=True)
 class Piece:
-    """`lead` is what parts it from the piece before: a line break, a space, or nothing in the middle of a word."""
+    """A sentence, table row or other short text, with its token count and its place in the document.
+
+    `lead` separates it from the piece before: a line break, a space, or nothing in the middle of a word.
+    """
 
     text: str
     tokens: int
@@ -31,11 +34,14 @@ class Piece:
 
 @dataclass
 class Draft:
+    """The pieces of one future chunk. `fields` holds the chunk's extra fields for a table or a figure."""
+
     pieces: list[Piece]
     section_type: SectionType | None = None
     fields: dict[str, Any] = field(default_factory=dict)
 
     def assemble(self) -> tuple[str, list[Span]]:
+        """Return the pieces joined into one text, and the spans that tie its parts to their pages."""
         text = ""
         spans: list[Span] = []
         for piece in self.pieces:
@@ -56,8 +62,8 @@ class Draft:
         return text, spans
 
 
-def counted(piece: Piece, tokenizer: Tokenizer, limit: int = TARGET_TOKENS) -> list[Piece]:
-    """The piece with its tokens counted, in several parts if it is over the limit."""
+def split_to_limit(piece: Piece, tokenizer: Tokenizer, limit: int = TARGET_TOKENS) -> list[Piece]:
+    """Return the piece with its tokens counted, in several parts if it is over the limit."""
     parts: list[Piece] = []
     for start, end in windows(piece.text, tokenizer, limit):
         if text := piece.text[start:end].strip():
@@ -68,5 +74,5 @@ def counted(piece: Piece, tokenizer: Tokenizer, limit: int = TARGET_TOKENS) -> l
     return parts
 
 
-def size(pieces: list[Piece]) -> int:
+def total_tokens(pieces: list[Piece]) -> int:
     return sum(piece.tokens for piece in pieces)

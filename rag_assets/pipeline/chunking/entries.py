@@ -6,17 +6,21 @@ from rag_store.language.text import search_terms
 from rag_store.models.embedder import Embedder
 from rag_store.records import Chunk, Entry
 
-_ANCHORS = {name for name in Entry.model_fields if name in Chunk.model_fields}
+_SHARED_FIELDS = {name for name in Entry.model_fields if name in Chunk.model_fields}
 
 
 def entries_of(chunk: Chunk, title: str | None, embedder: Embedder) -> Iterator[Entry]:
-    """Each window is searched together with its document's title and its heading, and a table's with its top."""
-    top = max((span.end for span in chunk.spans if span.kind == "header"), default=0)
-    pieces = embedder.windows(chunk.text, chunk.context(title))
-    for number, (piece, vector) in enumerate(zip(pieces, embedder.embed(pieces), strict=True)):
+    """Yield an index entry for each window of the chunk.
+
+    Each window is searched together with its document's title and its heading. A table's later windows also get the
+    search terms of its caption and header.
+    """
+    header_end = max((span.end for span in chunk.spans if span.kind == "header"), default=0)
+    windows = embedder.windows(chunk.text, chunk.context(title))
+    for number, (window, vector) in enumerate(zip(windows, embedder.embed(windows), strict=True)):
         yield Entry(
             entry_id=f"{chunk.chunk_id}-w{number}",
-            terms=" ".join(search_terms(f"{chunk.text[:top]}\n{piece}" if number else piece)),
+            terms=" ".join(search_terms(f"{chunk.text[:header_end]}\n{window}" if number else window)),
             vector=vector,
-            **chunk.model_dump(include=_ANCHORS),
+            **chunk.model_dump(include=_SHARED_FIELDS),
         )

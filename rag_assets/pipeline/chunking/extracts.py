@@ -1,4 +1,4 @@
-"""A chunk's keywords and its summary, both chosen by how particular a word is to the chunk within its document."""
+"""A chunk's keywords and its summary, both chosen by the tf-idf of its words within the document."""
 
 import re
 from collections import Counter
@@ -18,40 +18,52 @@ _CLAUSE_END = re.compile(
 
 
 def word_weights(texts: list[str]) -> list[dict[str, float]]:
-    """For each text, the tf-idf of its words."""
+    """Return the tf-idf of each word, for each text."""
     counts = [
         Counter(word for word in words(text) if word not in STOPWORDS and len(word) > 2 and word.isalpha())
         for text in texts
     ]
-    spread = Counter(word for count in counts for word in count)
-    return [{word: (1 + log(n)) * log(1 + len(texts) / spread[word]) for word, n in count.items()} for count in counts]
+    text_frequency = Counter(word for count in counts for word in count)
+    return [
+        {word: (1 + log(n)) * log(1 + len(texts) / text_frequency[word]) for word, n in count.items()}
+        for count in counts
+    ]
 
 
-def keywords(text: str, weights: dict[str, float]) -> list[str]:
+def pick_keywords(text: str, weights: dict[str, float]) -> list[str]:
+    """Return the words of highest weight, one for each stem, or else the text's first words."""
     by_stem: dict[str, str] = {}
     for word in sorted(weights, key=lambda word: -weights[word]):
         by_stem.setdefault(stem(word), word)
     return list(by_stem.values())[:KEYWORDS] or words(text)[:KEYWORDS] or text.split()[:1]
 
 
-def summary(text: str, candidates: str, weights: dict[str, float]) -> str:
-    """The key sentence among the candidates, or its opening clauses: a part from the middle could lose a "not"."""
-    aim = max(MIN_SUMMARY_WORDS, SUMMARY_SHARE * len(text.split()))
+def pick_summary(text: str, candidates: str, weights: dict[str, float]) -> str:
+    """Return the key sentence of `candidates`, or of the text if there are none, shortened if it is too long.
 
-    def merit(sentence: str) -> float:
-        extract, whole = _opening(sentence, aim), len(sentence.split())
-        weight = sum(weights.get(word, 0) for word in set(words(extract))) / sqrt(max(aim, len(extract.split())))
-        return weight * (1.3 if _FINDING.search(extract) else 1) * sqrt(sqrt(len(extract.split()) / whole))
+    Only a sentence's opening clauses are used, because a part from the middle could lose a "not".
+    """
+    target_words = max(MIN_SUMMARY_WORDS, SUMMARY_SHARE * len(text.split()))
 
-    return _opening(max(sentences(candidates) or sentences(text), key=merit), aim)
+    def score(sentence: str) -> float:
+        extract, sentence_words = _shorten(sentence, target_words), len(sentence.split())
+        weight = sum(weights.get(word, 0) for word in set(words(extract))) / sqrt(
+            max(target_words, len(extract.split()))
+        )
+        return weight * (1.3 if _FINDING.search(extract) else 1) * sqrt(sqrt(len(extract.split()) / sentence_words))
+
+    return _shorten(max(sentences(candidates) or sentences(text), key=score), target_words)
 
 
-def _opening(sentence: str, aim: float) -> str:
-    if len(sentence.split()) <= 1.4 * aim:
+def _shorten(sentence: str, target_words: float) -> str:
+    """Return the sentence cut to about `target_words` words, at the end of a clause where one is near."""
+    if len(sentence.split()) <= 1.4 * target_words:
         return sentence
     clauses = [sentence[: match.start()] for match in _CLAUSE_END.finditer(sentence)]
-    fitting = [clause for clause in clauses if 0.7 * aim <= len(clause.split()) <= 1.4 * aim]
+    fitting = [clause for clause in clauses if 0.7 * target_words <= len(clause.split()) <= 1.4 * target_words]
     opening = min(
-        fitting, key=lambda clause: abs(len(clause.split()) - aim), default=" ".join(sentence.split()[: round(aim)])
+        fitting,
+        key=lambda clause: abs(len(clause.split()) - target_words),
+        default=" ".join(sentence.split()[: round(target_words)]),
     )
     return f"{opening} …"

@@ -7,34 +7,49 @@ from rag_store.language.identifiers import id_key
 from rag_store.records import CaseFields, Document
 
 
-def overlay(*layers: CaseFields) -> CaseFields:
-    """Each field from the first layer that has it."""
+def merge_case_fields(*layers: CaseFields) -> CaseFields:
+    """Return case fields in which each value comes from the first layer that has one."""
     return CaseFields(**{name: value for layer in reversed(layers) for name, value in layer if value is not None})
 
 
 def with_cases(
     documents: list[Document], corrected: Mapping[str, Mapping[str, object]] | None = None
 ) -> list[Document]:
-    """Corrections, by doc_id, come before flags, then cases.csv, then the report's text. What was said of a copy counts too."""
+    """Return the documents with their case id, client, incident date, aliases and case key set.
+
+    `corrected`, by doc_id, comes first, then flags, then cases.csv, then the report's text. The fields given for a
+    duplicate count too.
+    """
     copies = defaultdict(list)
     for document in documents:
         copies[document.duplicate_of or document.doc_id].append(document)
     settled = []
     for document in documents:
-        same = [document, *copies[document.duplicate_of or document.doc_id]]
-        fields = overlay(*(one.flagged for one in same), *(one.listed for one in same), *(one.stated for one in same))
-        own = (corrected or {}).get(document.duplicate_of or document.doc_id, {})
-        wrong_id = id_key(fields.case_id or "") if "case_id" in own else None
-        fields = CaseFields.model_validate({**dict(fields), **own})
-        others = [one for one in (document.listed.case_id, *document.stated_ids) if one and id_key(one) != wrong_id]
-        aliases = list({id_key(one): one for one in filter(None, [fields.case_id, *others])}.values())
+        same_content = [document, *copies[document.duplicate_of or document.doc_id]]
+        fields = merge_case_fields(
+            *(copy.flagged for copy in same_content),
+            *(copy.listed for copy in same_content),
+            *(copy.stated for copy in same_content),
+        )
+        corrections = (corrected or {}).get(document.duplicate_of or document.doc_id, {})
+        wrong_id = id_key(fields.case_id or "") if "case_id" in corrections else None
+        fields = CaseFields.model_validate({**dict(fields), **corrections})
+        other_ids = [
+            case_id
+            for case_id in (document.listed.case_id, *document.stated_ids)
+            if case_id and id_key(case_id) != wrong_id
+        ]
+        aliases = list({id_key(alias): alias for alias in filter(None, [fields.case_id, *other_ids])}.values())
         settled.append(document.model_copy(update={**dict(fields), "aliases": aliases}))
     keys = _case_keys(settled)
     return [document.model_copy(update={"case_key": keys.get(document.doc_id)}) for document in settled]
 
 
 def _case_keys(documents: list[Document]) -> dict[str, str]:
-    """One id is one case, unless clients or dates differ. A document that fits several of those stands alone."""
+    """Return the case key of each document that has a case id, by doc_id.
+
+    One id is one case, unless clients or dates differ. A document that fits several of those cases stands alone.
+    """
     by_id = defaultdict(list)
     for document in documents:
         if document.case_id:
@@ -42,23 +57,28 @@ def _case_keys(documents: list[Document]) -> dict[str, str]:
     keys: dict[str, str] = {}
     for group in by_id.values():
         cases: list[tuple[CaseFields, list[Document]]] = []
-        for document in sorted(group, key=lambda one: (not one.client_id, not one.incident_date, one.file)):
-            own = CaseFields(
+        for document in sorted(
+            group, key=lambda document: (not document.client_id, not document.incident_date, document.file)
+        ):
+            document_fields = CaseFields(
                 case_id=document.case_id, client_id=document.client_id, incident_date=document.incident_date
             )
-            fitting = [place for place, (fields, _) in enumerate(cases) if _agree(own, fields)]
+            fitting = [index for index, (fields, _) in enumerate(cases) if _may_be_same_case(document_fields, fields)]
             if len(fitting) == 1:
                 fields, members = cases[fitting[0]]
-                cases[fitting[0]] = (overlay(fields, own), [*members, document])
+                cases[fitting[0]] = (merge_case_fields(fields, document_fields), [*members, document])
             else:
-                cases.append((own, [document]))
+                cases.append((document_fields, [document]))
         for fields, members in cases:
-            marks = ", ".join(str(mark) for mark in (fields.client_id, fields.incident_date) if mark)
-            name = f"{fields.case_id} ({marks})" if len(cases) > 1 and marks else str(fields.case_id)
+            qualifiers = ", ".join(str(value) for value in (fields.client_id, fields.incident_date) if value)
+            name = f"{fields.case_id} ({qualifiers})" if len(cases) > 1 and qualifiers else str(fields.case_id)
             keys |= dict.fromkeys((member.doc_id for member in members), name)
     return keys
 
 
-def _agree(a: CaseFields, b: CaseFields) -> bool:
-    same_client = not a.client_id or not b.client_id or id_key(a.client_id) == id_key(b.client_id)
-    return same_client and (not a.incident_date or not b.incident_date or a.incident_date == b.incident_date)
+def _may_be_same_case(first: CaseFields, second: CaseFields) -> bool:
+    """Return whether neither the clients nor the dates conflict. A missing value conflicts with nothing."""
+    same_client = not first.client_id or not second.client_id or id_key(first.client_id) == id_key(second.client_id)
+    return same_client and (
+        not first.incident_date or not second.incident_date or first.incident_date == second.incident_date
+    )

@@ -1,4 +1,4 @@
-"""The lines in which a report introduces itself."""
+"""The lines at the front of a report, where it states its title, ids and dates."""
 
 import re
 from itertools import pairwise
@@ -11,7 +11,10 @@ FIELD_WORDS = 14
 
 
 def block_lines(block: Block) -> list[str]:
-    """A table gives a line for each pair of neighbours, across and down from its first row: "Case no. | FA-12"."""
+    """Return a block's sentences or, for a table, a line for each cell and for each pair of neighbouring cells.
+
+    Cells are paired across a row, and downwards in a table of two rows: "Case no. | FA-12".
+    """
     if not block.grid:
         return sentences(block.text)
     rows = block.grid.rows()
@@ -23,7 +26,7 @@ def block_lines(block: Block) -> list[str]:
 
 
 def front_blocks(parsed: ParsedDocument) -> list[Block]:
-    """The first page with text, or the opening of a document that has no pages."""
+    """Return the blocks of the first page with text, or the opening blocks of a document that has no pages."""
     blocks = [block for block in parsed.blocks if block.text or block.grid]
     if blocks and blocks[0].page:
         return [block for block in blocks if block.page == blocks[0].page]
@@ -36,7 +39,10 @@ def front_blocks(parsed: ParsedDocument) -> list[Block]:
 
 
 def front_fields(parsed: ParsedDocument) -> list[str]:
-    """Title-page lines, form fields and running headers; not sentences, which may speak of other cases."""
+    """Return the title-page lines, form fields and running headers.
+
+    Sentences are left out, because they may speak of other cases.
+    """
     blocks = front_blocks(parsed)
     lines = [
         line

@@ -10,6 +10,7 @@ from rag_store.settings import Settings
 
 
 def profile_of(parsed: ParsedDocument, chunks: list[Chunk], settings: Settings) -> Profile:
+    """Return the report's title, page count, stated case fields and failure modes, the most frequent first."""
     ids = case_ids(parsed, settings.case_id_patterns)
     day, ambiguous = incident_date(parsed, settings.date_order)
     modes = Counter(mode for chunk in chunks for mode in chunk.incident_types)

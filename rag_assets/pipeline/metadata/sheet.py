@@ -28,25 +28,27 @@ _BLANKS = frozenset(["", "-", "–", "—", "n/a", "#n/a", "na", "null", "none",
 
 @dataclass
 class Sheet:
+    """The contents of one cases.csv: the case fields by file, and the problems in its rows."""
+
     fields: dict[str, CaseFields] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
 
 
 def read_sheet(text: str, files: list[str], order: DateOrder | None) -> Sheet:
-    """`files` are the paths below the sheet's folder; the result is by those paths."""
-    sheet, rows, by_spelling = Sheet(), _rows(text), _spellings(files)
+    """Parse the text of a cases.csv. `files` are the paths below its folder, and the keys of the result's fields."""
+    sheet, rows, by_spelling = Sheet(), _data_rows(text), _files_by_spelling(files)
     order = proven_order([mention for _, row in rows for mention in find_dates(row.get("date", ""))]) or order
     contradicted = set()
     for line, row in rows:
         name = row.get("file", "")
-        matches = by_spelling.get(_folded(name), [])
+        matches = by_spelling.get(_normalise_path(name), [])
         matches = [name] if name in matches else matches
         if len(matches) != 1:
             cause = "matches several files; give its path" if matches else "is not in the folder"
             sheet.problems.append(f"line {line}: the file {name!r} {cause}")
             continue
         try:
-            day = _date(row["date"], order) if "date" in row else None
+            day = _parse_date(row["date"], order) if "date" in row else None
         except ValueError as error:
             day = None
             sheet.problems.append(f"line {line}: {error}")
@@ -58,36 +60,38 @@ def read_sheet(text: str, files: list[str], order: DateOrder | None) -> Sheet:
     return sheet
 
 
-def _rows(text: str) -> list[tuple[int, dict[str, str]]]:
-    """The filled cells below the header, with their line."""
-    if (rows := rows_below_header(text, _COLUMNS, "file", _filled)) is None:
+def _data_rows(text: str) -> list[tuple[int, dict[str, str]]]:
+    """Return the line number and filled cells of each row below the header that has more than a file name."""
+    if (rows := rows_below_header(text, _COLUMNS, "file", _filled_cells)) is None:
         raise UnreadableFile("no header row with a column named file and one named case, client or date")
     return [(line, row) for line, row in rows if len(row) > 1 or (row and "file" not in row)]
 
 
-def _filled(cells: list[str], columns: dict[int, str]) -> dict[str, str]:
+def _filled_cells(cells: list[str], columns: dict[int, str]) -> dict[str, str]:
+    """Return a row's texts by column name, without the cells that are blank or a placeholder such as "n/a"."""
     if any("\n" in cell.strip() and re.search(r"\.(?:pdf|docx?|txt|md)\b", cell, re.IGNORECASE) for cell in cells):
         raise csv.Error("a quotation mark is not closed, so several rows read as one cell")
-    texts = {columns[place]: one_line(cell) for place, cell in enumerate(cells) if place in columns}
+    texts = {columns[index]: one_line(cell) for index, cell in enumerate(cells) if index in columns}
     return {column: text for column, text in texts.items() if text.casefold() not in _BLANKS}
 
 
-def _folded(path: str) -> str:
+def _normalise_path(path: str) -> str:
     return one_line(unicodedata.normalize("NFC", path)).casefold().replace("\\", "/").removeprefix("./")
 
 
-def _spellings(files: list[str]) -> dict[str, list[str]]:
-    """A file goes by its path, else by its name, else by its name without the extension."""
+def _files_by_spelling(files: list[str]) -> dict[str, list[str]]:
+    """Return the files that each spelling may mean: a path, else a name, else a name without its extension."""
     by_spelling: dict[str, list[str]] = {}
     for spell in (lambda path: path.stem, lambda path: path.name, str):
         level = defaultdict(list)
         for file in files:
-            level[_folded(spell(PurePosixPath(file)))].append(file)
+            level[_normalise_path(spell(PurePosixPath(file)))].append(file)
         by_spelling |= level
     return by_spelling
 
 
-def _date(text: str, order: DateOrder | None) -> date:
+def _parse_date(text: str, order: DateOrder | None) -> date:
+    """Return the date in a cell. Raise ValueError if it is not a date or can be read two ways."""
     if re.fullmatch(r"[2-6]\d{4}(?:[.,]\d+)?", text):  # a date cell that lost its format
         return SPREADSHEET_EPOCH + timedelta(days=int(text[:5]))
     mentions = find_dates(re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", text))

@@ -1,4 +1,4 @@
-"""A version's vocabulary."""
+"""The search terms that occur in a version."""
 
 from collections import Counter
 
@@ -9,13 +9,17 @@ from rag_store.records import Chunk, Term, TermPlace
 
 
 def terms_of(parsed: ParsedDocument, chunks: list[Chunk], version: str) -> list[Term]:
-    """A reference list is left out: its names and titles are other documents'."""
+    """Return each search term of the document, with the number of chunks that have it and its most prominent place.
+
+    A reference list is left out, because its names and titles belong to other documents.
+    """
     front = [line for block in front_blocks(parsed) for line in block_lines(block)]
     counts = Counter(term for chunk in chunks if chunk.matter != "references" for term in set(search_terms(chunk.text)))
-    place_of: dict[str, TermPlace] = dict.fromkeys(counts, "body")
-    place_of |= dict.fromkeys(search_terms("\n".join(front)), "front")
-    place_of |= dict.fromkeys(search_terms("\n".join(front_fields(parsed))), "field")
-    place_of |= dict.fromkeys(search_terms(parsed.title or ""), "title")
+    place_by_term: dict[str, TermPlace] = dict.fromkeys(counts, "body")
+    place_by_term |= dict.fromkeys(search_terms("\n".join(front)), "front")
+    place_by_term |= dict.fromkeys(search_terms("\n".join(front_fields(parsed))), "field")
+    place_by_term |= dict.fromkeys(search_terms(parsed.title or ""), "title")
     return [
-        Term(version=version, term=term, chunks=counts[term], place=place) for term, place in sorted(place_of.items())
+        Term(version=version, term=term, chunks=counts[term], place=place)
+        for term, place in sorted(place_by_term.items())
     ]

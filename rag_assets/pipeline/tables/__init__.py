@@ -1,1 +1,1 @@
-"""Tables: finding them on PDF pages, and giving any grid its headers, labels, quantities and files."""
+"""Giving a table's grid its headers, labels, quantities and files."""

@@ -1,4 +1,4 @@
-"""Whether a grid is a form, where its header ends, and what that calls each column."""
+"""Finding a grid's header: whether the grid is a form, where the header ends, and each column's label."""
 
 import re
 
@@ -14,7 +14,7 @@ Matrix = list[list[GridCell | None]]
 
 
 def matrix_of(grid: Grid) -> Matrix:
-    """The cell that covers each position."""
+    """Return the cell that covers each position of the grid, row by row."""
     matrix: Matrix = [[None] * grid.col_count for _ in range(grid.row_count)] if grid.cells else []
     for cell in grid.cells:
         for row in matrix[cell.row : cell.row + cell.row_span]:
@@ -23,12 +23,13 @@ def matrix_of(grid: Grid) -> Matrix:
 
 
 def has_colon_keys(grid: Grid) -> bool:
+    """Return whether most rows of several cells have a key that ends in a colon."""
     rows = [row for row in grid.rows() if len(row) > 1]
     return sum(any(cell.text.endswith(":") for cell in row[:-1]) for row in rows) >= 0.6 * len(rows) > 0
 
 
 def is_form(grid: Grid) -> bool:
-    """Keys with their values beside them, and no header."""
+    """Return whether the grid is a form: keys with their values beside them, and no header."""
     rows = [row for row in grid.rows() if len(row) > 1]
     if not rows or grid.col_count > 6 or grid.header_rows:
         return False
@@ -50,24 +51,29 @@ def _could_head_a_column(text: str) -> bool:
 
 
 def count_header_rows(grid: Grid) -> int:
+    """Return the number of header rows: the count that the source gave, or else one inferred from the cells."""
     if grid.header_rows is not None:
         return grid.header_rows
     rows = grid.rows()
     if len(rows) < 2 or is_form(grid):
         return 0
-    if is_record(rows[0]) and not all(cell.bold for cell in rows[0]) and is_value(rows[0][0].text):
+    if is_data_row(rows[0]) and not all(cell.bold for cell in rows[0]) and is_value(rows[0][0].text):
         return 0
     return header_end(rows, 0, grid.col_count)
 
 
-def is_record(row: list[GridCell]) -> bool:
+def is_data_row(row: list[GridCell]) -> bool:
+    """Return whether the row has a measurement after its first column, or only cells with inline labels."""
     return any(is_measurement(cell.text) for cell in row if cell.col) or (
-        len(row) > 1 and all(own_label(cell.text) for cell in row)
+        len(row) > 1 and all(split_inline_label(cell.text) for cell in row)
     )
 
 
 def header_end(rows: list[list[GridCell]], start: int, width: int) -> int:
-    """A header goes on below a cell that spans columns or rows, and through a row of units."""
+    """Return the index of the first row after the header that begins at `start`.
+
+    A header goes on below a cell that spans columns or rows, and through a row of units.
+    """
     end = start + 1
     while end < min(len(rows) - 1, start + MAX_HEADER_ROWS):
         above, row = [cell for cells in rows[start:end] for cell in cells], rows[end]
@@ -77,23 +83,25 @@ def header_end(rows: list[list[GridCell]], start: int, width: int) -> int:
         is_unlabelled |= sum(bool(parse_unit(cell.text.strip("()[]"))) for cell in row[1:]) > (len(row) - 1) / 2 > 0
         is_title = len(above) == 1 and width > 2
         is_group |= end == start + 1 and _heads_repeated_columns(rows[start], row, width)
-        if not (reaches_down or ((is_group or is_unlabelled or is_title) and not (is_record(row) and row[0].col == 0))):
+        if not (
+            reaches_down or ((is_group or is_unlabelled or is_title) and not (is_data_row(row) and row[0].col == 0))
+        ):
             break
-        if not reaches_down and not is_group and is_record(row):
+        if not reaches_down and not is_group and is_data_row(row):
             break
         end += 1
     return end
 
 
 def _heads_repeated_columns(top: list[GridCell], below: list[GridCell], width: int) -> bool:
-    """Whether each cell of the top row stands over one repeat of the same columns, without spanning them."""
+    """Return whether each cell of the top row stands over one repeat of the same columns, without spanning them."""
     size, texts = group_width([cell.text for cell in below]), [cell.text for cell in below]
     is_repeated = len(texts) == width > size and not any(map(is_value, texts))
     return is_repeated and [cell.col // size for cell in top] == list(range(width // size))
 
 
 def column_labels(matrix: Matrix, rows: range) -> list[str]:
-    """Each column's header cells from the top down, as one label."""
+    """Return each column's label: its cells in the header `rows`, joined from the top down."""
     width = len(matrix[0])
     levels = [[cell.text if cell else "" for cell in matrix[row]] for row in rows]
     if len(levels) == 2 and (size := group_width(levels[1])) < width:
@@ -103,14 +111,17 @@ def column_labels(matrix: Matrix, rows: range) -> list[str]:
     return [" / ".join(dict.fromkeys(level[col] for level in levels if level[col])) for col in range(width)]
 
 
-def own_label(text: str) -> tuple[str, str] | None:
-    """A cell such as "Pad 2 0.35" holds its own label above its value."""
+def split_inline_label(text: str) -> tuple[str, str] | None:
+    """Return the label and the value of a cell that holds both, such as "Pad 2 0.35", or else None."""
     label, _, value = text.rpartition(" ")
     return (label.rstrip(":"), value) if label[:1].isalpha() and re.fullmatch(r"[-−]?\d+[.,]\d+", value) else None
 
 
 def group_width(labels: list[str]) -> int:
-    """A long list may be set as the same columns twice or more, side by side."""
+    """Return the number of columns after which the labels repeat, or the full width if they do not.
+
+    A long list may be set as the same columns twice or more, side by side.
+    """
     width = len(labels)
     repeats = (size for size in range(2, width // 2 + 1) if labels == labels[:size] * (width // size))
     return next(repeats, width) if all(labels) else width

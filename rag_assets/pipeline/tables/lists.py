@@ -1,4 +1,4 @@
-"""Lists that are tables in all but their rules: "Pad 1: 0.35 mm", "Pad 2: 0.41 mm", "Pad 3: 0.38 mm"."""
+"""Turning lists of named values into tables: "Pad 1: 0.35 mm", "Pad 2: 0.41 mm", "Pad 3: 0.38 mm"."""
 
 import re
 from itertools import groupby
@@ -13,20 +13,21 @@ _ITEM = re.compile(
 
 
 def lists_as_tables(blocks: list[Block]) -> list[Block]:
-    """Each run of paragraphs that give one named value each, all in one unit, becomes a table."""
+    """Return the blocks with a table in place of each run of paragraphs that give one named value each in one unit."""
     result = []
     for unit, run in groupby(blocks, key=_unit_of_item):
         items = list(run)
-        result += [_table(items)] if unit and len(items) >= MIN_ITEMS else items
+        result += [_table_from_items(items)] if unit and len(items) >= MIN_ITEMS else items
     return result
 
 
 def _unit_of_item(block: Block) -> str | None:
+    """Return the unit of a paragraph that is one named value, or None for any other block."""
     item = _ITEM.fullmatch(block.text) if block.kind == "paragraph" and not block.page_turns else None
     return parse_unit(item["unit"]) if item else None
 
 
-def _table(items: list[Block]) -> Block:
+def _table_from_items(items: list[Block]) -> Block:
     cells = [
         GridCell(row=row, col=col, text=text, page=block.page, box=block.box)
         for row, block in enumerate(items)

@@ -5,8 +5,8 @@ from collections import defaultdict
 from dataclasses import replace
 
 from rag_assets.pipeline.parsed.blocks import Grid, GridCell
-from rag_assets.pipeline.tables.headers import own_label
-from rag_assets.pipeline.tables.structure import Meaning
+from rag_assets.pipeline.tables.headers import split_inline_label
+from rag_assets.pipeline.tables.structure import CellMeaning
 from rag_store.language.quantities import AmbiguousNumber, DecimalMark, Quantity, decimal_mark, parse_quantity
 from rag_store.language.units import parse_unit
 
@@ -22,7 +22,10 @@ Position = tuple[int, int]
 
 
 def unit_of_label(label: str | None) -> str | None:
-    """From "Load (kN)", "Load [kN]", "Load, kN", "Load in kN" or a header row of units; the innermost level wins."""
+    """Return the unit that a label names, or None. The innermost level of the label wins.
+
+    It reads "Load (kN)", "Load [kN]", "Load, kN", "Load in kN" and a header row of units.
+    """
     for depth, level in enumerate(reversed((label or "").split(" / "))):
         written = [bracketed or trailing for bracketed, trailing in _UNIT_IN_LABEL.findall(level)][::-1]
         if depth == 0 and " / " in (label or "") and level not in ("Min", "min", "N"):
@@ -36,9 +39,9 @@ def unit_of_label(label: str | None) -> str | None:
 
 
 def read_numbers(
-    grid: Grid, meanings: dict[Position, Meaning], caption: str | None, document_mark: DecimalMark | None
+    grid: Grid, meanings: dict[Position, CellMeaning], caption: str | None, document_mark: DecimalMark | None
 ) -> tuple[dict[Position, Quantity], list[GridCell]]:
-    """The quantities by position, and the cells whose number could be read two ways."""
+    """Return the quantities by position, and the cells whose number could be read two ways."""
     columns: dict[int, list[GridCell]] = defaultdict(list)
     for cell in grid.cells:
         if cell.text and meanings[cell.row, cell.col].role in ("label", "data"):
@@ -46,20 +49,20 @@ def read_numbers(
     cells = [cell for column in columns.values() for cell in column]
     row_units = {cell.row: parse_unit(cell.text) for cell in cells if _is_unit_column(meanings[cell.row, cell.col])}
     # A caption's unit is for the whole table only if no header names one: "Table 1. Vibration (mm/s)".
-    labelled = any(unit_of_label(meaning.col_label) for meaning in meanings.values())
-    table_unit = None if labelled else unit_of_label((caption or "").rstrip("."))
+    has_header_unit = any(unit_of_label(meaning.col_label) for meaning in meanings.values())
+    table_unit = None if has_header_unit else unit_of_label((caption or "").rstrip("."))
     table_mark = decimal_mark(cell.text for cell in cells) or document_mark
-    quantities, unsettled = {}, []
+    quantities, ambiguous = {}, []
     for column in columns.values():
         mark = decimal_mark(cell.text for cell in column) or table_mark
         for cell in column:
             meaning = meanings[cell.row, cell.col]
             try:
-                labelled_value = own_label(cell.text)
-                is_own = labelled_value and labelled_value[0] == meaning.row_label
-                quantity = parse_quantity(labelled_value[1] if labelled_value and is_own else cell.text, mark)
+                labelled_value = split_inline_label(cell.text)
+                has_inline_label = labelled_value and labelled_value[0] == meaning.row_label
+                quantity = parse_quantity(labelled_value[1] if labelled_value and has_inline_label else cell.text, mark)
             except AmbiguousNumber:
-                unsettled.append(cell)
+                ambiguous.append(cell)
                 continue
             if quantity:
                 unit = quantity.unit or unit_of_label(meaning.col_label)
@@ -70,8 +73,8 @@ def read_numbers(
                     is_a_count = re.search(_COUNT_LABEL, (meaning.col_label or "").lower())
                     unit = unit or (None if is_a_count else inherited or table_unit)
                 quantities[cell.row, cell.col] = replace(quantity, unit=unit)
-    return quantities, unsettled
+    return quantities, ambiguous
 
 
-def _is_unit_column(meaning: Meaning) -> bool:
+def _is_unit_column(meaning: CellMeaning) -> bool:
     return (meaning.col_label or "").casefold() in ("unit", "units")

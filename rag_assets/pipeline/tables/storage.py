@@ -6,7 +6,7 @@ from rag_assets.pipeline.parsed.outline import places
 from rag_assets.pipeline.tables.formats import to_csv, to_markdown
 from rag_assets.pipeline.tables.headers import column_labels, count_header_rows, is_form, matrix_of
 from rag_assets.pipeline.tables.numbers import read_numbers
-from rag_assets.pipeline.tables.structure import Meaning, meanings
+from rag_assets.pipeline.tables.structure import CellMeaning, cell_meanings
 from rag_assets.pipeline.tables.summary import summarise_table
 from rag_store.files.atomic import write_file
 from rag_store.language.quantities import DecimalMark, Quantity, decimal_mark
@@ -17,20 +17,22 @@ from rag_store.workspace.versions import VersionFiles
 MAX_EMPTY_SHARE = 0.6
 
 
-def document_mark(parsed: ParsedDocument) -> DecimalMark | None:
+def document_decimal_mark(parsed: ParsedDocument) -> DecimalMark | None:
+    """Return the decimal mark that the document's tables and text use, or None if they do not show it."""
     cells = (cell.text for block in parsed.blocks if block.grid for cell in block.grid.cells)
     return decimal_mark(cells, (block.text for block in parsed.blocks))
 
 
 def write_tables(parsed: ParsedDocument, files: VersionFiles) -> tuple[list[Table], list[Cell]]:
-    mark = document_mark(parsed)
+    """Write the files of every table in the document, and return the table and cell records."""
+    mark = document_decimal_mark(parsed)
     tables: list[Table] = []
     cells: list[Cell] = []
     for block, place in zip(parsed.blocks, places(parsed.blocks), strict=True):
         if block.grid:
-            table, own = write_table(block, block.grid, len(tables) + 1, place.locator, mark, files)
+            table, table_cells = write_table(block, block.grid, len(tables) + 1, place.locator, mark, files)
             tables.append(table)
-            cells += own
+            cells += table_cells
     return tables, cells
 
 
@@ -43,13 +45,19 @@ def write_table(
     files: VersionFiles,
     suffix: str = "",
 ) -> tuple[Table, list[Cell]]:
-    """`suffix` goes into the names of its files."""
+    """Write one table's CSV and Markdown, and return its record and its cells. `suffix` goes into the file names."""
     name = f"tables/{ordinal}{suffix}"
     table_id = f"{files.version}-t{ordinal}"
-    meaning, header_rows = meanings(grid), count_header_rows(grid)
-    quantities, unsettled = read_numbers(grid, meaning, block.caption, mark)
+    meanings_by_position, header_rows = cell_meanings(grid), count_header_rows(grid)
+    quantities, ambiguous = read_numbers(grid, meanings_by_position, block.caption, mark)
     cells = [
-        _cell(cell, table_id, files.version, meaning[cell.row, cell.col], quantities.get((cell.row, cell.col)))
+        _cell_record(
+            cell,
+            table_id,
+            files.version,
+            meanings_by_position[cell.row, cell.col],
+            quantities.get((cell.row, cell.col)),
+        )
         for cell in grid.cells
     ]
     labels = column_labels(matrix_of(grid), range(header_rows))
@@ -71,12 +79,12 @@ def write_table(
         column_names=labels,
         csv=files.relative(f"{name}.csv"),
         markdown=files.relative(f"{name}.md"),
-        problems=_problems(cells, unsettled),
+        problems=_problems(cells, ambiguous),
     )
     return table, cells
 
 
-def _cell(cell: GridCell, table_id: str, version: str, meaning: Meaning, quantity: Quantity | None) -> Cell:
+def _cell_record(cell: GridCell, table_id: str, version: str, meaning: CellMeaning, quantity: Quantity | None) -> Cell:
     base_number, base_unit = None, None
     if quantity and quantity.number is not None and quantity.unit:
         is_money = quantity.unit in "$€£"
@@ -94,12 +102,13 @@ def _cell(cell: GridCell, table_id: str, version: str, meaning: Meaning, quantit
     )
 
 
-def _problems(cells: list[Cell], unsettled: list[GridCell]) -> list[str]:
+def _problems(cells: list[Cell], ambiguous: list[GridCell]) -> list[str]:
+    """Return a message for each doubt about a table: ambiguous numbers, mostly empty cells, or fused values."""
     problems = []
-    if unsettled:
-        first = unsettled[0]
+    if ambiguous:
+        first = ambiguous[0]
         problems.append(
-            f"{len(unsettled)} number(s) left as text, such as {first.text} in row {first.row}, column {first.col}: "
+            f"{len(ambiguous)} number(s) left as text, such as {first.text} in row {first.row}, column {first.col}: "
             "nothing shows whether the comma marks decimals or thousands"
         )
     data = [cell for cell in cells if cell.role == "data"]

@@ -13,17 +13,17 @@ _YEAR = re.compile(r"(?:19|20)\d\d(?:[-–/]\d{2,4})?(?: \[\w+\])?")
 
 
 def is_value(text: str) -> bool:
-    """A number, perhaps with a sign or a unit, or a mark that stands in for one."""
+    """Return whether the text is a number, perhaps with a sign or a unit, or a mark that stands in for one."""
     return bool(_VALUE.fullmatch(text) or _PLACEHOLDER.fullmatch(text))
 
 
 def is_measurement(text: str) -> bool:
-    """A value that is not a year, since years so often head columns."""
+    """Return whether the text is a numeric value other than a year, since years so often head columns."""
     return bool(_VALUE.fullmatch(text)) and not _YEAR.fullmatch(text)
 
 
 def join_cell_lines(first: str, second: str, vocabulary: Container[str] = ()) -> str:
-    """Two numbers on two lines need more than a space between them, or 10 and 120 would read as 10 120."""
+    """Return two lines of a cell as one text. Two numbers get a semicolon, or 10 and 120 would read as 10 120."""
     if (
         first[-1:].isdigit()
         and second[:1].isdigit()
