@@ -15,7 +15,7 @@ from rag_store.catalog.reader import EmptyWorkspace
 from rag_store.errors import FaultbookError
 from rag_store.models.embedder import local_embedder
 from rag_store.models.reranker import LEXICAL
-from rag_store.models.runtime import exported
+from rag_store.models.runtime import ensure_exported
 from rag_store.records import Record
 from rag_store.workspace import Workspace
 
@@ -67,10 +67,10 @@ def measure(paths: Sequence[Path], question_file: Path | None = None) -> Iterato
 def _prepare_models(workspace: Workspace) -> None:
     """Export the models now, so that the export at their first use is not measured."""
     settings = workspace.settings
-    exported("embedder", local_embedder(settings), settings)
-    exported("reader", settings.reader, settings)
+    ensure_exported("embedder", local_embedder(settings), settings)
+    ensure_exported("reader", settings.reader, settings)
     if settings.reranker != LEXICAL:
-        exported("reranker", settings.reranker, settings)
+        ensure_exported("reranker", settings.reranker, settings)
 
 
 def _time_command(arguments: list[str]) -> tuple[float, str]:

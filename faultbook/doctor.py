@@ -9,9 +9,9 @@ from pathlib import PurePosixPath
 from faultbook.probes import PROBES
 from rag_assets.automation import unattended_definitions
 from rag_assets.commit.state import LibraryState
-from rag_assets.ingest.unattended import look_at_sources
+from rag_assets.ingest.unattended import snapshot_sources
 from rag_assets.ingest.upkeep import find_drift, mend_drift
-from rag_assets.ingest.writer import writer_of
+from rag_assets.ingest.writer import open_writer
 from rag_assets.pipeline.versioning import recipe, version_id
 from rag_store.catalog.reader import EmptyWorkspace
 from rag_store.errors import FaultbookError
@@ -98,7 +98,7 @@ def _check_catalog(workspace: Workspace, state: LibraryState) -> str:
 
 
 def _check_sources(workspace: Workspace, state: LibraryState) -> str:
-    scan = look_at_sources(workspace, state).found
+    scan = snapshot_sources(workspace, state).found
     if scan.unlisted:
         raise FaultbookError(f"{'; '.join(scan.problems)}. Mount it, ingest its new path, or `faultbook remove` it.")
     return "; ".join([f"{len(scan.files)} file(s) in reach", *scan.problems[:3]])
@@ -130,7 +130,7 @@ def _check_last_batch(workspace: Workspace, *, mend: bool) -> str:
             return "ended" if is_idle else "under way"
     if not mend:
         raise FaultbookError("it was cut short. Ingest again for the rest; `faultbook doctor --mend` only tidies up.")
-    with writer_of(workspace) as writer:
+    with open_writer(workspace) as writer:
         writer.finish(writer.committed, [])
     return "it was cut short, and its runs and leftovers are now cleared"
 

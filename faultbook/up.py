@@ -24,7 +24,7 @@ from rag_assets.ingest.scan import require_paths
 from rag_assets.workers.runs import Runs
 from rag_query.library import Library
 from rag_store.errors import FaultbookError, UsageError
-from rag_store.files.atomic import if_free
+from rag_store.files.atomic import lock_if_free
 from rag_store.workspace import Workspace
 
 HOST = "127.0.0.1"
@@ -56,7 +56,7 @@ def run_services(
     workspace.home.mkdir(parents=True, exist_ok=True)
     stop = stop_signal()
     with ExitStack() as stack:
-        if not stack.enter_context(if_free(workspace.home / "up.lock")):
+        if not stack.enter_context(lock_if_free(workspace.home / "up.lock")):
             raise FaultbookError(f"`faultbook up` is already running on {workspace.home}.")
         listening_socket(HOST, dagster_port, "--dagster-port").close()
         library = stack.enter_context(

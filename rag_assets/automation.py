@@ -10,9 +10,9 @@ import dagster as dg
 from rag_assets.commit.state import LibraryState
 from rag_assets.defs import dagster_internals
 from rag_assets.defs.checks import expected_errors_as_failures
-from rag_assets.defs.orphans import RECONCILE_JOB_NAME, UNFINISHED, alive, close_orphans
+from rag_assets.defs.orphans import RECONCILE_JOB_NAME, UNFINISHED, close_orphans, holding_run_lock
 from rag_assets.defs.resources import WorkspaceResource
-from rag_assets.ingest.unattended import look_at_sources, reconcile
+from rag_assets.ingest.unattended import reconcile, snapshot_sources
 from rag_assets.ingest.upkeep import expired_versions
 from rag_query.formatting import escape_controls
 from rag_store.errors import UsageError
@@ -36,7 +36,7 @@ def reconcile_sources(context: dg.OpExecutionContext, config: ReconcileConfig, w
     """Make the library match every watched folder, and read again what new code or settings made stale."""
     with expected_errors_as_failures():
         open_workspace = workspace.open()
-        with alive(open_workspace, context.run_id):
+        with holding_run_lock(open_workspace, context.run_id):
             report, signature = reconcile(open_workspace, retry=config.retry_failed)
     dagster_internals.tag_run(context.instance, context.run_id, {SIGNATURE_TAG: signature or "unsettled"})
     for problem in report.problems:
@@ -58,7 +58,7 @@ def watch(context: dg.SensorEvaluationContext, workspace: WorkspaceResource) -> 
     open_workspace = workspace.open()
     if _is_busy(context.instance, open_workspace):
         return dg.SkipReason("A batch is under way.")
-    snapshot = look_at_sources(open_workspace, LibraryState.committed(open_workspace))
+    snapshot = snapshot_sources(open_workspace, LibraryState.committed(open_workspace))
     runs = context.instance.get_run_records(dg.RunsFilter(job_name=RECONCILE_JOB_NAME), limit=RECENT_RUNS)
     failures = list(takewhile(lambda record: not record.dagster_run.is_success, runs))
     if len(failures) > 1 and time.time() < (runs[0].end_time or 0) + FIRST_PAUSE_SECONDS * 2 ** (len(failures) - 2):

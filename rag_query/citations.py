@@ -74,7 +74,7 @@ def _join_paragraphs(spans: list[Span]) -> list[Span]:
     return joined
 
 
-def marks(citations: list[Citation], added: list[Citation]) -> str:
+def add_citations(citations: list[Citation], added: list[Citation]) -> str:
     """Append a sentence's citations to `citations`, and return their numbers to print after it, such as "[2][3]"."""
     citations += added
     return "".join(f"[{number}]" for number in range(len(citations) - len(added) + 1, len(citations) + 1))

@@ -23,7 +23,7 @@ def subject_of(correction: Correction) -> str:
     return f"the cell at row {correction.row}, column {correction.col}" + (f" ({labels})" if labels else "")
 
 
-def described(correction: Correction) -> str:
+def describe_correction(correction: Correction) -> str:
     """Return a note that says who made the correction, when, and what it changed."""
     before = f"was “{correction.original}”" if correction.original else "was empty"
     certainty = f" ({correction.certainty.replace('_', ' ')})" if correction.certainty else ""
@@ -39,7 +39,7 @@ def notes_of(corrections: list[Correction]) -> list[str]:
     """Return a note for each of the first MOST_NOTES corrections, and one that counts the rest."""
     omitted = len(corrections) - MOST_NOTES
     more = [f"{omitted} more correction(s) apply; see `faultbook correct --list`."] if omitted > 0 else []
-    return [*map(described, corrections[:MOST_NOTES]), *more]
+    return [*map(describe_correction, corrections[:MOST_NOTES]), *more]
 
 
 def sql_notes(query: str, catalog: Catalog) -> list[str]:

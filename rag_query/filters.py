@@ -9,7 +9,7 @@ from typing import TypeVar, cast, get_args
 
 from rag_store.catalog.reader import Catalog
 from rag_store.errors import UsageError
-from rag_store.language.dates import one_date
+from rag_store.language.dates import parse_single_date
 from rag_store.language.identifiers import id_key
 from rag_store.records import Document, LiveDocument, SectionType
 
@@ -52,7 +52,7 @@ def _parse_date_bound(text: str | None, flag: str, month_and_day: tuple[int, int
         return None
     if len(text) == 4 and text.isdecimal() and int(text):
         return date(int(text), *month_and_day)
-    return one_date(text, flag)
+    return parse_single_date(text, flag)
 
 
 def named_documents(name: str, documents: list[Document]) -> list[Document]:
@@ -89,7 +89,7 @@ def _match_name(name: str, documents: list[Document]) -> list[Document]:
     raise UsageError(_unknown_name_message("document", name, [document.file for document in documents]))
 
 
-def filtered(filters: Filters, catalog: Catalog) -> list[LiveDocument]:
+def filter_documents(filters: Filters, catalog: Catalog) -> list[LiveDocument]:
     """Return the live documents that pass the filters. An unknown name is an error, not an empty result."""
     documents = catalog.documents
     chosen = named_documents(filters.doc, documents) if filters.doc else documents
@@ -126,14 +126,14 @@ def documents_of_case(case: str, documents: list[D]) -> list[D]:
     return [document for document in documents if document.case_key in case_keys]
 
 
-def nearest(name: str, known: list[str]) -> list[str]:
+def nearest_names(name: str, known: list[str]) -> list[str]:
     """Return up to three of the known names that are spelt most like `name`."""
     by_key = {id_key(known_name): known_name for known_name in known}
     return [by_key[key] for key in get_close_matches(id_key(name), by_key, n=3, cutoff=0.7)]
 
 
 def _unknown_name_message(kind: str, name: str, known: list[str]) -> str:
-    suggestions = nearest(name, known)
+    suggestions = nearest_names(name, known)
     return f"There is no {kind} {name!r} in the library. " + (
         f"Nearest: {', '.join(suggestions)}." if suggestions else "See `faultbook docs`."
     )

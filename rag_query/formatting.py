@@ -21,7 +21,7 @@ def jsonable(value: Any) -> Any:
     return to_jsonable_python(value, inf_nan_mode="null", bytes_mode="hex", fallback=str)
 
 
-def place(file: str, pages: Sequence[int | None], locator: str) -> str:
+def format_place(file: str, pages: Sequence[int | None], locator: str) -> str:
     """Return a place in a file as text: the file, the pages, and the locator unless it only repeats a page."""
     numbers = [str(page) for page in pages if page]
     page_labels = [f"{'page' if len(numbers) == 1 else 'pages'} {', '.join(numbers)}"] if numbers else []
@@ -31,7 +31,7 @@ def place(file: str, pages: Sequence[int | None], locator: str) -> str:
 def place_of(citation: Citation) -> str:
     """Return the citation's place as text, with the row and column if it cites a cell."""
     cell = f", row {citation.row}, column {citation.col}" if citation.col is not None else ""
-    return place(citation.file, [citation.page], citation.locator) + cell
+    return format_place(citation.file, [citation.page], citation.locator) + cell
 
 
 def markdown_text(text: str) -> str:

@@ -14,7 +14,7 @@ from rag_query.cases.comparison import Comparison, compare
 from rag_query.cases.precedents import LIMIT, Precedents, precedents_for, precedents_like
 from rag_query.cases.timeline import Timeline, timeline_of
 from rag_query.correction_notes import sql_notes
-from rag_query.filters import Filters, filtered, named_documents
+from rag_query.filters import Filters, filter_documents, named_documents
 from rag_query.lineage import Lineage, lineage_of
 from rag_query.retrieval.hybrid import CONTEXTS, retrieve
 from rag_query.toolkit import Toolkit
@@ -24,7 +24,7 @@ from rag_store.errors import IndexUnavailable, UsageError
 from rag_store.index import Index, open_index
 from rag_store.records import Correction, Document, Passage, PlacedFact, PlacedFigure, PlacedTable, versions_of
 from rag_store.workspace import Workspace
-from rag_store.workspace.evaluations import Evaluation, kept
+from rag_store.workspace.evaluations import Evaluation, load_evaluations
 
 T = TypeVar("T")
 
@@ -78,7 +78,7 @@ class Library:
         if (text is None) == (like is None):
             raise UsageError("Give either a description of the failure or a case that it is like.")
         kit = self._nonempty_kit()
-        cases = cases_of(filtered(filters or Filters(), kit.catalog))
+        cases = cases_of(filter_documents(filters or Filters(), kit.catalog))
         if like is not None:
             return precedents_like(case_named(like, kit.catalog), cases, kit, limit)
         return precedents_for(text or "", cases, kit, limit)
@@ -147,7 +147,7 @@ class Library:
 
     def evaluations(self) -> list[Evaluation]:
         """Return the stored evaluations, oldest first."""
-        return kept(self.workspace)
+        return load_evaluations(self.workspace)
 
     def sql(self, query: str) -> SqlResult:
         """Run a read-only SQL query on the catalog, and return its rows with notes on corrections that affect them."""

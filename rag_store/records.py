@@ -18,7 +18,7 @@ TermPlace = Literal["title", "field", "front", "body"]
 PageBasis = Literal["physical", "stored", "estimated"]
 FactKind = Literal["component", "mode", "cause", "service_life", "recommendation"]
 Certainty = Literal["confirmed", "likely", "ruled_out", "mentioned"]
-FOUND: tuple[Certainty, ...] = ("confirmed", "likely")  # the report puts the mode forward as what happened
+FOUND_CERTAINTIES: tuple[Certainty, ...] = ("confirmed", "likely")  # the report puts the mode forward as what happened
 CaseField = Literal["case_id", "client_id", "incident_date"]
 
 

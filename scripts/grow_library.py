@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from rag_assets.commit.state import LibraryState, commit
-from rag_assets.ingest.writer import writer_of
+from rag_assets.ingest.writer import open_writer
 from rag_store.records import Chunk, Root
 from rag_store.workspace import Workspace
 from rag_store.workspace.versions import VersionFiles
@@ -65,7 +65,7 @@ def grow(source: Workspace, target: Workspace, wanted: int) -> None:
             state.documents[version] = document.model_copy(update={**identity, "version": version})
             chunk_count += chunks_in(VersionFiles(target, version))
         commit(target, state)
-    with writer_of(target):  # opening the writer fills the index
+    with open_writer(target):  # opening the writer fills the index
         print(f"{len(state.entries):,} documents, {chunk_count:,} chunks")
 
 

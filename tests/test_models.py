@@ -13,7 +13,7 @@ from rag_store.errors import FaultbookError
 from rag_store.models.embedder import Embedder
 from rag_store.models.reader import Reader
 from rag_store.models.reranker import load_reranker
-from rag_store.models.runtime import exported, load_torch
+from rag_store.models.runtime import ensure_exported, load_torch
 from rag_store.models.windows import windows
 from rag_store.settings import Settings
 
@@ -38,7 +38,7 @@ def test_the_onnx_and_torch_paths_agree_with_sentence_transformers(embedder):
 
 @pytest.mark.skipif(platform.machine() != "x86_64" or not shutil.which("qemu-x86_64"), reason="needs QEMU on x86-64")
 def test_a_cpu_without_vnni_tells_what_follows_from_what_does_not():
-    exported("nli", Settings().nli, Settings())  # far too slow under emulation
+    ensure_exported("nli", Settings().nli, Settings())  # far too slow under emulation
     program = (
         "import sys; from rag_store.models.nli import Nli; from rag_store.settings import Settings;"
         "print(*Nli(Settings()).entailment(sys.argv[2:], sys.argv[1]))"
@@ -76,4 +76,4 @@ def test_the_reader_finds_a_fact_at_the_end_of_a_long_passage():
 
 def test_a_model_that_cannot_be_loaded_is_named(tmp_path):
     with pytest.raises(FaultbookError, match=r"(?s)Cannot prepare the reader.*FAULTBOOK_READER"):
-        exported("reader", str(tmp_path), Settings(cache_dir=tmp_path / "cache"))
+        ensure_exported("reader", str(tmp_path), Settings(cache_dir=tmp_path / "cache"))

@@ -15,7 +15,7 @@ from helpers import PROGRAM, changes, faultbook
 from processes import eventually, free_port, is_listening, running
 
 from rag_assets.automation import reconcile_library, unattended_definitions
-from rag_assets.defs.orphans import BATCH_TAG, alive, close_orphans
+from rag_assets.defs.orphans import BATCH_TAG, close_orphans, holding_run_lock
 from rag_assets.defs.resources import WorkspaceResource
 from rag_assets.ingest.batch import ingest
 from rag_assets.ingest.unattended import reconcile
@@ -110,7 +110,7 @@ def test_only_dead_runs_are_closed(home):
             instance.create_run_for_job(reconcile_library, status="STARTED", tags=tags).run_id
             for tags in ({}, {}, {}, {BATCH_TAG: "true"})
         )
-        with alive(workspace, waiting):
+        with holding_run_lock(workspace, waiting):
             (home / "running" / killed).touch()
             close_orphans(instance, workspace)
         assert [instance.get_run_by_id(one).is_finished for one in (waiting, killed, starting, nested)] == [

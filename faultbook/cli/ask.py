@@ -12,7 +12,7 @@ from faultbook.cli.options import Case, Client, Doc, From, Home, Json, Section, 
 from faultbook.cli.output import print_json, say
 from rag_query.answers import Agent, Answer
 from rag_query.filters import filters_of
-from rag_query.formatting import place, place_of
+from rag_query.formatting import format_place, place_of
 from rag_query.library import Library
 from rag_query.retrieval.hybrid import CONTEXTS
 from rag_store.errors import UnreadableFile, UsageError
@@ -94,7 +94,7 @@ def print_answer(answer: Answer) -> None:
         say(answer.sql, "dim")
     if answer.status == "not_found" and answer.contexts:
         closest = answer.contexts[0]
-        say(f"The closest passage is in {place(closest.file, closest.pages, closest.locator)}.", "dim")
+        say(f"The closest passage is in {format_place(closest.file, closest.pages, closest.locator)}.", "dim")
     for note in answer.notes:
         say(note, "yellow")
     for name, value in answer.explain or ():
@@ -120,7 +120,7 @@ def search(
         if as_json:
             print_json(context)
         else:
-            say(f"[{rank}] {place(context.file, context.pages, context.locator)}", "cyan")
+            say(f"[{rank}] {format_place(context.file, context.pages, context.locator)}", "cyan")
             say(f"{context.text}\n")
     if not contexts:
         say("No passage passes the filters.", stderr=True)

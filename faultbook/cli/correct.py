@@ -6,7 +6,7 @@ import typer
 
 from faultbook.cli.options import DocArgument, Home, Json
 from faultbook.cli.output import print_json, print_table, say
-from rag_query.correction_notes import described, subject_of
+from rag_query.correction_notes import describe_correction, subject_of
 from rag_query.library import Library
 from rag_store.errors import UsageError
 from rag_store.records import Certainty
@@ -48,7 +48,7 @@ def correct(
         details = {"table": table, "row": row, "col": col, "certainty": certainty, "quote": quote}
         change = Change(doc=doc, field=field, value=value, author=author, note=note, **details)
         outcome, correction = "Done", editing.correct(change, home)
-    print_json(correction) if as_json else say(f"{outcome}. {described(correction)}")
+    print_json(correction) if as_json else say(f"{outcome}. {describe_correction(correction)}")
 
 
 def _print_corrections(doc: str | None, home: Home, *, as_json: bool) -> None:

@@ -7,7 +7,7 @@ import typer
 
 from faultbook.cli.options import DocArgument, Home, Json
 from faultbook.cli.output import print_json, print_table, say
-from rag_query.formatting import place
+from rag_query.formatting import format_place
 from rag_query.library import Library
 from rag_store.records import Document
 
@@ -51,7 +51,7 @@ def chunks(doc: DocArgument = None, home: Home = None, as_json: Json = False) ->
         _print_items(
             library.chunks(doc),
             {
-                "Where": lambda chunk: place(chunk.file, chunk.pages, chunk.locator),
+                "Where": lambda chunk: format_place(chunk.file, chunk.pages, chunk.locator),
                 "Type": lambda chunk: chunk.section_type,
                 "Tokens": lambda chunk: chunk.tokens,
                 "Summary": lambda chunk: chunk.summary,
@@ -70,7 +70,7 @@ def tables(doc: DocArgument = None, home: Home = None, as_json: Json = False) ->
                 for table in library.tables(doc)
             ],
             {
-                "Where": lambda table: place(table.file, table.pages, table.locator),
+                "Where": lambda table: format_place(table.file, table.pages, table.locator),
                 "Summary": lambda table: table.summary,
                 "CSV": lambda table: table.csv,
             },
@@ -88,7 +88,7 @@ def figures(doc: DocArgument = None, home: Home = None, as_json: Json = False) -
                 for figure in library.figures(doc)
             ],
             {
-                "Where": lambda figure: place(figure.file, [figure.page], figure.locator),
+                "Where": lambda figure: format_place(figure.file, [figure.page], figure.locator),
                 "Caption": lambda figure: figure.caption,
                 "PNG": lambda figure: figure.png,
             },

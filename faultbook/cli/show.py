@@ -7,7 +7,7 @@ import typer
 
 from faultbook.cli.options import Home, Json
 from faultbook.cli.output import print_json, print_table, say
-from rag_query.formatting import place
+from rag_query.formatting import format_place
 from rag_query.library import Library
 from rag_query.lineage import Lineage
 
@@ -25,7 +25,7 @@ def show(
 
 def _print_lineage(lineage: Lineage) -> None:
     if part := lineage.part:
-        say(place(lineage.file, part.pages, part.locator) + (f", box {part.box}" if part.box else ""), "cyan")
+        say(format_place(lineage.file, part.pages, part.locator) + (f", box {part.box}" if part.box else ""), "cyan")
         say(f"{part.text}\n")
     say(f"{lineage.file}: {lineage.status}{f', {lineage.reason}' if lineage.reason else ''}", "bold")
     for name in ("doc_id", "title", "case_key", "source", "sha256", "version", "original", "run_id"):

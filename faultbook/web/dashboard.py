@@ -9,7 +9,7 @@ from faultbook.web.charts import bars, trend
 from faultbook.web.rendering import Snapshot, paged, render
 from rag_store.catalog.reader import Catalog
 from rag_store.records import Document
-from rag_store.workspace.evaluations import Evaluation, kept
+from rag_store.workspace.evaluations import Evaluation, load_evaluations
 
 router = APIRouter()
 
@@ -35,7 +35,7 @@ def quality(request: Request, catalog: Snapshot, page: int = 1) -> Response:
     results = defaultdict(list)
     for check in (check for document in documents for check in document.checks):
         results[check.name].append(check.passed)
-    history, evaluations = _measure_history(catalog), kept(catalog.workspace)
+    history, evaluations = _measure_history(catalog), load_evaluations(catalog.workspace)
     worst_first = sorted(
         (document for document in documents if document.checks),
         key=lambda document: sum(check.passed for check in document.checks) / len(document.checks),

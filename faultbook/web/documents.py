@@ -4,7 +4,7 @@ from fastapi import APIRouter, Request, Response
 
 from faultbook.web.evidence import table_view
 from faultbook.web.rendering import PER_PAGE, DocumentInPath, Snapshot, paged, render
-from rag_query.cases.findings import KIND_NAMES, findings_of, shown
+from rag_query.cases.findings import KIND_NAMES, findings_of, representative_facts
 from rag_query.correction_notes import subject_of
 from rag_query.lineage import lineage_of
 from rag_store.records import Passage, versions_of
@@ -53,7 +53,10 @@ def facts(request: Request, catalog: Snapshot, document: DocumentInPath) -> Resp
         request,
         "document/facts.html",
         document=document,
-        kinds=[(kind, name, findings_of(shown(document_facts, kind), catalog)) for kind, name in KIND_NAMES.items()],
+        kinds=[
+            (kind, name, findings_of(representative_facts(document_facts, kind), catalog))
+            for kind, name in KIND_NAMES.items()
+        ],
         mentioned=findings_of([fact for fact in document_facts if fact.certainty == "mentioned"], catalog),
         corrections=[
             (correction, subject_of(correction))

@@ -11,7 +11,7 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rag_query.answers import Citation
-from rag_query.formatting import place, place_of
+from rag_query.formatting import format_place, place_of
 from rag_query.library import Library
 from rag_store.catalog.reader import Catalog, EmptyWorkspace
 from rag_store.records import Document
@@ -34,7 +34,7 @@ def passage_link(citation: Citation) -> str:
 _TEMPLATES = Environment(
     loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
 )
-_TEMPLATES.globals |= {"link": link, "place": place, "place_of": place_of, "passage_link": passage_link}
+_TEMPLATES.globals |= {"link": link, "place": format_place, "place_of": place_of, "passage_link": passage_link}
 _TEMPLATES.filters |= {
     "percent": lambda share: f"{share:.0%}" if share in (0, 1) or 0.01 <= share <= 0.99 else f"{share:.1%}",
     "moment": lambda moment: f"{moment.astimezone():%Y-%m-%d %H:%M}",

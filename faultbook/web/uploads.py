@@ -12,7 +12,7 @@ from fastapi.concurrency import run_in_threadpool
 
 from faultbook.web.rendering import OpenLibrary
 from rag_assets.commit.history import UNREAD
-from rag_assets.commit.state import LibraryState, source_of
+from rag_assets.commit.state import LibraryState, source_path
 from rag_assets.ingest.sources import stamp_of
 from rag_assets.pipeline.reading.formats import SUFFIXES
 from rag_store.files.atomic import replacing
@@ -93,7 +93,7 @@ def state(request: Request, library: OpenLibrary, name: str) -> UploadState:
         raise HTTPException(404, "The folder has no such file.")
     committed, stamp = LibraryState.committed(library.workspace), stamp_of(target.stat())
     for document in committed.documents.values():
-        if source_of(document, committed.roots) == target and document.stamp == stamp and document.reason != UNREAD:
+        if source_path(document, committed.roots) == target and document.stamp == stamp and document.reason != UNREAD:
             reason = (
                 "These bytes were taken out with `faultbook remove`."
                 if document.status == "removed"

@@ -70,7 +70,7 @@ class LibraryState(BaseModel):
         return {document.version: document.entries for document in self.documents.values() if document.version}
 
 
-def source_of(document: Document, roots: list[Root]) -> Path:
+def source_path(document: Document, roots: list[Root]) -> Path:
     """Return the path of the document's source file."""
     return Path(next(root.path for root in roots if root.name == document.root), document.file)
 

@@ -11,10 +11,21 @@ from rag_assets.commit.corrections.facts import locate_quote
 from rag_assets.pipeline.metadata.cases import with_cases
 from rag_query.filters import named_documents, one_document
 from rag_store.errors import UsageError
-from rag_store.language.dates import one_date
+from rag_store.language.dates import parse_single_date
 from rag_store.language.identifiers import id_key
 from rag_store.language.vocabulary import load_vocabulary
-from rag_store.records import FOUND, CaseField, Cell, Certainty, Chunk, Correction, Document, Fact, FactKind, Table
+from rag_store.records import (
+    FOUND_CERTAINTIES,
+    CaseField,
+    Cell,
+    Certainty,
+    Chunk,
+    Correction,
+    Document,
+    Fact,
+    FactKind,
+    Table,
+)
 from rag_store.workspace import Workspace
 from rag_store.workspace.versions import VersionFiles
 
@@ -56,7 +67,7 @@ def draft_correction(change: Change, number: int, documents: list[Document], wor
         original = getattr(with_cases([document])[0], field)
         details = {"original": original and str(original)}
         value = (
-            str(one_date(value, "The date", workspace.settings.date_order))
+            str(parse_single_date(value, "The date", workspace.settings.date_order))
             if value and field == "incident_date"
             else value
         )
@@ -142,7 +153,9 @@ def _fact_fields(change: Change, field: str, value: str, files: VersionFiles) ->
             load_vocabulary(files.workspace.settings.vocabulary_file).mode_of_term.get(value.lower()) or value.lower()
         )
         extracted = [
-            f"{fact.value} ({fact.certainty})" for fact in facts if fact.value == value or fact.certainty in FOUND
+            f"{fact.value} ({fact.certainty})"
+            for fact in facts
+            if fact.value == value or fact.certainty in FOUND_CERTAINTIES
         ]
     else:
         extracted = [fact.value for fact in facts]

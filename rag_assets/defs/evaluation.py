@@ -5,7 +5,7 @@ from pathlib import Path
 import dagster as dg
 
 from rag_assets.defs.checks import expected_errors_as_failures
-from rag_assets.defs.orphans import alive
+from rag_assets.defs.orphans import holding_run_lock
 from rag_assets.defs.resources import WorkspaceResource
 from rag_query.library import Library
 from rag_store.errors import UsageError
@@ -33,7 +33,7 @@ def evaluation(
     with (
         expected_errors_as_failures(),
         Library(workspace.open().home) as library,
-        alive(library.workspace, context.run.run_id),
+        holding_run_lock(library.workspace, context.run.run_id),
     ):
         from rag_query.evaluation.scoring import evaluate  # ragas is optional, and slow to import
 

@@ -9,7 +9,7 @@ import dagster as dg
 from filelock import FileLock
 
 from rag_assets.defs.dagster_internals import fail_run
-from rag_store.files.atomic import if_free
+from rag_store.files.atomic import lock_if_free
 from rag_store.workspace import Workspace
 
 BATCH_TAG = "faultbook/batch"
@@ -29,7 +29,7 @@ def _run_lock_path(workspace: Workspace, run_id: str) -> Path:
 
 
 @contextmanager
-def alive(workspace: Workspace, run_id: str) -> Iterator[None]:
+def holding_run_lock(workspace: Workspace, run_id: str) -> Iterator[None]:
     """Hold a lock file for the run, which proves that it is no orphan even if it does not hold the writer's lock."""
     path = _run_lock_path(workspace, run_id)
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -59,5 +59,5 @@ def _is_dead(record: dg.RunRecord, workspace: Workspace) -> bool:
     path = _run_lock_path(workspace, record.dagster_run.run_id)
     if not path.exists():
         return time.time() - record.update_timestamp.timestamp() > STARTING_SECONDS
-    with if_free(path) as is_free:
+    with lock_if_free(path) as is_free:
         return is_free

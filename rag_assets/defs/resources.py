@@ -7,7 +7,7 @@ from urllib.parse import unquote_to_bytes
 
 import dagster as dg
 
-from rag_assets.commit.state import LibraryState, source_of
+from rag_assets.commit.state import LibraryState, source_path
 from rag_assets.pipeline.versioning import file_sha256, recipe, version_id
 from rag_store.workspace import Workspace
 from rag_store.workspace.versions import VersionFiles
@@ -61,7 +61,7 @@ def look_up_input(workspace: Workspace, doc_id: str, *, is_first_stage: bool) ->
     state = LibraryState.committed(workspace)
     if not (document := state.documents.get(doc_id)) or document.status == "removed":
         raise dg.Failure(f"{doc_id} is not in the library. Run `faultbook ingest` on its folder.")
-    source = source_of(document, state.roots)
+    source = source_path(document, state.roots)
     if source.is_file():
         sha256 = file_sha256(source)
         rebuilds = document.rebuilds if sha256 == document.sha256 else 0

@@ -11,7 +11,7 @@ from rag_assets.ingest.roots import bind_roots
 from rag_assets.ingest.scan import Scan, require_paths, scan
 from rag_assets.ingest.sheets import listed_fields
 from rag_assets.ingest.sources import sources_of, with_rebuilds
-from rag_assets.ingest.writer import Progress, Writer, ignore_progress, writer_of
+from rag_assets.ingest.writer import Progress, Writer, ignore_progress, open_writer
 from rag_assets.pipeline.versioning import recipe
 from rag_store.files.names import printable
 from rag_store.language.vocabulary import load_vocabulary
@@ -42,7 +42,7 @@ def ingest(
     load_vocabulary(workspace.settings.vocabulary_file)  # a wrong file is refused before anything is written
     require_paths(given_paths, workspace.home)
     flags = CaseFields(case_id=(case or "").strip() or None, client_id=(client or "").strip() or None)
-    with writer_of(workspace, on_progress) as writer:
+    with open_writer(workspace, on_progress) as writer:
         named_files = {path.parent.resolve() / path.name for path in given_paths}
         return ingest_scan(writer, scan(given_paths, workspace.home), flags, named_files, retry=True, force=force)
 

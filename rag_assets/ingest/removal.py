@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from rag_assets.commit.state import LibraryState, source_of
+from rag_assets.commit.state import LibraryState, source_path
 from rag_assets.ingest.report import FileResult, Report
 from rag_assets.ingest.sources import Source
-from rag_assets.ingest.writer import writer_of
+from rag_assets.ingest.writer import open_writer
 from rag_query.filters import one_document
 from rag_store.catalog.reader import Catalog, EmptyWorkspace
 from rag_store.files.names import printable
@@ -23,7 +23,7 @@ def remove(names: Iterable[str], home: str | Path | None = None) -> Report:
     workspace = Workspace.open(home)
     if not workspace.catalog.exists():
         raise EmptyWorkspace(workspace)
-    with writer_of(workspace) as writer:
+    with open_writer(workspace) as writer:
         state = writer.committed.model_copy(deep=True)
         present = [document for document in state.documents.values() if document.status != "removed"]
         paths = {name: printable(Path(name).expanduser().resolve()) for name in names}
@@ -52,7 +52,7 @@ def remove(names: Iterable[str], home: str | Path | None = None) -> Report:
 
 def _find_document(name: str, path: str, documents: list[Document], state: LibraryState) -> Document:
     """Return the document whose source file is at `path`, or else the one that `name` identifies."""
-    at_path = [document for document in documents if source_of(document, state.roots) == Path(path)]
+    at_path = [document for document in documents if source_path(document, state.roots) == Path(path)]
     return at_path[0] if at_path else one_document(name, documents)
 
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path, PurePosixPath
 
-from rag_assets.commit.state import LibraryState, source_of
+from rag_assets.commit.state import LibraryState, source_path
 from rag_assets.ingest.scan import Scan
 from rag_assets.pipeline.versioning import file_sha256
 from rag_store.files.names import printable
@@ -59,7 +59,7 @@ def bind_roots(state: LibraryState, scanned: Scan) -> LibraryState:
             roots.append(Root(name=_unused_root_name(file.parent, roots), path=printable(file.parent), whole=False))
     documents = {}
     for document in state.documents.values():
-        root, relative_path = locate(source_of(document, old_roots), roots) or (document.root, document.file)
+        root, relative_path = locate(source_path(document, old_roots), roots) or (document.root, document.file)
         if (doc_id := doc_id_of(root, relative_path)) != document.doc_id:
             document = document.model_copy(
                 update={"doc_id": doc_id, "root": root, "file": relative_path, "run_id": None}

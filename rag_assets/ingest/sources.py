@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rag_assets.commit.history import UNREAD
-from rag_assets.commit.state import LibraryState, source_of
+from rag_assets.commit.state import LibraryState, source_path
 from rag_assets.ingest.roots import doc_id_of, locate
 from rag_assets.ingest.scan import Scan
 from rag_assets.pipeline.metadata.cases import merge_case_fields
@@ -48,7 +48,7 @@ def sources_of(
     )
     unseen, gone = [], []
     for document in (document for doc_id, document in state.documents.items() if doc_id not in seen_ids):
-        path = source_of(document, state.roots)
+        path = source_path(document, state.roots)
         # Outside the folders that were listed, a missing file is gone only if its bytes have turned up in them.
         has_moved = document.sha256 in seen_hashes and not scanned.is_unlisted(path)
         if (scanned.would_have_seen(path) or has_moved) and not os.path.lexists(path):

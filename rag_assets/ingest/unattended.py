@@ -7,12 +7,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from rag_assets.commit.state import LibraryState, source_of
+from rag_assets.commit.state import LibraryState, source_path
 from rag_assets.ingest.batch import ingest_scan
 from rag_assets.ingest.report import Report
 from rag_assets.ingest.scan import Scan, scan
 from rag_assets.ingest.sources import stamp_of
-from rag_assets.ingest.writer import writer_of
+from rag_assets.ingest.writer import open_writer
 from rag_store.files.names import printable
 from rag_store.records import CaseFields
 from rag_store.workspace import Workspace
@@ -31,11 +31,11 @@ class SourceSnapshot:
         return hashlib.sha256(ascii((sorted(self.stamps.items()), sorted(self.found.listed))).encode()).hexdigest()[:16]
 
 
-def look_at_sources(workspace: Workspace, state: LibraryState) -> SourceSnapshot:
+def snapshot_sources(workspace: Workspace, state: LibraryState) -> SourceSnapshot:
     """Return a snapshot of the ingested folders and single files, and of the folders in the setting `watch`."""
     root_folders = {root.name: Path(root.path) for root in state.roots if root.whole}
     single_files = [
-        source_of(document, state.roots) for document in state.documents.values() if document.root not in root_folders
+        source_path(document, state.roots) for document in state.documents.values() if document.root not in root_folders
     ]
     watched = [path.expanduser().resolve() for path in workspace.settings.watch]
     paths = dict.fromkeys(
@@ -64,11 +64,11 @@ def reconcile(workspace: Workspace, *, retry: bool = False) -> tuple[Report, str
 
     The signature is None if a file was still changing and was left for a later batch.
     """
-    with writer_of(workspace) as writer:
+    with open_writer(workspace) as writer:
         # Compare two snapshots, and not the files' ages, because a file server's clock need not agree with ours.
-        first_snapshot = look_at_sources(workspace, writer.committed)
+        first_snapshot = snapshot_sources(workspace, writer.committed)
         time.sleep(workspace.settings.settle_seconds)
-        snapshot = look_at_sources(workspace, writer.committed)
+        snapshot = snapshot_sources(workspace, writer.committed)
         changing = {path for path, _ in first_snapshot.stamps.items() ^ snapshot.stamps.items()}
         signature = None if changing else snapshot.signature
         snapshot.found.files = [path for path in snapshot.found.files if path not in changing]

@@ -31,7 +31,7 @@ def is_disk_full(workspace: Workspace) -> bool:
 
 
 @contextmanager
-def writer_of(workspace: Workspace, on_progress: Progress = ignore_progress) -> Iterator["Writer"]:
+def open_writer(workspace: Workspace, on_progress: Progress = ignore_progress) -> Iterator["Writer"]:
     """Take the workspace's lock, repair what a crash left, and yield the writer."""
     try:
         with workspace.writing(), closing(open_index(workspace)) as index:

@@ -10,7 +10,7 @@ from PIL import Image
 
 from rag_assets.pipeline.parsed.blocks import Block, ParsedDocument
 from rag_assets.pipeline.parsed.captions import FIGURE_WORD, NUMBER, caption_kind, caption_label
-from rag_assets.pipeline.parsed.outline import places
+from rag_assets.pipeline.parsed.outline import outline_places
 from rag_assets.pipeline.reading.formats import CONVERTED
 from rag_store.files.atomic import write_file
 from rag_store.language.text import sentences
@@ -24,7 +24,7 @@ _REFERENCE = re.compile(rf"\b({FIGURE_WORD})s?\.?\s*((?:{NUMBER})(?:\s*(?:,|and|
 
 def figure_positions(parsed: ParsedDocument) -> list[int]:
     """Return the indexes of the blocks that are figures, counting a caption whose drawing was not found."""
-    outline = places(parsed.blocks)
+    outline = outline_places(parsed.blocks)
     return [
         position
         for position, block in enumerate(parsed.blocks)
@@ -35,7 +35,7 @@ def figure_positions(parsed: ParsedDocument) -> list[int]:
 
 def write_figures(parsed: ParsedDocument, files: VersionFiles) -> Iterator[Figure]:
     """Yield a record for each figure, writing its PNG to the version's folder if it has a picture."""
-    outline, mentions = places(parsed.blocks), _mentions_by_figure(parsed.blocks)
+    outline, mentions = outline_places(parsed.blocks), _mentions_by_figure(parsed.blocks)
     for ordinal, position in enumerate(figure_positions(parsed), start=1):
         block = parsed.blocks[position]
         has_drawing = block.kind == "figure"

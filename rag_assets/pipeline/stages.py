@@ -15,7 +15,7 @@ from rag_assets.pipeline.figures import write_figures
 from rag_assets.pipeline.metadata.profile import profile_of
 from rag_assets.pipeline.metadata.terms import terms_of
 from rag_assets.pipeline.parsed.blocks import ReadOptions
-from rag_assets.pipeline.parsed.stored import PARSED, load_parsed, store_parsed
+from rag_assets.pipeline.parsed.stored import PARSED_FILE, load_parsed, store_parsed
 from rag_assets.pipeline.reading.formats import read_document
 from rag_assets.pipeline.tables.lists import lists_as_tables
 from rag_assets.pipeline.tables.storage import write_tables
@@ -52,7 +52,7 @@ def store_source(files: VersionFiles, source: Path, sha256: str) -> StageResult:
 
 def parse(files: VersionFiles, options: ReadOptions, *, strict: bool) -> StageResult:
     """Read the stored file into blocks and page texts, and check its length and its text."""
-    if not (reused := (files.folder / PARSED).exists()):
+    if not (reused := (files.folder / PARSED_FILE).exists()):
         parsed = read_document(files.original, options)
         parsed.blocks = lists_as_tables(parsed.blocks)
         pages = [

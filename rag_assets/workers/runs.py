@@ -17,7 +17,7 @@ from rag_assets.workers.messages import Outcome, Task
 from rag_store.errors import FaultbookError
 from rag_store.files.atomic import write_file
 from rag_store.workspace import Workspace
-from rag_store.workspace.evaluations import Evaluation, kept
+from rag_store.workspace.evaluations import Evaluation, load_evaluations
 
 _TAGS = SHOW_ON_JOB_PAGE | {BATCH_TAG: "true"}
 
@@ -90,7 +90,9 @@ class Runs:
         if not result.success:
             raise FaultbookError(_failure_cause(result.run_id, result.all_events)[0])
         started = result.asset_materializations_for_node("evaluation")[0].metadata["started"].value
-        return next(evaluation for evaluation in kept(self.workspace) if evaluation.started.isoformat() == started)
+        return next(
+            evaluation for evaluation in load_evaluations(self.workspace) if evaluation.started.isoformat() == started
+        )
 
     def add_partitions(self, doc_ids: Collection[str]) -> None:
         self.instance.add_dynamic_partitions(str(DOCUMENTS.name), sorted(doc_ids))

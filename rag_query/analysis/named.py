@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 
-from rag_query.filters import documents_of_case, nearest
+from rag_query.filters import documents_of_case, nearest_names
 from rag_store.catalog.reader import Catalog
 from rag_store.language.dates import find_dates
 from rag_store.language.identifiers import id_key, id_matches, id_shape
@@ -71,7 +71,7 @@ def _by_other_ids(question: str, allowed: list[LiveDocument], catalog: Catalog, 
             named.exact_ids.append(match[0])
             continue
         siblings = catalog.terms_like(id_shape(match[0]))
-        near = nearest(match[0], [*siblings, *aliases])
+        near = nearest_names(match[0], [*siblings, *aliases])
         is_long = sum(c.isdigit() for c in match[0]) > 2 and not re.fullmatch(
             r"(?i)(?:FY|Q\d)?-?(?:19|20)\d\d(?:Q\d)?", match[0]
         )

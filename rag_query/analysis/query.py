@@ -7,7 +7,7 @@ from rag_query.analysis.asides import named_parts, without_instructions
 from rag_query.analysis.described import Described, find_described
 from rag_query.analysis.focus import describing_spans, without_spans
 from rag_query.analysis.named import find_named, with_their_cases
-from rag_query.filters import Filters, filtered
+from rag_query.filters import Filters, filter_documents
 from rag_store.catalog.reader import Catalog
 from rag_store.errors import UsageError
 from rag_store.language.identifiers import id_key
@@ -55,7 +55,7 @@ def checked_question(question: str) -> str:
 
 
 def analyse(question: str, filters: Filters, catalog: Catalog) -> Query:
-    question, allowed = checked_question(question), filtered(filters, catalog)
+    question, allowed = checked_question(question), filter_documents(filters, catalog)
     named = find_named(question, allowed, catalog)
     if named.documents:
         allowed = list({document.doc_id: document for document in named.documents}.values())

@@ -6,9 +6,9 @@ from rag_query.agents.summary.agent import scope_of
 from rag_query.analysis import Query
 from rag_query.answers import Answer, Citation
 from rag_query.cases.case import Case, case_or_none, whole_cases
-from rag_query.cases.findings import KIND_NAMES, facts_by_case, findings_of, shown
+from rag_query.cases.findings import KIND_NAMES, facts_by_case, findings_of, representative_facts
 from rag_query.cases.timeline import timeline_of
-from rag_query.citations import marks
+from rag_query.citations import add_citations
 from rag_query.retrieval.hybrid import Scored
 from rag_query.toolkit import Toolkit
 from rag_store.records import FactKind
@@ -29,7 +29,7 @@ def answer_timeline(query: Query, retrieved: list[Scored], kit: Toolkit) -> Answ
     timeline = timeline_of("", scope_of(query, retrieved), kit.catalog)
     citations: list[Citation] = []
     lines = [
-        f"{event.when}{' (inferred)' * event.inferred}: {event.text}{marks(citations, event.citations)}"
+        f"{event.when}{' (inferred)' * event.inferred}: {event.text}{add_citations(citations, event.citations)}"
         for event in timeline.events[:MAX_EVENTS]
     ]
     is_cut = len(timeline.events) > MAX_EVENTS
@@ -58,15 +58,20 @@ def answer_comparison(query: Query, discussed: list[Case], kit: Toolkit) -> Answ
             return None
     cases = list({case.key: case for case in cases}.values())
     facts = facts_by_case(cases, kit.catalog)
-    if len(cases) < 2 or not all(shown(facts[case.key], "cause") or shown(facts[case.key], "mode") for case in cases):
+    if len(cases) < 2 or not all(
+        representative_facts(facts[case.key], "cause") or representative_facts(facts[case.key], "mode")
+        for case in cases
+    ):
         return None
     citations: list[Citation] = []
     lines, notes = [], []
     for kind, label in KIND_NAMES.items():
         lines.append(f"{label}:")
         for case in cases:
-            findings = findings_of(shown(facts[case.key], kind)[: 1 if kind == "recommendation" else 4], kit.catalog)
-            cited_text = "; ".join(finding.text + marks(citations, finding.citations) for finding in findings)
+            findings = findings_of(
+                representative_facts(facts[case.key], kind)[: 1 if kind == "recommendation" else 4], kit.catalog
+            )
+            cited_text = "; ".join(finding.text + add_citations(citations, finding.citations) for finding in findings)
             lines.append(f"  {case.name}: {cited_text or 'not found'}")
             notes += [note for finding in findings for note in finding.notes]
     return _cited_answer(
@@ -80,7 +85,9 @@ def answer_from_correction(query: Query, kit: Toolkit) -> Answer | None:
         return None
     facts = facts_by_case(cases, kit.catalog)[cases[0].key]
     for kind, pattern in _ASKS_FOR.items():
-        corrected = [fact for fact in shown(facts, kind) if fact.correction and fact.certainty != "ruled_out"]
+        corrected = [
+            fact for fact in representative_facts(facts, kind) if fact.correction and fact.certainty != "ruled_out"
+        ]
         if corrected and re.search(pattern, query.question, re.IGNORECASE):
             [finding] = findings_of(corrected[:1], kit.catalog)
             fields = {"answer": finding.text, "value": finding.value, "citations": finding.citations}

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from rag_query.analysis import Query
 from rag_query.answers import Agent, Answer, Citation
-from rag_query.citations import cite, marks
+from rag_query.citations import add_citations, cite
 from rag_query.retrieval.hybrid import CONTEXTS, Scored
 from rag_query.toolkit import Toolkit
 from rag_store.language.negation import has_negation
@@ -67,7 +67,7 @@ def write_answer(query: Query, retrieved: list[Scored], agent: Agent, llm: Llm, 
         if claim_citations and is_supported(
             claim.text, " ".join(citation.quote for citation in claim_citations), query
         ):
-            sentences.append(f"{claim.text.strip()}{marks(citations, claim_citations)}")
+            sentences.append(f"{claim.text.strip()}{add_citations(citations, claim_citations)}")
     if not sentences:
         raise LlmFailed("none of its claims is supported by the quotes that it gave")
     notes = (

@@ -6,12 +6,12 @@ from rag_query.analysis import Query
 from rag_query.answers import Answer, Citation
 from rag_query.cases.case import Case, case_or_none, cases_of
 from rag_query.cases.precedents import Precedent, Precedents, modes_meant, precedents_for, precedents_like
-from rag_query.citations import marks
+from rag_query.citations import add_citations
 from rag_query.toolkit import Toolkit
 from rag_store.language.negation import RULING_OUT
 from rag_store.language.text import stems
 from rag_store.language.vocabulary import load_vocabulary
-from rag_store.records import FOUND
+from rag_store.records import FOUND_CERTAINTIES
 
 _CASES = r"(?:cases|failures|incidents|accidents|investigations|reports)"
 ASKS_FOR_PRECEDENTS = re.compile(
@@ -58,7 +58,7 @@ def _reference_case(question: str, discussed: list[Case], kit: Toolkit) -> Case 
 
 def _precedents_answer(result: Precedents, question: str, *, is_any_part: bool) -> Answer:
     """Return the precedents as an answer, with those of another part and those ruled out under their own headings."""
-    fitting = [precedent for precedent in result.cases if precedent.certainty in FOUND or not result.modes]
+    fitting = [precedent for precedent in result.cases if precedent.certainty in FOUND_CERTAINTIES or not result.modes]
     if RULING_OUT.search(question):
         verb, matching, other_groups = "ruled out", result.ruled_out, {}
     else:
@@ -95,4 +95,4 @@ def _precedents_answer(result: Precedents, question: str, *, is_any_part: bool) 
 def _precedent_line(match: Precedent, citations: list[Citation]) -> str:
     """Return the precedent's line of the answer, and append its citations to `citations`."""
     name = f"{match.case} ({match.file})" if match.case != match.file else match.file
-    return f"{name}: {f'{match.component}. ' if match.component else ''}{match.finding}.{marks(citations, match.citations)}"
+    return f"{name}: {f'{match.component}. ' if match.component else ''}{match.finding}.{add_citations(citations, match.citations)}"

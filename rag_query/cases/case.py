@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from rag_query.analysis import analyse
-from rag_query.filters import Filters, documents_of_case, named_documents, nearest
+from rag_query.filters import Filters, documents_of_case, named_documents, nearest_names
 from rag_store.catalog.reader import Catalog
 from rag_store.errors import UsageError
 from rag_store.language.identifiers import find_ids
@@ -79,7 +79,7 @@ def case_named(name: str, catalog: Catalog) -> Case:
         choices = "; ".join(f"{case.key} ({case.main.file})" for case in cases[:8])
         raise UsageError(f"{name!r} fits several cases; name one of: {choices}.")
     if not cases:
-        suggestions = nearest(
+        suggestions = nearest_names(
             name, [known_name for document in catalog.documents for known_name in (*document.aliases, document.file)]
         )
         advice = f"Nearest: {', '.join(suggestions)}." if suggestions else "See `faultbook docs`."

@@ -7,8 +7,15 @@ from typing import get_args
 
 from rag_query.answers import Answer
 from rag_query.cases.case import Case
-from rag_query.cases.findings import KIND_NAMES, Finding, facts_by_case, findings_of, missing_facts_notes, shown
-from rag_query.correction_notes import described
+from rag_query.cases.findings import (
+    KIND_NAMES,
+    Finding,
+    facts_by_case,
+    findings_of,
+    missing_facts_notes,
+    representative_facts,
+)
+from rag_query.correction_notes import describe_correction
 from rag_store.catalog.reader import Catalog
 from rag_store.errors import UsageError
 from rag_store.records import CaseField, Record
@@ -57,7 +64,9 @@ def compare(
         f"{question}?" if question in KIND_NAMES.values() else question: question for question in questions
     }
     for case in cases:
-        cells = {name: findings_of(shown(facts[case.key], kind), catalog) for kind, name in KIND_NAMES.items()}
+        cells = {
+            name: findings_of(representative_facts(facts[case.key], kind), catalog) for kind, name in KIND_NAMES.items()
+        }
         cells |= {name: _answer_as_cell(ask(question, case)) for name, question in questions_by_column.items()}
         corrections = [
             correction
@@ -73,7 +82,7 @@ def compare(
                     (document.incident_date for document in case.documents if document.incident_date), None
                 ),
                 cells=cells,
-                notes=[*map(described, corrections), *missing_facts_notes([case], catalog)],
+                notes=[*map(describe_correction, corrections), *missing_facts_notes([case], catalog)],
             )
         )
     return Comparison(columns=[*KIND_NAMES.values(), *questions_by_column], cases=rows)

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from rag_query.answers import Citation
 from rag_query.cases.case import Case
 from rag_query.citations import cite_exactly
-from rag_query.correction_notes import described
+from rag_query.correction_notes import describe_correction
 from rag_store.catalog.reader import Catalog
-from rag_store.records import FOUND, Certainty, Fact, FactKind, PlacedFact, Record
+from rag_store.records import FOUND_CERTAINTIES, Certainty, Fact, FactKind, PlacedFact, Record
 from rag_store.workspace.versions import VersionFiles
 
 KIND_NAMES: dict[FactKind, str] = {
@@ -42,7 +42,7 @@ def facts_by_case(cases: Sequence[Case], catalog: Catalog) -> dict[str, list[Pla
     return by_case
 
 
-def shown(facts: list[PlacedFact], kind: FactKind) -> list[PlacedFact]:
+def representative_facts(facts: list[PlacedFact], kind: FactKind) -> list[PlacedFact]:
     """Return the facts of this kind that represent the case.
 
     For modes, that is each mode that is more than mentioned; a mode that a user marks as found replaces those that the
@@ -51,13 +51,16 @@ def shown(facts: list[PlacedFact], kind: FactKind) -> list[PlacedFact]:
     of_kind = [fact for fact in facts if fact.kind == kind]
     if kind != "mode":
         return [fact for fact in of_kind if fact.version == of_kind[0].version]
-    is_corrected = any(fact.correction and fact.certainty in FOUND for fact in of_kind)
+    is_corrected = any(fact.correction and fact.certainty in FOUND_CERTAINTIES for fact in of_kind)
     modes: dict[str, PlacedFact] = {}
     for fact in of_kind:
-        if fact.correction or (fact.certainty != "mentioned" and not (is_corrected and fact.certainty in FOUND)):
+        if fact.correction or (
+            fact.certainty != "mentioned" and not (is_corrected and fact.certainty in FOUND_CERTAINTIES)
+        ):
             modes.setdefault(fact.value, fact)
     return sorted(
-        (fact for fact in modes.values() if fact.certainty != "mentioned"), key=lambda fact: fact.certainty not in FOUND
+        (fact for fact in modes.values() if fact.certainty != "mentioned"),
+        key=lambda fact: fact.certainty not in FOUND_CERTAINTIES,
     )
 
 
@@ -71,7 +74,9 @@ def findings_of(facts: list[PlacedFact], catalog: Catalog) -> list[Finding]:
         passage = passages.get(fact.chunk_id or "")
         citations = cite_exactly(catalog, passage, fact.start or 0, fact.end or 0) if passage else []
         notes = [
-            described(correction) for correction in catalog.corrections if correction.correction == fact.correction
+            describe_correction(correction)
+            for correction in catalog.corrections
+            if correction.correction == fact.correction
         ]
         if citations or notes:
             findings.append(

@@ -9,11 +9,11 @@ import numpy as np
 from rag_query.analysis.query import checked_question
 from rag_query.answers import Citation
 from rag_query.cases.case import Case
-from rag_query.cases.findings import facts_by_case, findings_of, missing_facts_notes, shown
+from rag_query.cases.findings import facts_by_case, findings_of, missing_facts_notes, representative_facts
 from rag_query.toolkit import Toolkit
 from rag_store.language.text import stems
 from rag_store.language.vocabulary import Vocabulary, load_vocabulary
-from rag_store.records import FOUND, Certainty, PlacedFact, Record
+from rag_store.records import FOUND_CERTAINTIES, Certainty, PlacedFact, Record
 
 LIMIT = 20
 MIN_SIMILARITY = 0.35
@@ -97,8 +97,8 @@ def precedents_for(text: str, cases: list[Case], kit: Toolkit, limit: int = LIMI
 def precedents_like(case: Case, cases: list[Case], kit: Toolkit, limit: int = LIMIT) -> Precedents:
     """Return the others of `cases` that resemble `case` in its failure modes, part and description, best first."""
     facts = facts_by_case([case], kit.catalog)[case.key]
-    modes = [fact.value for fact in shown(facts, "mode") if fact.certainty in FOUND]
-    component = " ".join(fact.value for fact in shown(facts, "component"))
+    modes = [fact.value for fact in representative_facts(facts, "mode") if fact.certainty in FOUND_CERTAINTIES]
+    component = " ".join(fact.value for fact in representative_facts(facts, "component"))
     parts = load_vocabulary(kit.workspace.settings.vocabulary_file).parts(component)[-1:]
     return _rank_cases(
         _description(case, facts), modes, parts, [other for other in cases if other.key != case.key], kit, limit
@@ -131,7 +131,7 @@ def _rank_cases(
         similarity = float(np.dot(query_vector, kit.vector_of(description)))
         component_stems = set(
             stems(
-                " ".join(component.value for component in shown(by_case[case.key], "component"))
+                " ".join(component.value for component in representative_facts(by_case[case.key], "component"))
                 or case.main.title
                 or ""
             )
@@ -157,17 +157,22 @@ def _rank_cases(
 def _deciding_fact(facts: list[PlacedFact], modes: list[str]) -> PlacedFact | None:
     """Return the case's strongest fact about these modes or, if no mode is given, its own main finding."""
     if not modes:
-        found_modes = [fact for fact in shown(facts, "mode") if fact.certainty in FOUND]
-        return next(iter([*found_modes, *shown(facts, "cause"), *shown(facts, "component")]), None)
-    verdicts = [fact for fact in shown(facts, "mode") if fact.value in modes]
+        found_modes = [fact for fact in representative_facts(facts, "mode") if fact.certainty in FOUND_CERTAINTIES]
+        return next(
+            iter([*found_modes, *representative_facts(facts, "cause"), *representative_facts(facts, "component")]), None
+        )
+    verdicts = [fact for fact in representative_facts(facts, "mode") if fact.value in modes]
     mentions = [fact for fact in facts if fact.kind == "mode" and fact.value in modes and fact.certainty == "mentioned"]
     return next(iter([*verdicts, *sorted(mentions, key=lambda fact: bool(fact.qualifier))]), None)
 
 
 def _description(case: Case, facts: list[PlacedFact]) -> str:
     """Return the text that stands for a case in comparisons of similarity: component, modes, first cause and title."""
-    modes = [fact for fact in shown(facts, "mode") if fact.certainty in FOUND]
-    values = [fact.value for fact in (*shown(facts, "component"), *modes, *shown(facts, "cause")[:1])]
+    modes = [fact for fact in representative_facts(facts, "mode") if fact.certainty in FOUND_CERTAINTIES]
+    values = [
+        fact.value
+        for fact in (*representative_facts(facts, "component"), *modes, *representative_facts(facts, "cause")[:1])
+    ]
     return ". ".join([*values, case.main.title or case.main.file])
 
 
@@ -175,7 +180,10 @@ def _cite_matches(matches: Sequence[_Match], searched: int, kit: Toolkit) -> lis
     """Return the matches as precedents, leaving out any whose fact has neither a citation nor a correction."""
     precedents = []
     for match in matches:
-        component, causes = shown(match.facts, "component")[:1], shown(match.facts, "cause")[:1]
+        component, causes = (
+            representative_facts(match.facts, "component")[:1],
+            representative_facts(match.facts, "cause")[:1],
+        )
         if not (matched_findings := findings_of([match.fact], kit.catalog)):
             continue
         cause = findings_of([fact for fact in causes if fact is not match.fact], kit.catalog)

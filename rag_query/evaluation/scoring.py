@@ -16,7 +16,14 @@ from rag_query.evaluation.questions import Question, read_questions
 from rag_query.library import Library
 from rag_store.models.chat import LlmFailed
 from rag_store.workspace import Workspace
-from rag_store.workspace.evaluations import TARGETS, Evaluation, Marked, Score, keep, kept
+from rag_store.workspace.evaluations import (
+    TARGETS,
+    Evaluation,
+    Score,
+    ScoredQuestion,
+    load_evaluations,
+    save_evaluation,
+)
 
 WORST = 10
 
@@ -32,7 +39,7 @@ def evaluate(library: Library, path: Path) -> Evaluation:
             log.warning("Answered %d of %d", done, len(questions))
     classified = [_with_kind(question, answer, library) for question, answer in zip(questions, answers, strict=True)]
     evaluation = score_answers(classified, answers, library.workspace, path.name)
-    keep(evaluation, library.workspace)
+    save_evaluation(evaluation, library.workspace)
     return evaluation
 
 
@@ -85,7 +92,7 @@ def score_answers(
     ).hexdigest()[:16]
     previous_scores = {
         (score.name, score.method): score.value
-        for evaluation in kept(workspace)
+        for evaluation in load_evaluations(workspace)
         if evaluation.digest == digest
         for score in evaluation.scores
     }
@@ -107,7 +114,7 @@ def score_answers(
     )
 
 
-async def _mark_answer(question: Question, answer: Answer, metrics: dict[str, Metric]) -> Marked:
+async def _mark_answer(question: Question, answer: Answer, metrics: dict[str, Metric]) -> ScoredQuestion:
     """Return one answer's score on each metric that applies, and an error for each on which the judge failed."""
     scores, errors = {}, {}
     for name, metric in metrics.items():
@@ -122,7 +129,7 @@ async def _mark_answer(question: Question, answer: Answer, metrics: dict[str, Me
             scores[name] = round(score, 4)
     expected = "not found" if question.kind == "unanswerable" else question.expected
     question_fields = question.model_dump(include={"id", "question", "kind"})
-    return Marked(
+    return ScoredQuestion(
         **question_fields,
         expected=expected,
         status=answer.status,
@@ -132,7 +139,7 @@ async def _mark_answer(question: Question, answer: Answer, metrics: dict[str, Me
     )
 
 
-def _overall_score(name: str, method: str, marked: list[Marked], previous: float | None) -> Score:
+def _overall_score(name: str, method: str, marked: list[ScoredQuestion], previous: float | None) -> Score:
     """Return one metric's mean over the questions, and its verdict. For the verdict, a judge's error counts as 0."""
     values, errors = (
         [result.scores[name] for result in marked if name in result.scores],
@@ -152,7 +159,7 @@ def _overall_score(name: str, method: str, marked: list[Marked], previous: float
     )
 
 
-def _loss(marked: Marked) -> float:
+def _loss(marked: ScoredQuestion) -> float:
     """Return how badly a question did. A wrong answer is worse than none, and either is worse than a weak ranking."""
     weights = {
         "answer_correctness": 3 if marked.status == "answered" else 2,

@@ -45,7 +45,7 @@ _COLUMNS_FROM_DOCUMENT: dict[type[Record], str] = {
 
 
 @dataclass(frozen=True)
-class Corrected:
+class CorrectedRecords:
     """The users' corrections and the records that result from them.
 
     `parts` holds, by kind and version, the records that replace all of that version's stored ones.
@@ -61,7 +61,7 @@ def write_catalog(
     roots: Sequence[Root],
     history: Sequence[Event],
     at: datetime,
-    corrected: Corrected,
+    corrected: CorrectedRecords,
 ) -> None:
     """Build a new catalog and rename it into place. The caller must hold the workspace's write lock."""
     removed = [document for document in documents if document.status == "removed"]

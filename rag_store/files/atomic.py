@@ -32,7 +32,7 @@ def write_file(path: Path, content: str | bytes) -> None:
 
 
 @contextmanager
-def if_free(path: Path) -> Iterator[bool]:
+def lock_if_free(path: Path) -> Iterator[bool]:
     """Take the lock if it is free, without waiting, and yield whether it was taken."""
     lock = FileLock(path)
     try:

@@ -90,7 +90,7 @@ def find_days(text: str) -> list[tuple[int, int, int]]:
     )
 
 
-def one_date(text: str, name: str, order: DateOrder | None = None) -> date:
+def parse_single_date(text: str, name: str, order: DateOrder | None = None) -> date:
     """Return the single date that a user typed, or raise a UsageError that calls the input `name`."""
     mentions = find_dates(text)
     if len(mentions) == 1 and (day := mentions[0].settle(order)):

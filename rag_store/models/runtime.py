@@ -60,7 +60,7 @@ class Model:
 def load_model(role: Role, name: str, settings: Settings) -> Model:
     """Return the named model: its ONNX export on a CPU, or the torch model on any other device."""
     return (
-        _load_onnx(exported(role, name, settings))
+        _load_onnx(ensure_exported(role, name, settings))
         if settings.device == "cpu"
         else load_torch(role, name, settings.device)
     )
@@ -68,15 +68,15 @@ def load_model(role: Role, name: str, settings: Settings) -> Model:
 
 def load_tokenizer(name: str, settings: Settings) -> Tokenizer:
     """Return the named embedder's tokenizer, without loading the model to run it."""
-    return _read_tokenizer(exported("embedder", name, settings))
+    return _read_tokenizer(ensure_exported("embedder", name, settings))
 
 
 def weights_version(role: Role, name: str, settings: Settings) -> str:
     """Return a hash of the model's published weights, which is the same on every machine that has those weights."""
-    return str(json.loads((exported(role, name, settings) / "model.json").read_text())["weights"])
+    return str(json.loads((ensure_exported(role, name, settings) / "model.json").read_text())["weights"])
 
 
-def exported(role: Role, name: str, settings: Settings) -> Path:
+def ensure_exported(role: Role, name: str, settings: Settings) -> Path:
     """Return the folder of the model's ONNX export, exporting it now if this is its first use."""
     local = Path(name).expanduser()
     source = str(local.resolve()) if local.is_dir() else name

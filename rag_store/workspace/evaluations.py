@@ -29,7 +29,7 @@ class Score(Record):
     previous: float | None = None
 
 
-class Marked(Record):
+class ScoredQuestion(Record):
     """One question of an evaluation, with the expected answer, the given answer and each metric's score or error."""
 
     id: str
@@ -57,17 +57,17 @@ class Evaluation(Record):
     passed: bool
     scores: list[Score]
     worst: list[str]
-    questions: list[Marked]
+    questions: list[ScoredQuestion]
 
 
-def keep(evaluation: Evaluation, workspace: Workspace) -> None:
+def save_evaluation(evaluation: Evaluation, workspace: Workspace) -> None:
     """Save an evaluation in the workspace, in a file named by its start time."""
     write_file(
         workspace.home / "evaluations" / f"{evaluation.started:%Y%m%dT%H%M%S%f}.json", evaluation.model_dump_json()
     )
 
 
-def kept(workspace: Workspace) -> list[Evaluation]:
+def load_evaluations(workspace: Workspace) -> list[Evaluation]:
     """Return the workspace's saved evaluations, oldest first."""
     evaluations = []
     for path in sorted((workspace.home / "evaluations").glob("*.json")):

@@ -14,7 +14,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from rag_store.errors import FaultbookError, UsageError
-from rag_store.files.atomic import if_free, write_file
+from rag_store.files.atomic import lock_if_free, write_file
 from rag_store.settings import Settings, load_settings
 
 FORMAT_VERSION = 2
@@ -100,7 +100,7 @@ class Workspace:
     @contextmanager
     def idle(self) -> Iterator[bool]:
         """Yield whether nobody is writing. If so, no writer can start until the block ends."""
-        with if_free(self.home / "write.lock") as is_free:
+        with lock_if_free(self.home / "write.lock") as is_free:
             yield is_free
 
     def _upgrade_format(self) -> None:

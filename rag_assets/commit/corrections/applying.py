@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import get_args
 
 from rag_assets.commit.corrections.facts import corrected_facts
-from rag_store.catalog.writer import Corrected
+from rag_store.catalog.writer import CorrectedRecords
 from rag_store.records import Cell, Chunk, Correction, Document, Fact, FactKind, Record, Table
 from rag_store.workspace import Workspace
 from rag_store.workspace.versions import VersionFiles
@@ -15,7 +15,9 @@ SOURCE_CHANGED = "the file has changed since"
 CELL_CHANGED = "the table no longer has the cell that it put right"
 
 
-def apply_corrections(corrections: list[Correction], documents: list[Document], workspace: Workspace) -> Corrected:
+def apply_corrections(
+    corrections: list[Correction], documents: list[Document], workspace: Workspace
+) -> CorrectedRecords:
     """Return the corrections with their status, and the corrected facts, tables and cells of each version."""
     versions = {document.doc_id: document.version for document in documents if document.version}
     by_version: dict[str, list[Correction]] = defaultdict(list)
@@ -43,7 +45,7 @@ def apply_corrections(corrections: list[Correction], documents: list[Document], 
             records[Table][files.version], cells = corrected_tables(files, cell_corrections)
             records[Cell][files.version] = cells
         with_status += [_with_status(correction, cells) for correction in version_corrections]
-    return Corrected(sorted(with_status, key=lambda correction: correction.correction), records)
+    return CorrectedRecords(sorted(with_status, key=lambda correction: correction.correction), records)
 
 
 def _with_status(correction: Correction, cells: list[Cell]) -> Correction:

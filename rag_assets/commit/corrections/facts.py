@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from rag_assets.pipeline.facts.life import life_amount
-from rag_store.records import FOUND, Chunk, Correction, Fact
+from rag_store.records import FOUND_CERTAINTIES, Chunk, Correction, Fact
 
 
 def corrected_facts(facts: list[Fact], corrections: list[Correction], chunks: list[Chunk], version: str) -> list[Fact]:
@@ -18,10 +18,10 @@ def corrected_facts(facts: list[Fact], corrections: list[Correction], chunks: li
             facts = [fact for fact in facts if fact.kind != correction.field]
             continue
         facts = [fact for fact in facts if (fact.kind, fact.value) != ("mode", correction.value)]
-        if correction.certainty in FOUND or not correction.value:
+        if correction.certainty in FOUND_CERTAINTIES or not correction.value:
             facts = [
                 fact.model_copy(update={"certainty": "mentioned"})
-                if fact.kind == "mode" and fact.certainty in FOUND
+                if fact.kind == "mode" and fact.certainty in FOUND_CERTAINTIES
                 else fact
                 for fact in facts
             ]

@@ -11,7 +11,7 @@ from rag_assets.pipeline.chunking.insets import figure_drafts, table_drafts
 from rag_assets.pipeline.chunking.prose import prose_drafts, prose_pieces
 from rag_assets.pipeline.figures import figure_positions
 from rag_assets.pipeline.parsed.blocks import ParsedDocument
-from rag_assets.pipeline.parsed.outline import places
+from rag_assets.pipeline.parsed.outline import outline_places
 from rag_assets.pipeline.tables.storage import document_decimal_mark
 from rag_store.language.identifiers import find_ids
 from rag_store.language.quantities import DecimalMark, quantities_in
@@ -86,7 +86,7 @@ def _ordered_drafts(
     remaining_tables = iter(tables)
     positioned: list[tuple[int, Draft]] = []
     pieces: list[Piece] = []
-    for position, (block, place) in enumerate(zip(parsed.blocks, places(parsed.blocks), strict=True)):
+    for position, (block, place) in enumerate(zip(parsed.blocks, outline_places(parsed.blocks), strict=True)):
         if block.grid:
             table = next(remaining_tables)
             positioned += [

@@ -7,7 +7,7 @@ from dataclasses import replace
 from rag_assets.pipeline.facts.claims import HEDGE, Claim, field_value, is_digest, is_under_advice
 from rag_store.language.statements import Statement
 from rag_store.language.vocabulary import ModeMention, Vocabulary
-from rag_store.records import FOUND, Certainty, Chunk
+from rag_store.records import FOUND_CERTAINTIES, Certainty, Chunk
 
 EARLIER = "another incident"
 FIELDS = r"(?:failure|damage) (?:mode|mechanism|type)|mode of failure|diagnosis"
@@ -76,24 +76,26 @@ def modes_in(
         return is_a_cause or bool(is_dismissal) or is_digest(statement) or bool(field_value(statement, FIELDS))
 
     def standing(claim: Claim) -> tuple[bool, int, bool, int]:
-        is_the_cause = claim.certainty in FOUND and any(claim.statement is cause.statement for cause in causes)
+        is_the_cause = claim.certainty in FOUND_CERTAINTIES and any(
+            claim.statement is cause.statement for cause in causes
+        )
         order = _ORDER.index((is_a_result(claim), claim.certainty or "mentioned"))
         return not is_the_cause, order, bool(claim.qualifier), _vagueness(claim.statement.text)
 
-    said = Counter(claim.value for claim in claims if claim.certainty in FOUND)
+    said = Counter(claim.value for claim in claims if claim.certainty in FOUND_CERTAINTIES)
     best: dict[str, Claim] = {}
     for claim in sorted(claims, key=standing):
         best.setdefault(claim.value, claim)
     # Where a report gives its result, other damage that it describes on the way is no second result.
-    has_a_result = any(claim.certainty in FOUND and is_a_result(claim) for claim in claims)
+    has_a_result = any(claim.certainty in FOUND_CERTAINTIES and is_a_result(claim) for claim in claims)
     telling = _HOW_IT_FAILED if has_a_result else _AS_THE_FAILURE
     for mode, claim in best.items():
-        if claim.certainty in FOUND and not (is_a_result(claim) or telling.search(claim.statement.text)):
+        if claim.certainty in FOUND_CERTAINTIES and not (is_a_result(claim) or telling.search(claim.statement.text)):
             best[mode] = replace(claim, certainty="mentioned")
     # The cause of a worn gear may be a leak, so the statement of how the part failed comes first.
     return sorted(
         best.values(),
-        key=lambda one: (one.certainty not in FOUND, standing(one)[1], standing(one)[3], -said[one.value]),
+        key=lambda one: (one.certainty not in FOUND_CERTAINTIES, standing(one)[1], standing(one)[3], -said[one.value]),
     )
 
 

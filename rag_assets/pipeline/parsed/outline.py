@@ -39,7 +39,7 @@ class Place:
     matter: Matter
 
 
-def places(blocks: list[Block]) -> list[Place]:
+def outline_places(blocks: list[Block]) -> list[Place]:
     """Return the place in the outline of each block, in the same order."""
     block_places = []
     open_headings: list[Block] = []

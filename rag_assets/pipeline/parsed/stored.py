@@ -6,14 +6,14 @@ from rag_assets.pipeline.parsed.blocks import ParsedDocument
 from rag_store.files.atomic import write_file
 from rag_store.workspace.versions import VersionFiles
 
-PARSED = "parsed.json.gz"
+PARSED_FILE = "parsed.json.gz"
 
 
 def store_parsed(files: VersionFiles, parsed: ParsedDocument) -> None:
     """Write the parsed document to the version's folder as gzipped JSON."""
-    write_file(files.folder / PARSED, gzip.compress(parsed.model_dump_json(exclude_defaults=True).encode(), 1))
+    write_file(files.folder / PARSED_FILE, gzip.compress(parsed.model_dump_json(exclude_defaults=True).encode(), 1))
 
 
 def load_parsed(files: VersionFiles) -> ParsedDocument:
     """Return the parsed document that `store_parsed` wrote for this version."""
-    return ParsedDocument.model_validate_json(gzip.decompress((files.folder / PARSED).read_bytes()))
+    return ParsedDocument.model_validate_json(gzip.decompress((files.folder / PARSED_FILE).read_bytes()))

@@ -2,7 +2,7 @@
 
 from rag_assets.pipeline.parsed.blocks import Block, Grid, GridCell, ParsedDocument
 from rag_assets.pipeline.parsed.captions import caption_label
-from rag_assets.pipeline.parsed.outline import places
+from rag_assets.pipeline.parsed.outline import outline_places
 from rag_assets.pipeline.tables.formats import to_csv, to_markdown
 from rag_assets.pipeline.tables.headers import column_labels, count_header_rows, is_form, matrix_of
 from rag_assets.pipeline.tables.numbers import read_numbers
@@ -28,7 +28,7 @@ def write_tables(parsed: ParsedDocument, files: VersionFiles) -> tuple[list[Tabl
     mark = document_decimal_mark(parsed)
     tables: list[Table] = []
     cells: list[Cell] = []
-    for block, place in zip(parsed.blocks, places(parsed.blocks), strict=True):
+    for block, place in zip(parsed.blocks, outline_places(parsed.blocks), strict=True):
         if block.grid:
             table, table_cells = write_table(block, block.grid, len(tables) + 1, place.locator, mark, files)
             tables.append(table)

@@ -9,11 +9,11 @@ from math import log
 from rag_query.analysis import Query
 from rag_query.analysis.thesaurus import concepts
 from rag_query.answers import Answer, Citation
-from rag_query.citations import cite, marks
+from rag_query.citations import add_citations, cite
 from rag_query.retrieval.hybrid import Scored
 from rag_query.toolkit import Toolkit
 from rag_store.language.statements import Statement, statements_of
-from rag_store.records import FOUND, CaseFields, Fact, LiveDocument, Passage
+from rag_store.records import FOUND_CERTAINTIES, CaseFields, Fact, LiveDocument, Passage
 
 WORD_BUDGET = 270
 MAX_DOCUMENTS = 5
@@ -57,7 +57,7 @@ def answer_summary(query: Query, found: list[Scored], kit: Toolkit) -> Answer | 
         sentences = []
         for line in _chosen(query, document, found, kit, WORD_BUDGET // len(documents)):
             if own := cite(kit.catalog, line.passage, line.start, line.end):
-                sentences.append(f"{line.text}{marks(citations, own)}")
+                sentences.append(f"{line.text}{add_citations(citations, own)}")
         if sentences:
             paragraphs.append((f"{document.file}: " if len(documents) > 1 else "") + " ".join(sentences))
     return (
@@ -68,7 +68,7 @@ def answer_summary(query: Query, found: list[Scored], kit: Toolkit) -> Answer | 
 
 
 def is_a_result(fact: Fact) -> bool:
-    return fact.kind == "cause" or fact.certainty in FOUND
+    return fact.kind == "cause" or fact.certainty in FOUND_CERTAINTIES
 
 
 def scope_of(query: Query, found: list[Scored]) -> list[LiveDocument]:
