@@ -157,7 +157,9 @@ def evidence_first(answer: Answer, retrieved: list[Scored], query: Query, kit: T
     ]
     by_id = {scored.passage.chunk_id: scored for scored in retrieved}
     by_id |= {
-        chunk_id.passage.chunk_id: chunk_id
-        for chunk_id in _score_chunks(query, [scored for scored in cited_ids[:CONTEXTS] if scored not in by_id], kit)
+        scored.passage.chunk_id: scored
+        for scored in _score_chunks(
+            query, [chunk_id for chunk_id in cited_ids[:CONTEXTS] if chunk_id not in by_id], kit
+        )
     }
     return [by_id[chunk_id] for chunk_id in dict.fromkeys([*cited_ids[:CONTEXTS], *by_id])]
