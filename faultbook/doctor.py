@@ -33,7 +33,11 @@ class Finding(Record):
 
 
 def examine(workspace: Workspace, *, mend: bool) -> Iterator[Finding]:
-    """Yield a finding for the settings, each service and each part of the workspace. With `mend`, repair too."""
+    """Yield a finding for the settings, each service in use and each part of the workspace.
+
+    Bad settings raise instead, and a missing or unreadable catalog ends the checks. With `mend`, also tidy up an
+    interrupted batch and repair the index.
+    """
     load_vocabulary(workspace.settings.vocabulary_file)
     unattended_definitions(workspace.settings)
     yield Finding(name="settings", ok=True, detail=f"valid, for the workspace {workspace.home}")
@@ -55,7 +59,11 @@ def examine(workspace: Workspace, *, mend: bool) -> Iterator[Finding]:
 
 
 def _run_check(name: str, check: Callable[[], str | None]) -> Iterator[Finding]:
-    """Yield the finding of a check, which raises its problem, or returns None if there is nothing to check."""
+    """Call `check` and yield at most one finding under `name`.
+
+    A returned message is a pass, and a raised FaultbookError is a failure. None means that there is nothing to check,
+    and yields nothing.
+    """
     try:
         if detail := check():
             yield Finding(name=name, ok=True, detail=detail)
@@ -69,6 +77,7 @@ def _first_few(files: list[str]) -> str:
 
 
 def _check_disk(workspace: Workspace) -> str:
+    """Return a message with the free space on the workspace's disk. Raise FaultbookError below MIN_FREE_BYTES."""
     if (free := shutil.disk_usage(workspace.home).free) < MIN_FREE_BYTES:
         raise FaultbookError(f"only {free / 1e6:,.0f} MB free. Make room; each commit writes a whole new catalog.")
     return f"{free / 1e9:,.1f} GB free"
@@ -98,6 +107,10 @@ def _check_catalog(workspace: Workspace, state: LibraryState) -> str:
 
 
 def _check_sources(workspace: Workspace, state: LibraryState) -> str:
+    """Return a message with the number of source files found, and the first few problems in finding them.
+
+    Raise FaultbookError if an ingested or watched folder is missing or cannot be listed, or an ingested one is empty.
+    """
     scan = snapshot_sources(workspace, state).found
     if scan.unlisted:
         raise FaultbookError(f"{'; '.join(scan.problems)}. Mount it, ingest its new path, or `faultbook remove` it.")
@@ -105,6 +118,7 @@ def _check_sources(workspace: Workspace, state: LibraryState) -> str:
 
 
 def _check_versions(workspace: Workspace, state: LibraryState) -> str:
+    """Return a message that each document's version has its original and Parquet files, or raise FaultbookError."""
     stored = {
         document.file: VersionFiles(workspace, document.version)
         for document in state.documents.values()

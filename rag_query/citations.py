@@ -19,17 +19,18 @@ def sentence_around(text: str, start: int, end: int) -> tuple[int, int]:
 
 
 def cite(catalog: Catalog, passage: Passage, start: int, end: int) -> list[Citation]:
-    """Return citations of the sentence around `start` to `end`: one for each page, the page of `start` first.
+    """Return citations of the whole sentences that overlap `passage.text[start:end]`, split as in `cite_exactly`.
 
-    The list is empty if a quote is not on its page: a citation is never repaired.
+    The one that holds `start` comes first. The list is empty if a quote is not on its page: it is never repaired.
     """
     return cite_exactly(catalog, passage, *sentence_around(passage.text, start, end), start)
 
 
 def cite_exactly(catalog: Catalog, passage: Passage, first: int, last: int, start: int | None = None) -> list[Citation]:
-    """Return citations of exactly the characters from `first` to `last`, the page of `start` first.
+    """Return citations of `passage.text[first:last]`, or an empty list if any quote is not on its page.
 
-    The list is empty if a quote is not on its page.
+    Each span, such as a table row, gets its own citation, but consecutive paragraphs of one page and section share one.
+    The citation that holds the offset `start`, which defaults to `first`, comes first.
     """
     spans, anchor = (
         _join_paragraphs([span for span in passage.spans if span.start < last and first < span.end]),

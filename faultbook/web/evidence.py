@@ -31,7 +31,7 @@ class TableView:
 
 @dataclass
 class Evidence:
-    """All that is cited on one page, or in one passage where the format has no pages."""
+    """All that is cited on one page, or in one table or passage where the format has no pages."""
 
     document: LiveDocument
     citations: list[tuple[int, Citation]]
@@ -44,7 +44,10 @@ class Evidence:
 
 
 def evidence_for(citations: list[Citation], catalog: Catalog) -> list[Evidence]:
-    """Return the citations grouped by page or passage, each group with what is needed to show it."""
+    """Return an answer's citations, numbered from 1, as one Evidence for each page (or pageless table or passage).
+
+    A citation of a document that is no longer live is left out, and the others keep their numbers.
+    """
     documents = {document.doc_id: document for document in catalog.live.values()}
     groups = defaultdict(list)
     for number, citation in enumerate(citations, start=1):
@@ -59,7 +62,10 @@ def evidence_for(citations: list[Citation], catalog: Catalog) -> list[Evidence]:
 
 
 def _fill_evidence(evidence: Evidence, catalog: Catalog) -> Evidence:
-    """Add the cited tables and the page's highlight boxes, or else the marked passages, and return the evidence."""
+    """Fill in the evidence's cited tables, page size and highlight boxes, in place, and return it.
+
+    The passages of quoted text are added, with the quotes marked, only if there is no page to show or no box on it.
+    """
     citations = [citation for _, citation in evidence.citations]
     cell_citations, text_citations = (
         [citation for citation in citations if citation.col is not None],
@@ -95,9 +101,10 @@ def marked(text: str, quotes: list[str]) -> list[tuple[str, bool]]:
 
 
 def table_view(table: PlacedTable, used: set[tuple[int, int]]) -> TableView:
-    """Return the view of a table, with a chart of the used cells' series if there is one.
+    """Return the view of a table, given the cited cells as (row, column), with a chart of their series if any.
 
-    A long table shows only its header and the rows around the cells that were used.
+    A table of more than MAX_ROWS rows shows only its header and the rows around those cells, or its first rows if none
+    is cited. It stays whole if a cell in its body spans rows.
     """
     by_row: dict[int, list[Cell]] = defaultdict(list)
     for cell in table.cells:

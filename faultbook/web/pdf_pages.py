@@ -22,6 +22,10 @@ Box = tuple[float, float, float, float]
 
 @contextmanager
 def _open_page(path: Path, number: int) -> Iterator[pymupdf.Page]:
+    """Yield the PDF's page of this number, counted from 1, while holding the MuPDF lock.
+
+    Raise FaultbookError if MuPDF cannot read the page, or the number is past the last page.
+    """
     try:
         with _MUPDF_LOCK, pymupdf.open(path) as pdf:
             yield pdf[number - 1]
@@ -37,9 +41,9 @@ def page_png(path: Path, number: int) -> bytes:
 
 
 def size_and_boxes(path: Path, number: int, quotes: list[str]) -> tuple[tuple[float, float], list[Box]]:
-    """Return the page's size and a box for each line of each quote, as a viewer shows the page.
+    """Return the (width, height) of a page, counted from 1, and an (x0, y0, x1, y1) box for each line of each quote.
 
-    A scan has no words, and so no boxes.
+    Both are in points, with the page rotated as a viewer shows it. A quote that is not found, as on a scan, has no box.
     """
     with _open_page(path, number) as page:
         page_words = [
@@ -55,9 +59,9 @@ def size_and_boxes(path: Path, number: int, quotes: list[str]) -> tuple[tuple[fl
 
 
 def _quote_positions(quote: list[str], page: list[str]) -> list[int]:
-    """Return the positions of the quote's words among the page's words.
+    """Return the indexes in `page` of the words that match `quote`, and of the words in short gaps between them.
 
-    Return none if too few of them are found, since a mark on the wrong words would mislead.
+    The list is empty if less than MIN_MATCHED_SHARE of the quote matches, since a mark on wrong words would mislead.
     """
     blocks = SequenceMatcher(None, page, quote, autojunk=False).get_matching_blocks()
     longest = max(blocks, key=lambda block: block.size)

@@ -23,6 +23,7 @@ def doc_id_of(root: str, file: str) -> str:
 
 
 def _slug(name: str) -> str:
+    """Return the name as at most 40 lower-case ASCII letters, digits and hyphens, or "report" if nothing is left."""
     plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
     return re.sub(r"[^a-z0-9]+", "-", plain)[:40].strip("-") or "report"
 
@@ -37,9 +38,10 @@ def locate(path: Path, roots: list[Root]) -> tuple[str, str] | None:
 
 
 def bind_roots(state: LibraryState, scanned: Scan) -> LibraryState:
-    """Return the state with a root for every scanned folder and file.
+    """Return a new state in which every scanned folder and file lies in a root.
 
-    A folder takes over the roots inside it, and their documents.
+    A root whose folder has moved keeps its name and gets the new path. A lone file gets its parent folder as a root
+    that is not `whole`. A folder takes over the roots inside it, and their documents get new ids.
     """
     old_roots = list(state.roots)
     for folder in scanned.listed:
@@ -69,6 +71,7 @@ def bind_roots(state: LibraryState, scanned: Scan) -> LibraryState:
 
 
 def _unused_root_name(folder: Path, roots: list[Root]) -> str:
+    """Return the slug of the folder's name, with "-2", "-3" and so on added if one of the roots already has it."""
     base, taken = _slug(folder.name), {root.name for root in roots}
     return next(name for name in (base if n == 1 else f"{base}-{n}" for n in count(1)) if name not in taken)
 

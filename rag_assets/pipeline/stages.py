@@ -1,4 +1,4 @@
-"""The work behind each per-document asset. A stage whose files exist does nothing again, and returns its checks."""
+"""The work behind each per-document asset. A stage reuses its files if they exist, and still runs its checks."""
 
 import shutil
 from collections.abc import Callable
@@ -51,7 +51,10 @@ def store_source(files: VersionFiles, source: Path, sha256: str) -> StageResult:
 
 
 def parse(files: VersionFiles, options: ReadOptions, *, strict: bool) -> StageResult:
-    """Read the stored file into blocks and page texts, and check its length and its text."""
+    """Read the stored original into blocks and page texts, write them, and return checks of its length and text.
+
+    With `strict`, a report with too few pages is blocked rather than only flagged.
+    """
     if not (reused := (files.folder / PARSED_FILE).exists()):
         parsed = read_document(files.original, options)
         parsed.blocks = lists_as_tables(parsed.blocks)
@@ -88,7 +91,7 @@ def extract_figures(files: VersionFiles, on_progress: Callable[[], None]) -> Sta
 
 
 def cut_chunks(files: VersionFiles) -> StageResult:
-    """Write the version's chunks, profile and search terms, and check them."""
+    """Write the version's chunks, search terms and Profile (title, case fields and so on), and return their checks."""
     parsed, figures, settings = load_parsed(files), files.read(Figure), files.workspace.settings
     if not (reused := files.has(Chunk)):
         tokenizer, vocabulary = load_tokenizer(DEFAULT_EMBEDDER, settings), load_vocabulary(settings.vocabulary_file)

@@ -63,7 +63,7 @@ def _with_kind(question: Question, answer: Answer, library: Library) -> Question
 
 
 def _is_a_cell(question: Question, library: Library) -> bool:
-    """Return whether a numeric cell in the evidence equals an expected answer.
+    """Return whether an expected answer equals a numeric cell in the files and pages that `question.evidence` names.
 
     Values are compared rather than texts, since a cell's unit may be in its header.
     """
@@ -80,7 +80,10 @@ def _is_a_cell(question: Question, library: Library) -> bool:
 def score_answers(
     questions: Sequence[Question], answers: Sequence[Answer], workspace: Workspace, file: str = ""
 ) -> Evaluation:
-    """Return the evaluation of the answers, with the previous scores for the same questions. Nothing is stored."""
+    """Score each answer against the question at its position, and return the evaluation without storing it.
+
+    It includes the previous scores for the same questions. `file` is the question file's name, and is only recorded.
+    """
     started, metrics = datetime.now(UTC), metrics_for(workspace)
     with ThreadPoolExecutor(1) as executor:  # the caller's thread may already run an event loop, as in a notebook
         marked = [
@@ -140,7 +143,11 @@ async def _mark_answer(question: Question, answer: Answer, metrics: dict[str, Me
 
 
 def _overall_score(name: str, method: str, marked: list[ScoredQuestion], previous: float | None) -> Score:
-    """Return one metric's mean over the questions, and its verdict. For the verdict, a judge's error counts as 0."""
+    """Return the mean of the metric `name` over the marked questions, with a verdict on whether it meets its target.
+
+    A judge's error is left out of the mean, but counts as 0 for the verdict. `method` (how the metric is measured) and
+    `previous` (its earlier mean) are only recorded.
+    """
     values, errors = (
         [result.scores[name] for result in marked if name in result.scores],
         sum(name in result.errors for result in marked),

@@ -63,7 +63,11 @@ def write_catalog(
     at: datetime,
     corrected: CorrectedRecords,
 ) -> None:
-    """Build a new catalog and rename it into place. The caller must hold the workspace's write lock."""
+    """Replace the workspace's catalog with one built from these records and the documents' Parquet files.
+
+    `at` is the time recorded with this commit's quality measures. The caller must hold the workspace's write lock.
+    Raise FaultbookError if writing fails, which leaves the previous catalog in place.
+    """
     removed = [document for document in documents if document.status == "removed"]
     documents = [document for document in documents if document.status != "removed"]
     versions = [VersionFiles(workspace, document.version) for document in documents if document.version]

@@ -25,7 +25,10 @@ Item = Phrase | Inset
 
 
 def columns_in_order(items: Sequence[Item]) -> list[list[Item]]:
-    """Return the items as columns in reading order, each of which is read from top to bottom."""
+    """Return a page's items grouped into columns, with the columns in reading order.
+
+    A full-width stretch counts as a column. The items within a column are not necessarily sorted from top to bottom.
+    """
     strips = _strips(items)
     layouts = [_split_at_gutter(strips, gutter) for gutter in _gutters(items)]
     best = max(layouts, key=lambda parts: sum(len(left) + len(right) for left, right in parts if right), default=[])
@@ -97,7 +100,7 @@ def _prose_weight(item: Item) -> int:
 
 
 def _is_column(items: list[Item]) -> bool:
-    """Return whether the items hold enough prose to be a column.
+    """Return whether the items hold at least MIN_COLUMN_LINES lines of prose, and enough of it for their number.
 
     Terms beside their definitions and numbers beside their paragraphs are read across, not as columns.
     """

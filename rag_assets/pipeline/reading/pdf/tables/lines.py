@@ -70,7 +70,11 @@ def _shorten_word(word: Word, text: str) -> Word:
 
 
 def _in_separate_cells(left: Word, right: Word, rule_xs: list[float]) -> bool:
-    """Return whether two neighbouring words belong to different cells. `rule_xs` are the vertical rules' positions."""
+    """Return whether two neighbouring words belong to different cells, given the x positions of the vertical rules.
+
+    A rule between them always separates them, and a gap wider than CELL_GAP usually does. Their text can overrule the
+    gap: "$" and "%" stay with their number, and two numbers are split unless they read as one, like "12 500".
+    """
     gap = (right.box.x0 - left.box.x1) / right.size
     if any(left.box.x_mid < x < right.box.x_mid and left.box.x1 - 2 < x < right.box.x0 + 2 for x in rule_xs):
         return True
