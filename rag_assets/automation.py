@@ -80,7 +80,7 @@ def watch(context: dg.SensorEvaluationContext, workspace: WorkspaceResource) -> 
 
 
 def _is_busy(instance: dg.DagsterInstance, workspace: Workspace) -> bool:
-    """Return whether a writer is at work or a batch is pending. Orphaned runs are closed first if no writer is."""
+    """Return whether the write lock is held or a batch is pending. If the lock is free, first fail orphaned runs."""
     # Dagster's queue counts orphans as running, so enough of them would keep out the batch that closes them.
     with workspace.idle() as is_idle:
         if is_idle:

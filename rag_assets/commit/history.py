@@ -41,5 +41,6 @@ def _outcome(event: Event) -> tuple[str | None, str | None, bool]:
 
 
 def _event_for(document: Document, now: datetime, *, had_version: bool) -> Event:
+    """Return the document's history event. An indexed one is "updated" if it `had_version`, and otherwise "added"."""
     change = ("updated" if had_version else "added") if document.status == "indexed" else document.status
     return Event(committed=now, change=change, **document.model_dump(include=set(Event.model_fields)))

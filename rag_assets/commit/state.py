@@ -30,7 +30,10 @@ class LibraryState(BaseModel):
 
     @classmethod
     def committed(cls, workspace: Workspace) -> "LibraryState":
-        """Return the state of the last commit. Before the first commit it has no documents."""
+        """Return the state of the last commit. Before the first commit it has no documents.
+
+        Raise UsageError if the live documents were embedded with another embedder than the one that is set.
+        """
         if not workspace.catalog.exists():
             return cls(corrections=load_corrections(workspace))
         with Catalog(workspace) as catalog:

@@ -107,7 +107,7 @@ def _require_fitting_options(change: Change, field: str) -> None:
 
 
 def _cell_fields(change: Change, files: VersionFiles) -> dict[str, Any]:
-    """Return the correction's fields for the cell that covers the change's row and column."""
+    """Return the text, labels and position of the cell that the change names, or raise UsageError if there is none."""
     table, row, col = _find_table(change.table or "", files.read(Table)), change.row or 0, change.col or 0
     for cell in files.read(Cell):
         if (
@@ -144,7 +144,10 @@ def _find_table(name: str, tables: list[Table]) -> Table:
 
 
 def _fact_fields(change: Change, field: str, value: str, files: VersionFiles) -> dict[str, Any]:
-    """Return the correction's fields for a fact. Raise UsageError if its quote is not in the document."""
+    """Return a fact correction's `original`, `value`, `certainty` and `quote`. `field` is the kind of fact.
+
+    A known term for a mode becomes that mode's name. Raise UsageError if the quote is not in the document.
+    """
     if change.quote and not locate_quote(_clean_text(change.quote), files.read(Chunk)):
         raise UsageError("The document does not have those words; copy the quote from it.")
     facts = [fact for fact in (files.read(Fact) if files.has(Fact) else []) if fact.kind == field]

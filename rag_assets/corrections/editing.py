@@ -44,7 +44,10 @@ def undo(number: int, home: str | Path | None = None) -> Correction:
 
 
 def confirm(number: int, home: str | Path | None = None) -> Correction:
-    """Record that a correction holds for the file as it is now, which clears its review flag, and return it."""
+    """Record that a correction holds for the file as it is now, which clears its review flag, and return it.
+
+    Raise UsageError if there is no correction with this number, or its document or cell is gone.
+    """
 
     def edit(state: LibraryState, _: Workspace, current: list[Correction]) -> Correction:
         if (review := _find_by_number(number, current).review) not in (None, SOURCE_CHANGED):
@@ -70,6 +73,7 @@ def _target(correction: Correction) -> tuple[object, ...]:
 
 
 def _find_by_number(number: int, corrections: list[Correction]) -> Correction:
+    """Return the correction with this number, or raise UsageError."""
     for correction in corrections:
         if correction.correction == number:
             return correction
@@ -79,7 +83,10 @@ def _find_by_number(number: int, corrections: list[Correction]) -> Correction:
 def _edit_and_commit(
     edit: Callable[[LibraryState, Workspace, list[Correction]], Correction], home: str | Path | None
 ) -> Correction:
-    """Run `edit` on the library's state under the writer's lock, commit it, and return what `edit` returned."""
+    """Run `edit` on the library's state under the writer's lock, commit it, and return what `edit` returned.
+
+    `edit` changes the state in place. Its third argument is the catalog's corrections, which have `review` set.
+    """
     workspace = Workspace.open(home)
     if not workspace.catalog.exists():
         raise EmptyWorkspace(workspace)

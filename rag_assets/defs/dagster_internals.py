@@ -71,7 +71,7 @@ def launch_on_celery(
 ) -> str:
     """Create a run of a reconstructable job, launch it, and return its Celery task id.
 
-    The launcher is not the instance's own.
+    It goes through `launcher`, and not through the launcher that `instance` is configured with.
     """
     from dagster._core.launcher import LaunchRunContext
     from dagster_celery.tags import DAGSTER_CELERY_TASK_ID_TAG

@@ -27,7 +27,10 @@ Stage = Callable[[VersionFiles, RunInput], stages.StageResult]
 
 
 def document_asset(*deps: str) -> Callable[[Stage], dg.AssetsDefinition]:
-    """Return a decorator that makes a stage an asset, with a partition for each document and the stage's checks."""
+    """Return a decorator that makes a stage an asset, with a partition for each document and the stage's checks.
+
+    `deps` name the assets that come before it. The stage's name and docstring become the asset's name and description.
+    """
 
     def define(stage: Stage) -> dg.AssetsDefinition:
         @dg.asset(
@@ -62,6 +65,7 @@ def document_asset(*deps: str) -> Callable[[Stage], dg.AssetsDefinition]:
 
 
 def _require_same_recipe(document: DocumentResource, workspace: Workspace) -> None:
+    """Raise IndexUnavailable, which stops the batch, if this worker's code or settings differ from the batch's."""
     if document.recipe and document.recipe != recipe(workspace.settings):
         raise IndexUnavailable("A worker has other code or settings than its batch; give both the same and restart it.")
 

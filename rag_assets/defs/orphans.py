@@ -30,7 +30,7 @@ def _run_lock_path(workspace: Workspace, run_id: str) -> Path:
 
 @contextmanager
 def holding_run_lock(workspace: Workspace, run_id: str) -> Iterator[None]:
-    """Hold a lock file for the run, which proves that it is no orphan even if it does not hold the writer's lock."""
+    """Hold a lock file for the run during the block, so that `close_orphans` can tell that its process is alive."""
     path = _run_lock_path(workspace, run_id)
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
@@ -55,7 +55,7 @@ def close_orphans(instance: dg.DagsterInstance, workspace: Workspace) -> None:
 
 
 def _is_dead(record: dg.RunRecord, workspace: Workspace) -> bool:
-    """Return whether nothing holds the run's lock file. A run without one is given time to start."""
+    """Return whether the run's lock file is free or, if it has none, the run has not changed for STARTING_SECONDS."""
     path = _run_lock_path(workspace, record.dagster_run.run_id)
     if not path.exists():
         return time.time() - record.update_timestamp.timestamp() > STARTING_SECONDS

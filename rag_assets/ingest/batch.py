@@ -33,7 +33,8 @@ def ingest(
 ) -> Report:
     """Add the files, make each folder's documents match the folder, and return what happened to each file.
 
-    Files that failed before are tried again.
+    `home` is the workspace folder. `case` and `client` set those ids for every file. `strict` blocks reports with too
+    few pages, and `force` reads unchanged files again. Files that failed before are always tried again.
     """
     workspace, given_paths = (
         Workspace.open(home, **{"strict": True} if strict else {}),
@@ -58,8 +59,8 @@ def ingest_scan(
 ) -> Report:
     """Make the library match the scanned files, commit it, and return what happened to each file.
 
-    A file that was removed comes back if it is in `named_files`. A file that failed and has not changed is tried again
-    only if its doc_id is in `retry`, or if that is True.
+    `flags` are the case and client given on the command line. A file that was removed comes back if it is in
+    `named_files`. An unchanged file that failed is tried again only if its doc_id is in `retry`, or if that is True.
     """
     settings = writer.workspace.settings
     state = bind_roots(writer.committed, scanned)

@@ -25,7 +25,10 @@ class Job:
     fallback: Document | None
 
     def row_after(self, outcome: Outcome, profile: Profile | None) -> Document:
-        """Return the document's row after the task: indexed, blocked by a check, or failed."""
+        """Return the document's row after the task: indexed, blocked by a check, or failed.
+
+        `profile` is that of the version that the task made, or None if it made none.
+        """
         attempted = None if outcome.version == self.task.version else self.task.version
         document = self.source.document.model_copy(
             update={"run_id": outcome.run_id, "checks": outcome.checks, "duplicate_of": None, "attempted": attempted}
@@ -57,9 +60,10 @@ class Plan:
 def plan_batch(
     sources: list[Source], gone: list[Document], recipe: str, *, strict: bool, retry: Collection[str]
 ) -> Plan:
-    """Return the documents' rows and the jobs to run.
+    """Return the documents' catalog rows and the jobs to run, largest file first.
 
-    A file that already failed in the same version gets no job, unless its doc_id is in `retry`.
+    `gone` are the documents whose files have disappeared, and `recipe` is the hash from `versioning.recipe`. A file
+    that already failed in the same version gets no job, unless its doc_id is in `retry`.
     """
     originals: dict[tuple[str | None, str], Source] = {}
     for source in sorted(sources, key=lambda source: (source.document.file, source.document.root)):
@@ -150,6 +154,7 @@ def _content_key(source: Source) -> tuple[str | None, str]:
 
 
 def _version_fields(document: Document) -> dict[str, object]:
+    """Return the fields that come from reading the file: the version, its number of index entries and its Profile."""
     return {name: getattr(document, name) for name in _VERSION_FIELDS}
 
 

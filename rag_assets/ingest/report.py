@@ -36,7 +36,7 @@ class Report:
 
 
 def result_of(source: Source, document: Document) -> FileResult:
-    """Return what happened to a file, by comparing its row after the batch with its row before."""
+    """Return what happened to a file, by comparing `document`, its row after the batch, with `source.before`."""
     before = source.before
     change: Change
     if document.status == "removed":

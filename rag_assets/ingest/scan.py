@@ -41,7 +41,7 @@ def _is_below(path: Path, folders: list[Path]) -> bool:
 
 
 def require_paths(paths: list[Path], home: Path) -> None:
-    """Raise UsageError if a path does not exist or is the workspace itself."""
+    """Raise UsageError if a path does not exist or is `home`, the workspace folder."""
     if missing := [printable(path) for path in paths if not path.exists()]:
         raise UsageError(f"No such file or folder: {', '.join(missing)}. Nothing was changed.")
     if any(path.is_dir() and path.resolve() == home for path in paths):
@@ -49,7 +49,7 @@ def require_paths(paths: list[Path], home: Path) -> None:
 
 
 def scan(paths: list[Path], home: Path) -> Scan:
-    """Return the reports, cases.csv files and unsupported files at or below the paths."""
+    """Return the reports, cases.csv files and unsupported files at or below the paths, skipping workspaces."""
     scanned = Scan()
     for path in paths:
         if path.is_dir():
@@ -92,8 +92,10 @@ def _walk(folder: Path, home: Path, scanned: Scan) -> None:
 
 
 def _is_hidden(name: str) -> bool:
+    """Return whether the name is that of a dot file, a Word lock file, or a system file such as Thumbs.db."""
     return name.startswith((".", "~$")) or name.lower() in _SYSTEM_FILES
 
 
 def _is_workspace(folder: Path, home: Path) -> bool:
+    """Return whether the folder is `home` or any other Faultbook workspace."""
     return folder == home or (os.path.isfile(folder / "workspace.json") and os.path.isfile(folder / "write.lock"))  # noqa: PTH113 (Path.is_file raises where it may not look)

@@ -13,7 +13,7 @@ from rag_store.workspace import Workspace
 
 
 def listed_fields(scanned: Scan, roots: list[Root], workspace: Workspace) -> tuple[dict[Path, CaseFields], list[str]]:
-    """Return the case fields that cases.csv files give for each file, and the problems in those sheets.
+    """Return the case fields that cases.csv files ("sheets") give for each file, and the problems in those sheets.
 
     The nearest sheet wins. Files below a sheet that cannot be read are left out, and so keep the fields that they had.
     """

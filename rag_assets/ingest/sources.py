@@ -36,7 +36,10 @@ class Source:
 def sources_of(
     state: LibraryState, scanned: Scan, flags: CaseFields, sheet_fields: dict[Path, CaseFields], settings: Settings
 ) -> tuple[list[Source], list[Document]]:
-    """Return a source for every document that the library will have, and the documents whose files are gone."""
+    """Return a source for every document that the library will have, and the documents whose files are gone.
+
+    `flags` are the case fields given on the command line, and `sheet_fields` those from cases.csv, by file.
+    """
     seen = [
         _scanned_source(path, place, state, sheet_fields, settings)
         for path in scanned.files
@@ -113,12 +116,15 @@ def _scanned_source(
 
 
 def stamp_of(status: os.stat_result) -> str:
-    """Return a file's size, modification time and change time as one string. A copy can keep only the first two."""
+    """Return a file's size, mtime and ctime as one string. The ctime reveals a copy that kept the other two."""
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
 
 def _fingerprint(path: Path, before: Document | None, settings: Settings) -> tuple[int, str, str]:
-    """Return the file's size, stamp and hash. The stored hash is used if the stamp has not changed."""
+    """Return the file's size in bytes, stamp and SHA-256. The hash in `before` is reused if the stamp is the same.
+
+    Raise UnreadableFile if it is empty, too large or not a regular file.
+    """
     status = path.stat()
     if not stat.S_ISREG(status.st_mode):
         raise UnreadableFile("it is not a regular file")

@@ -54,6 +54,7 @@ def snapshot_sources(workspace: Workspace, state: LibraryState) -> SourceSnapsho
 
 
 def _is_empty_folder(path: Path) -> bool:
+    """Return whether the path is a folder that can be listed and holds nothing."""
     with suppress(OSError):
         return not any(path.iterdir())
     return False
@@ -62,7 +63,8 @@ def _is_empty_folder(path: Path) -> bool:
 def reconcile(workspace: Workspace, *, retry: bool = False) -> tuple[Report, str | None]:
     """Run a batch over every watched path, and return its report and the signature of the files that it saw.
 
-    The signature is None if a file was still changing and was left for a later batch.
+    A file that changes during a wait of `settle_seconds` is left for a later batch, and the signature is then None.
+    With `retry`, unchanged files that failed before are tried again.
     """
     with open_writer(workspace) as writer:
         # Compare two snapshots, and not the files' ages, because a file server's clock need not agree with ours.

@@ -62,7 +62,7 @@ def _stored_entries(workspace: Workspace, version: str) -> list[Entry]:
 
 
 def expired_versions(workspace: Workspace) -> list[str]:
-    """Return the versions that nothing has referred to for the grace period, which lets readers finish."""
+    """Return the versions that `prune` marked as retired at least `grace_seconds` ago, time for readers to finish."""
     deadline = time.time() - workspace.settings.grace_seconds
     return [
         marker.parent.name for marker in workspace.versions.glob(f"*/{RETIRED}") if marker.stat().st_mtime <= deadline

@@ -27,12 +27,13 @@ def ignore_progress(done: int, total: int) -> None:
 
 
 def is_disk_full(workspace: Workspace) -> bool:
+    """Return whether the workspace's disk has less than FULL_DISK_BYTES free."""
     return workspace.home.exists() and shutil.disk_usage(workspace.home).free < FULL_DISK_BYTES
 
 
 @contextmanager
 def open_writer(workspace: Workspace, on_progress: Progress = ignore_progress) -> Iterator["Writer"]:
-    """Take the workspace's lock, repair what a crash left, and yield the writer."""
+    """Take the workspace's lock, waiting if need be, repair what a crash left, and yield the writer."""
     try:
         with workspace.writing(), closing(open_index(workspace)) as index:
             committed = LibraryState.committed(workspace)
@@ -63,7 +64,11 @@ class Writer:
     on_progress: Progress
 
     def finish(self, state: LibraryState, jobs: list[Job], purge: Collection[str] = ()) -> None:
-        """Run the jobs, commit the state with their results, and prune. The versions in `purge` get no grace period."""
+        """Run the jobs, put their results into `state`, commit it, and delete expired versions.
+
+        Versions in `purge` are deleted at once, unless they are live. If a failure that is no file's fault ends the
+        jobs early, commit what was done and raise IndexUnavailable.
+        """
         mark = self.workspace.unfinished_mark
         if has_work := bool(jobs) or state.settled() != self.committed or mark.exists():
             mark.touch()

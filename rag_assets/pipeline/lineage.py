@@ -25,7 +25,7 @@ _SETTINGS_BY_STAGE = {
 def record_stage(
     files: VersionFiles, stage: str, stage_result: StageResult, started: datetime, run_id: str
 ) -> dict[str, Any]:
-    """Store what made a stage's output, and return that record as asset metadata.
+    """Store the code version, tools, settings and time that made a stage's output, and return them as asset metadata.
 
     A later run that finds the work done keeps the record of the run that did it.
     """

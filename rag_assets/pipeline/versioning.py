@@ -52,7 +52,7 @@ def tool_versions(stage: str, settings: Settings) -> dict[str, str]:
 
 
 def recipe(settings: Settings) -> str:
-    """Return a hash of all else that shapes a file's version: stages, packages, models, settings and vocabulary."""
+    """Return a hash of what shapes a version besides the file: stages, packages, models, settings and vocabulary."""
     stages = {stage: [code_version(stage), tool_versions(stage, settings)] for stage in STAGE_VERSIONS}
     vocabulary = load_vocabulary(settings.vocabulary_file)
     terms = f"{vocabulary.mode_of_term} {vocabulary.part_pattern.pattern}"

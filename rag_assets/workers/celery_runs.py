@@ -36,7 +36,7 @@ def launcher_of(settings: Settings) -> CeleryRunLauncher:
 
 
 def pulse_key(celery_task_id: str) -> str:
-    """Return the Redis key under which a worker stores its pulse for this task."""
+    """Return the Redis key under which a worker stores its pulse, the sign that it is alive, for this task."""
     return f"faultbook:pulse:{celery_task_id}"
 
 
@@ -80,7 +80,10 @@ class RemoteWorker:
         return launch_on_celery(self.launcher, self.instance, job, task.run_id, run_config(self.workspace, task), tags)
 
     def _wait(self, run_id: str, task_id: str) -> str | None:
-        """Wait for the run to end and return None, or return the reason why no run of this batch will end."""
+        """Wait for the run to end and return None, or return the reason why no run of this batch will end.
+
+        Raise WorkerLost if the run's own worker dies or makes no progress.
+        """
         celery, settings = self.launcher.celery, self.workspace.settings
         pulse, last_pulse_at, last_progress_at = None, time.monotonic(), time.monotonic()
         while not self._interrupted.wait(POLL_SECONDS):

@@ -20,7 +20,8 @@ class SupervisedWorker(Protocol):
     """A worker that runs one task at a time for the supervisor."""
 
     @property
-    def is_usable(self) -> bool: ...
+    def is_usable(self) -> bool:
+        """Whether it can take another task. If not, the supervisor replaces it."""
 
     def run(self, task: Task) -> Outcome:
         """Run the task and return its outcome. Raise WorkerLost if the worker crashes or hangs."""
@@ -28,7 +29,8 @@ class SupervisedWorker(Protocol):
     def interrupt(self) -> None:
         """Make `run` end. This is called from another thread."""
 
-    def stop(self) -> None: ...
+    def stop(self) -> None:
+        """End any task in progress and release the worker for good."""
 
 
 def allowed_silence(page_seconds: float, page: int | None) -> float:

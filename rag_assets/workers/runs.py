@@ -95,6 +95,7 @@ class Runs:
         )
 
     def add_partitions(self, doc_ids: Collection[str]) -> None:
+        """Add a Dagster partition for each of these documents that has none."""
         self.instance.add_dynamic_partitions(str(DOCUMENTS.name), sorted(doc_ids))
 
     def keep_partitions(self, doc_ids: Collection[str]) -> None:
@@ -103,6 +104,7 @@ class Runs:
             self.instance.delete_dynamic_partition(str(DOCUMENTS.name), key)
 
     def close_orphans(self) -> None:
+        """Mark as failed the runs whose process is gone. Needs the write lock, and no task in progress."""
         close_orphans(self.instance, self.workspace)
 
 

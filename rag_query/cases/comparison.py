@@ -49,7 +49,10 @@ class Comparison(Record):
 def compare(
     cases: Sequence[Case], questions: Sequence[str], catalog: Catalog, ask: Callable[[str, Case], Answer]
 ) -> Comparison:
-    """Return the comparison of the cases, calling `ask` for each question and case. Too many raise UsageError."""
+    """Return the comparison of the cases, calling `ask` for each distinct question and each case.
+
+    Raise UsageError if there is no case, or there are over MOST_CASES cases or MOST_ANSWERS answers to give.
+    """
     questions = [
         question for question in dict.fromkeys(" ".join(question.split()) for question in questions) if question
     ]

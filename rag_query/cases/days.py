@@ -36,9 +36,10 @@ def days_of(
     last_in_document: date | None,
     incident: date | None,
 ) -> list[Day]:
-    """Return the days that the text refers to, inferring a missing year or a relative day from the dates given.
+    """Return the text's full dates, or else its days without a year, or else one relative day, or else one month.
 
-    `last_in_section` and `last_in_document` are the latest days that the section and the document have mentioned.
+    An ambiguous date is left out unless `order` settles it. A missing year or a relative day is inferred from the
+    incident's date, or from the day that the section or the document mentioned last.
     """
     if mentions := find_dates(text):
         return [Day(day) for day in dict.fromkeys(mention.settle(order) for mention in mentions) if day]

@@ -34,7 +34,7 @@ class Finding(Record):
 
 
 def facts_by_case(cases: Sequence[Case], catalog: Catalog) -> dict[str, list[PlacedFact]]:
-    """Return the facts by case key: users' corrections first, then the facts of the case's main document."""
+    """Return all of each case's facts by case key: users' corrections first, then by document, the main one first."""
     places = {version: (case.key, place) for case in cases for place, version in enumerate(case.versions)}
     by_case = defaultdict(list)
     for fact in sorted(catalog.facts(places), key=lambda fact: (fact.correction is None, places[fact.version][1])):
@@ -43,10 +43,10 @@ def facts_by_case(cases: Sequence[Case], catalog: Catalog) -> dict[str, list[Pla
 
 
 def representative_facts(facts: list[PlacedFact], kind: FactKind) -> list[PlacedFact]:
-    """Return the facts of this kind that represent the case.
+    """Return the facts of this kind that represent the case, given its facts in the order of `facts_by_case`.
 
-    For modes, that is each mode that is more than mentioned; a mode that a user marks as found replaces those that the
-    report found. For any other kind, it is the facts of the first document that has any.
+    For modes, that is each mode whose certainty is not "mentioned"; a user's confirmed or likely mode replaces the
+    report's confirmed or likely ones. For any other kind, it is the facts of the first document that has any.
     """
     of_kind = [fact for fact in facts if fact.kind == kind]
     if kind != "mode":

@@ -50,7 +50,7 @@ class Timeline(Record):
 
 
 def timeline_of(name: str, documents: Sequence[LiveDocument], catalog: Catalog) -> Timeline:
-    """Return the timeline of the documents under this case name. Ambiguous dates are left out, with a note."""
+    """Return the documents' dated events as a timeline titled `name`. Ambiguous dates are left out, with a note."""
     incident = next((document.incident_date for document in documents if document.incident_date), None)
     dated: list[DatedStatement] = []
     ambiguous: list[str] = []
@@ -87,7 +87,10 @@ def timeline_of(name: str, documents: Sequence[LiveDocument], catalog: Catalog) 
 def _dated_statements(
     statements: list[Statement[Passage]], texts: list[str], order: DateOrder | None, incident: date | None
 ) -> Iterator[DatedStatement]:
-    """Yield the day, statement and text of each sentence or table row that tells of a dated event."""
+    """Yield the day, statement and text of each sentence or table row that tells of a dated event.
+
+    `texts` holds each statement's text with users' cell corrections applied.
+    """
     last_in_section: date | None = None
     last_in_document, section = None, None
     for statement, text in zip(statements, texts, strict=True):

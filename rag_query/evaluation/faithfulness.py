@@ -17,7 +17,7 @@ _NO_CLAIM = re.compile(r"(?m)(?<=\S)\[\d+\]|^\S[^\n:]*\.(?:pdf|docx?|txt|md): |^
 
 
 def faithfulness(answer: Answer, nli: Nli, workspace: Workspace) -> float:
-    """Return the share of the answer's claims that follow from its contexts. An answer from SQL scores 0 or 1."""
+    """Return the share of the answer's sentences that follow from its contexts. An answer from SQL scores 0 or 1."""
     if answer.sql:
         return float(_sql_supports_answer(answer, workspace))
     premises = [premise for context in answer.contexts for premise in _premises(context.text)]

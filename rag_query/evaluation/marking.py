@@ -28,7 +28,8 @@ _NUMBER_WORDS = {
 def correctness(question: Question, answer: Answer) -> float | None:
     """Return the answer's correctness from 0 to 1, or None if the question gives nothing to check.
 
-    Not answering is wrong, unless the question is unanswerable.
+    With key facts, it is the share of them stated; otherwise it is 0 or 1. Not answering is wrong, unless the question
+    is unanswerable.
     """
     if question.kind == "unanswerable":
         return float(answer.status == "not_found")
@@ -46,7 +47,10 @@ def correctness(question: Question, answer: Answer) -> float | None:
 
 
 def is_same_value(given: str, expected: str, question: str = "") -> bool:
-    """Return whether the given value matches the expected one, as a date, as a quantity or by its words."""
+    """Return whether the given value matches the expected one, as a date, as a quantity or by its words.
+
+    In a match by words, a number that `expected` lacks makes `given` wrong, unless `question` has it too.
+    """
     if (days := _days(expected)) and _days(given):
         return days == _days(given)
     if (expected_quantity := _only_quantity(expected)) is not None and (

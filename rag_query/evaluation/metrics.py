@@ -91,6 +91,8 @@ def _local_metrics(workspace: Workspace, embeddings: _Embeddings) -> dict[str, M
     similarity = collections.SemanticSimilarity(embeddings=embeddings)
 
     def by_evidence(metric: Any) -> Callable[[Question, Answer], Awaitable[float | None]]:
+        """Return a scorer that gives the ragas metric only whether each context is evidence, and not its text."""
+
         async def score(question: Question, answer: Answer) -> float | None:
             if not question.evidence:
                 return None
@@ -133,6 +135,8 @@ def _judged_metrics(judge: _Judge, embeddings: _Embeddings) -> dict[str, Metric]
     """Return the metrics that an LLM judges, by name."""
 
     def judged_metric(metric: Any, *required_inputs: str) -> Metric:
+        """Wrap a ragas metric. An empty input gives None, or 0 if the metric needs a reference and there is one."""
+
         async def score(question: Question, answer: Answer) -> float | None:
             if question.kind == "unanswerable":
                 return correctness(question, answer) if {"reference", "response"} <= set(required_inputs) else None

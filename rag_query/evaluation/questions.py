@@ -63,7 +63,7 @@ class Question(Record):
 
 
 def read_questions(path: Path, documents: list[Document]) -> list[Question]:
-    """Return the questions in the file, or raise UsageError with its faults.
+    """Return the file's questions, with evidence files resolved to the doc_ids of `documents`, or raise UsageError.
 
     A file with a fault is refused whole, since the scores of a part would pass for the scores of all.
     """

@@ -32,7 +32,7 @@ def attach_as(connection: duckdb.DuckDBPyConnection, path: Path, name: str, *, r
 
 @contextmanager
 def cursor_of(connection: duckdb.DuckDBPyConnection) -> Iterator[duckdb.DuckDBPyConnection]:
-    """Yield a cursor for one thread.
+    """Yield a cursor on the catalog, for use by one thread.
 
     A connection serves one thread at a time, but its cursors share the open file and may run side by side.
     """

@@ -38,7 +38,7 @@ _MEASURES = f"""
 
 
 def add_quality(connection: duckdb.DuckDBPyConnection, previous: Path, at: datetime) -> None:
-    """Create a new catalog's quality tables, with the previous catalog's measures and those of this commit.
+    """Create a new catalog's quality tables: the measures in the catalog file `previous`, and new ones dated `at`.
 
     A measure with nothing to measure, such as the share of sound tables where there are none, is left out.
     """

@@ -40,7 +40,10 @@ class EmptyWorkspace(FaultbookError):
 
 
 class Catalog:
-    """One committed state of the library, which stays the same for as long as it is open."""
+    """One committed state of the library, which stays the same for as long as it is open.
+
+    Opening it raises EmptyWorkspace if nothing has been committed yet.
+    """
 
     def __init__(self, workspace: Workspace) -> None:
         if not workspace.catalog.exists():
@@ -94,6 +97,7 @@ class Catalog:
 
     @cached_property
     def roots(self) -> list[Root]:
+        """Return the source folders, sorted by name."""
         return [Root(**row) for row in self.rows("SELECT * FROM roots ORDER BY name")]
 
     @cached_property
@@ -130,6 +134,7 @@ class Catalog:
 
     @cached_property
     def corrected_cells(self) -> list[Cell]:
+        """Return the table cells that users have corrected, with the corrected text."""
         return [Cell(**row) for row in self.rows_since(2, "SELECT * FROM cells WHERE correction IS NOT NULL")]
 
     def quality(self) -> dict[str, float]:
@@ -166,6 +171,7 @@ class Catalog:
         return self._tables("table_id IN (SELECT unnest(?::VARCHAR[]))", table_ids)
 
     def _tables(self, condition: str, keys: Collection[str]) -> list[PlacedTable]:
+        """Return the tables, with their cells, that meet an SQL condition whose one parameter is the list `keys`."""
         cells = defaultdict(list)
         for row in self.rows(f"SELECT * FROM cells WHERE {condition} ORDER BY row, col", [list(keys)]):
             cells[row["table_id"]].append(Cell(**row))
@@ -182,7 +188,7 @@ class Catalog:
         return [row["table_id"] for row in self.rows(query, [list(versions), list(fragments), most])]
 
     def text_around(self, tables: Collection[Table]) -> dict[str, list[str]]:
-        """Return the running text within two chunks of each table, keyed by table_id."""
+        """Return, by table_id, the texts of the prose and figure chunks within two chunks of each table."""
         query = f"""
             WITH own AS (SELECT version, table_id, ordinal, text FROM chunks WHERE {_IN_VERSIONS})
             SELECT own.table_id, list(DISTINCT near.text) AS texts FROM own JOIN own AS near USING (version)
@@ -219,12 +225,12 @@ class Catalog:
         return [Term(**row) for row in self.rows(query, parameters)]
 
     def terms_like(self, pattern: str) -> list[str]:
-        """Return up to 5,000 search terms that match the regular expression in full, in upper case."""
+        """Return up to 5,000 lower-case search terms that the regex matches in full, converted to upper case."""
         rows = self.rows("SELECT DISTINCT term FROM terms WHERE regexp_full_match(term, ?) LIMIT 5000", [pattern])
         return [row["term"].upper() for row in rows]
 
     def page_text(self, version: str, page: int | None) -> str:
-        """Return a page's source text, or an empty string if there is no such page."""
+        """Return a page's source text, or "" if there is no such page. For a format without pages, pass None."""
         rows = self.rows("SELECT text FROM pages WHERE version = ? AND page IS NOT DISTINCT FROM ?", [version, page])
         return str(rows[0]["text"]) if rows else ""
 

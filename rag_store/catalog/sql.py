@@ -26,7 +26,10 @@ class SqlResult:
 
 
 def run_sql(workspace: Workspace, query: str) -> SqlResult:
-    """Run a user's SELECT on the catalog and return its result, within the limits of the sql_* settings."""
+    """Run a user's SELECT on the catalog and return its result, within the limits of the sql_* settings.
+
+    Raise UsageError unless it is one SELECT, and FaultbookError if it fails or passes a limit. Rows are never cut off.
+    """
     if not workspace.catalog.exists():
         raise EmptyWorkspace(workspace)
     settings = workspace.settings

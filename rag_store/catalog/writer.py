@@ -114,7 +114,7 @@ def _copy_part(
     ]
     select = f"SELECT {_COLUMNS_FROM_DOCUMENT[kind]}, part.* FROM part JOIN documents d USING (version)"
     # Arrow reads the files because DuckDB takes paths for patterns, and a workspace may lie in "archive [2024]".
-    connection.register("part", read_all([version.path(kind) for version in stored], kind))
+    connection.register("part", read_all([files.path(kind) for files in stored], kind))
     order = "ORDER BY term, version" if kind is Term else ""  # so that a look-up skips most of the largest table
     connection.execute(f"CREATE TABLE {PARTS[kind]} AS {select} {order}")
     connection.register("part", to_arrow(kind, [record for records in replaced.values() for record in records]))

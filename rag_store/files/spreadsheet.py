@@ -17,10 +17,10 @@ Spellings = Mapping[str, list[str]]
 def rows_below_header(
     text: str, spellings: Spellings, required: str, fill: Callable[[list[str], dict[int, str]], Row]
 ) -> list[tuple[int, Row]] | None:
-    """Return (line number, row) for each row below the header, or None if there is no header.
+    """Return (line number, row) for each row below the CSV's header, or None if there is no header.
 
-    The header is the first row that names the required column and at least one other. `fill` makes a row from its cells
-    and the column names by position, and may raise csv.Error.
+    `spellings` gives regexes for each column's name. The header is the first row that names `required` and one other.
+    `fill` makes a row from its cells and the column names by position. A csv.Error is raised as UnreadableFile.
     """
     for separator in ",;\t|":  # the separator is the one that reveals a header
         reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)

@@ -96,6 +96,7 @@ class LanceIndex:
         self._open_table = None
 
     def _column_values(self, name: str, condition: str) -> list[str]:
+        """Return the column `name` of every entry that meets the SQL condition."""
         with self._explaining_errors():
             if (table := self._table()) is None:
                 return []
@@ -153,6 +154,7 @@ def _add_search_indices(table: Any) -> None:
 
 
 def _run_search(query: Any, where: Filter, score_column: str, limit: int) -> list[dict[str, Any]]:
+    """Run a LanceDB query within the filter, and return up to `limit` rows of chunk_id and `score_column`."""
     condition = _sql_in("version", where.versions)
     if where.section_types:
         condition += " AND " + _sql_in("section_type", where.section_types)

@@ -9,7 +9,10 @@ from rag_store.records import Entry
 
 @dataclass(frozen=True)
 class Filter:
-    """The limits of a search. Only these versions can be hits, which hides uncommitted and retired ones."""
+    """The limits of a search. Only these versions can be hits, which hides uncommitted and retired ones.
+
+    Empty `versions` match nothing, but empty `section_types` match every type.
+    """
 
     versions: Collection[str]
     section_types: Collection[str] = ()
@@ -68,9 +71,9 @@ class FusingIndex(Protocol):
 
 
 def best_chunks(fetch: Callable[[int], list[Hit]], limit: int) -> list[Hit]:
-    """Return the best hit of each of the top `limit` chunks.
+    """Return the best hit of each of the top `limit` chunks. `fetch(n)` must return the top n index entries.
 
-    Several windows of one chunk may lead the ranking, so `fetch` is asked for more until there are enough chunks.
+    Several entries of one chunk may lead the ranking, so `fetch` is asked for more until there are enough chunks.
     """
     count = limit * 4
     while True:

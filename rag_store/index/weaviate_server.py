@@ -56,7 +56,10 @@ class Server:
         self.address = f"{url.scheme}://{url.host}:{url.port}"
 
     def call(self, action: Callable[[weaviate.WeaviateClient], T]) -> T:
-        """Return the result of the action on the client, with retries. The action must be safe to repeat."""
+        """Return the result of the action on the client, with retries. The action must be safe to repeat.
+
+        Raise IndexUnavailable if the server refuses access, or still fails after ATTEMPTS tries.
+        """
         retrying = Retrying(
             retry=retry_if_exception(lambda error: isinstance(error, _FAILURES) and not _is_refusal(error)),
             stop=stop_after_attempt(ATTEMPTS),
@@ -104,6 +107,7 @@ class Server:
 
 
 def _is_refusal(error: BaseException) -> bool:
+    """Return whether the server denied access (HTTP 401 or 403), which no retry will change."""
     return isinstance(error, UnexpectedStatusCodeError) and error.status_code in (401, 403)
 
 

@@ -46,7 +46,10 @@ class Quantity:
 
 
 def parse_quantity(text: str, mark: DecimalMark | None = None) -> Quantity | None:
-    """Return the quantity if the text is one quantity and nothing else. Raise AmbiguousNumber rather than guess."""
+    """Return the quantity if the text is one quantity and nothing else, and otherwise None.
+
+    `mark` is the decimal mark to assume. Without it, a number such as 1,234 raises AmbiguousNumber.
+    """
     match = _match_quantity(text)
     if match is None:
         return None
@@ -107,6 +110,7 @@ def _normalise(text: str) -> str:
 
 
 def _match_quantity(text: str) -> re.Match[str] | None:
+    """Match the whole text as one quantity, ignoring footnote marks. A text of over 60 characters never matches."""
     text = _NOTE_MARKS.sub("", _normalise(text).strip()) if len(text) <= 60 else ""
     return _QUANTITY.fullmatch(text)
 
@@ -123,7 +127,10 @@ def _proven_mark(digits: str) -> DecimalMark | None:
 
 
 def _to_decimal(text: str, mark: DecimalMark | None) -> Decimal | None:
-    """Return the value of a written number, or None if it is malformed. `mark` applies unless it proves its own."""
+    """Return the value of a written number, or None if it is malformed.
+
+    `mark` is the decimal mark to assume if the number does not prove one. Without it, 1,234 raises AmbiguousNumber.
+    """
     parts = re.fullmatch(r"([-+]?) ?(.*?)(?:(?:[eE]|\s?[x×·*]\s?10\^|(?<![\d.,])10\^)([-+]?\d+))?", text)
     assert parts is not None  # every part of the pattern is optional
     sign, digits, power = parts[1], parts[2] or "1", parts[3] or "0"

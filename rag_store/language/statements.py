@@ -39,7 +39,7 @@ _SAME_INCIDENT_DAYS = 90  # what went wrong within this many days before the inc
 
 @dataclass(frozen=True)
 class Statement(Generic[C]):
-    """A sentence, figure label or table row of a report, with its context.
+    """A sentence, figure label or table row of a report, with its context. `start` and `end` index `chunk.text`.
 
     `lead_in` is the sentence that opens the list that this is an item of. `is_of_another` is true if it tells of some
     other incident.
@@ -103,11 +103,11 @@ def statements_of(chunks: Sequence[C], case_fields: CaseFields) -> list[Statemen
     return statements
 
 
-def _paragraph_start(chunk: Chunk, sentence: str, page: int | None, high: int) -> int:
-    """Return the start of the paragraph with this sentence, looking on the page before `high`; else return `high`."""
-    low = next(span.start for span in chunk.spans if span.page == page)
-    position = chunk.text.rfind(sentence, low, high) if sentence else -1
-    return high if position < 0 else max(low, chunk.text.rfind("\n", 0, position) + 1)
+def _paragraph_start(chunk: Chunk, sentence: str, page: int | None, limit: int) -> int:
+    """Return the offset of the paragraph with `sentence`, on this page and before offset `limit`, or else `limit`."""
+    page_start = next(span.start for span in chunk.spans if span.page == page)
+    position = chunk.text.rfind(sentence, page_start, limit) if sentence else -1
+    return limit if position < 0 else max(page_start, chunk.text.rfind("\n", 0, position) + 1)
 
 
 def _sentences(chunk: Chunk) -> Iterator[tuple[int, int, Span]]:

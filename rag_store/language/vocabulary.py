@@ -63,7 +63,10 @@ class Vocabulary:
 
 @cache
 def load_vocabulary(extra: Path | None) -> Vocabulary:
-    """Return the built-in vocabulary, extended by the `extra` file if one is given."""
+    """Return the built-in vocabulary, extended by the TOML file `extra` if given. It is read once in each process.
+
+    Raise UsageError if that file cannot be read.
+    """
     sources = [_File(**tomllib.loads(files(__package__).joinpath("vocabulary.toml").read_text("utf-8")))]
     if extra:
         try:

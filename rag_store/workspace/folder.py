@@ -31,7 +31,7 @@ class Workspace:
 
     @classmethod
     def open(cls, home: str | Path | None = None, **settings: Any) -> "Workspace":
-        """Return the workspace at `home`, else at FAULTBOOK_HOME, else at ./dagster_home.
+        """Return the workspace at `home`, else FAULTBOOK_HOME, else ./dagster_home. Keywords override its settings.
 
         Nothing is created, so that a mistyped --home leaves no folder behind.
         """
@@ -57,13 +57,14 @@ class Workspace:
 
     @property
     def versions(self) -> Path:
+        """Return the folder that holds a subfolder for each stored version of a document."""
         return self.home / "versions"
 
     @property
     def unfinished_mark(self) -> Path:
-        """Return the path of the file that exists from a batch's first Dagster run to its end.
+        """Return the path of the file that exists while a batch or a correction is being written.
 
-        A batch that was cut short leaves the file behind.
+        One that was cut short leaves the file behind, which makes the next batch commit even if nothing has changed.
         """
         return self.home / "unfinished"
 

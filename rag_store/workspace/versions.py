@@ -52,6 +52,7 @@ class VersionFiles:
         return self.path(kind).exists()
 
     def write(self, kind: type[R], records: Sequence[R]) -> None:
+        """Write the records as the version's Parquet file of this kind, replacing any that is there."""
         write_records(self.path(kind), kind, records)
 
     def read(self, kind: type[R]) -> list[R]:

@@ -7,7 +7,7 @@ from rag_store.records import CaseField, Correction, Document
 
 
 def anchor_corrections(corrections: list[Correction], documents: list[Document]) -> list[Correction]:
-    """Return the corrections, each pointing at its document as it is now.
+    """Return the corrections with `doc_id`, `file` and `last_sha256` updated from their documents as they are now.
 
     A correction follows the file's hash through a rename, and its path through an edit.
     """
@@ -25,7 +25,7 @@ def anchor_corrections(corrections: list[Correction], documents: list[Document])
 
 
 def corrected_fields(corrections: list[Correction]) -> dict[str, dict[str, object]]:
-    """Return the corrected case fields by doc_id. An empty correction gives None, which clears a wrong value."""
+    """Return {doc_id: {field: value}} for the corrected case fields. An empty one gives None, which clears it."""
     fields: dict[str, dict[str, object]] = defaultdict(dict)
     for correction in corrections:
         if correction.field in get_args(CaseField):

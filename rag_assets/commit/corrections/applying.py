@@ -18,7 +18,10 @@ CELL_CHANGED = "the table no longer has the cell that it put right"
 def apply_corrections(
     corrections: list[Correction], documents: list[Document], workspace: Workspace
 ) -> CorrectedRecords:
-    """Return the corrections with their status, and the corrected facts, tables and cells of each version."""
+    """Return the corrections with `in_use` and `review` set, and the corrected facts, tables and cells by version.
+
+    Also writes new CSV and Markdown files for each corrected table.
+    """
     versions = {document.doc_id: document.version for document in documents if document.version}
     by_version: dict[str, list[Correction]] = defaultdict(list)
     with_status = []
@@ -49,7 +52,10 @@ def apply_corrections(
 
 
 def _with_status(correction: Correction, cells: list[Cell]) -> Correction:
-    """Return the correction with `in_use` and `review` set and, for a cell, the cell's present position."""
+    """Return the correction with `in_use` and `review` set and, for a cell, the cell's present position.
+
+    `cells` are the version's cells after correction. `review` is the reason why a user should look again, or None.
+    """
     if correction.field != "cell":
         position = {}
     elif cell := next((cell for cell in cells if cell.correction == correction.correction), None):

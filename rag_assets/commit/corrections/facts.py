@@ -30,6 +30,7 @@ def corrected_facts(facts: list[Fact], corrections: list[Correction], chunks: li
 
 
 def _fact_from_correction(correction: Correction, chunks: list[Chunk], version: str) -> Fact:
+    """Return the correction as a fact, with the place of its quote if `chunks` hold it. The caller sets `ordinal`."""
     number, unit = life_amount(correction.value) if correction.field == "service_life" else (None, None)
     return Fact(
         version=version,

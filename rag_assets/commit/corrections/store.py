@@ -17,7 +17,7 @@ def _path(workspace: Workspace) -> Path:
 
 
 def load_corrections(workspace: Workspace) -> list[Correction]:
-    """Return the stored corrections, or an empty list if there is no file."""
+    """Return the stored corrections, or an empty list if there is no file. Raise FaultbookError if it is damaged."""
     path = _path(workspace)
     try:
         return _CORRECTION_LIST.validate_json(path.read_bytes()) if path.exists() else []

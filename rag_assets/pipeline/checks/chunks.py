@@ -23,9 +23,9 @@ def mean_tokens(chunks: list[Chunk]) -> Check:
 
 
 def summary_share(chunks: list[Chunk]) -> Check:
-    """Check that the summaries of the text chunks are about 5% of their text."""
-    texts, (low, high) = _text_chunks(chunks), SUMMARY_SHARE
-    share = sum(len(chunk.summary) for chunk in texts) / max(1, sum(len(chunk.text) for chunk in texts))
+    """Check that the text chunks' summaries are within SUMMARY_SHARE of their text, counted in characters."""
+    text_chunks, (low, high) = _text_chunks(chunks), SUMMARY_SHARE
+    share = sum(len(chunk.summary) for chunk in text_chunks) / max(1, sum(len(chunk.text) for chunk in text_chunks))
     detail = f"summaries are {share:.1%} of the text; the aim is 5%"
     return Check(name="summary_share", passed=low <= share <= high, detail=detail, value=round(share, 4))
 

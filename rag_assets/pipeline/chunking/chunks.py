@@ -30,7 +30,7 @@ def chunks_of(
     tokenizer: Tokenizer,
     vocabulary: Vocabulary,
 ) -> list[Chunk]:
-    """Return the document's chunks in reading order, each with its anchors, summary, keywords and entities."""
+    """Return the document's chunks in reading order, each with its pages, locator, summary, keywords and entities."""
     cells_by_table: dict[str | None, list[Cell]] = defaultdict(list)
     for cell in cells:
         cells_by_table[cell.table_id].append(cell)

@@ -19,7 +19,8 @@ MAX_PAGES = 3
 class Piece:
     """A sentence, table row or other short text, with its token count and its place in the document.
 
-    `lead` separates it from the piece before: a line break, a space, or nothing in the middle of a word.
+    `lead` separates it from the piece before: a line break, a space, or nothing in the middle of a word. `row` is set
+    for a table row. `position` is set for prose, and is the index of its block in the document.
     """
 
     text: str
@@ -63,7 +64,7 @@ class Draft:
 
 
 def split_to_limit(piece: Piece, tokenizer: Tokenizer, limit: int = TARGET_TOKENS) -> list[Piece]:
-    """Return the piece with its tokens counted, in several parts if it is over the limit."""
+    """Return the piece in parts of at most `limit` tokens, each with `tokens` set. A blank piece gives none."""
     parts: list[Piece] = []
     for start, end in windows(piece.text, tokenizer, limit):
         if text := piece.text[start:end].strip():

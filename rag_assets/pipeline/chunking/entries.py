@@ -10,7 +10,7 @@ _SHARED_FIELDS = {name for name in Entry.model_fields if name in Chunk.model_fie
 
 
 def entries_of(chunk: Chunk, title: str | None, embedder: Embedder) -> Iterator[Entry]:
-    """Yield an index entry for each window of the chunk.
+    """Yield an index entry, with its vector, for each window of the chunk: a part short enough for the embedder.
 
     Each window is searched together with its document's title and its heading. A table's later windows also get the
     search terms of its caption and header.

@@ -18,7 +18,7 @@ _CLAUSE_END = re.compile(
 
 
 def word_weights(texts: list[str]) -> list[dict[str, float]]:
-    """Return the tf-idf of each word, for each text."""
+    """Return each text's {word: tf-idf}, without stopwords, numbers and words of under three letters."""
     counts = [
         Counter(word for word in words(text) if word not in STOPWORDS and len(word) > 2 and word.isalpha())
         for text in texts
@@ -31,7 +31,7 @@ def word_weights(texts: list[str]) -> list[dict[str, float]]:
 
 
 def pick_keywords(text: str, weights: dict[str, float]) -> list[str]:
-    """Return the words of highest weight, one for each stem, or else the text's first words."""
+    """Return up to KEYWORDS words of highest weight, one for each stem, or else the text's first words."""
     by_stem: dict[str, str] = {}
     for word in sorted(weights, key=lambda word: -weights[word]):
         by_stem.setdefault(stem(word), word)
@@ -39,7 +39,7 @@ def pick_keywords(text: str, weights: dict[str, float]) -> list[str]:
 
 
 def pick_summary(text: str, candidates: str, weights: dict[str, float]) -> str:
-    """Return the key sentence of `candidates`, or of the text if there are none, shortened if it is too long.
+    """Return the sentence of `candidates` (or else of `text`) with the weightiest words, cut to about 5% of `text`.
 
     Only a sentence's opening clauses are used, because a part from the middle could lose a "not".
     """

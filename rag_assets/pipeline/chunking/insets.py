@@ -19,7 +19,7 @@ def table_drafts(
 ) -> Iterator[Draft]:
     """Yield the drafts of a table, split by rows.
 
-    Each part repeats the caption, the header in force and the band that it begins in.
+    Each part repeats the caption, the header in force and the band (subheading row) above it, unless they are too long.
     """
     texts, matrix = row_texts(grid), matrix_of(grid)
     role_by_row = {cell.row: cell.role for cell in cells if cell.role in ("header", "band")}
@@ -71,7 +71,7 @@ def figure_drafts(block: Block, place: Place, figure: Figure, tokenizer: Tokeniz
     pieces = [Piece(figure.caption or "", 0, block.caption_page or block.page, place, "caption")]
     if block.kind == "figure":
         pieces.append(Piece(block.text, 0, block.page, place, "labels"))
-    for part in _pack([part for piece in pieces for part in split_to_limit(piece, tokenizer)], TARGET_TOKENS):
+    for part in _pack([short for piece in pieces for short in split_to_limit(piece, tokenizer)], TARGET_TOKENS):
         yield Draft(part, "Figure", {"figure_id": figure.figure_id})
 
 

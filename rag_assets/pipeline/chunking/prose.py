@@ -21,7 +21,10 @@ SECTION_BONUS = 50
 
 
 def prose_pieces(block: Block, place: Place, position: int, tokenizer: Tokenizer) -> Iterator[Piece]:
-    """Yield a piece for each sentence of the block, and two where a sentence runs onto the next page."""
+    """Yield a piece for each sentence of the block, and two where a sentence runs onto the next page.
+
+    `position` is the block's index in the document. A sentence over TARGET_TOKENS is split too.
+    """
     turns = [(0, block.page), *block.page_turns]
     cuts = sorted({0, *(start for start, _ in sentence_bounds(block.text)), *(offset for offset, _ in turns)})
     for start, end in pairwise([*cuts, len(block.text)]):
@@ -47,7 +50,7 @@ def prose_drafts(pieces: list[Piece]) -> list[Draft]:
 def _sections(pieces: list[Piece]) -> list[list[Piece]]:
     """Return the pieces grouped into sections.
 
-    A heading begins a section, which keeps the headings directly below it. A change of matter also begins one.
+    One begins at a heading that follows text, and where the text changes between body, contents and references.
     """
     sections: list[list[Piece]] = []
     for before, piece in zip([None, *pieces], pieces, strict=False):
@@ -69,7 +72,7 @@ def _belong_together(run: list[Piece], section: list[Piece]) -> bool:
 
 
 def _split_evenly(run: list[Piece]) -> Iterator[list[Piece]]:
-    """Yield the run in nearly equal parts.
+    """Yield the pieces in nearly equal parts, each within MAX_PROSE_TOKENS and MAX_PAGES.
 
     A cut is made at a heading or a paragraph where one is close, and avoided just after a heading.
     """
@@ -96,7 +99,7 @@ def _split_evenly(run: list[Piece]) -> Iterator[list[Piece]]:
 
 
 def _cut_cost(before: Piece, after: Piece) -> int:
-    """Return the penalty, in tokens, for cutting between two pieces."""
+    """Return the penalty, in tokens, for cutting between two pieces. It is negative just before a new section."""
     if before.kind == "heading" or (after.lead != "\n" and after.page != before.page):
         return MID_SENTENCE_COST
     if after.kind == "heading":

@@ -17,8 +17,8 @@ def with_cases(
 ) -> list[Document]:
     """Return the documents with their case id, client, incident date, aliases and case key set.
 
-    `corrected`, by doc_id, comes first, then flags, then cases.csv, then the report's text. The fields given for a
-    duplicate count too.
+    A value comes from `corrected` (by doc_id), else the command line (`flagged`), else cases.csv (`listed`), else the
+    report's text (`stated`). The fields given for a duplicate count too.
     """
     copies = defaultdict(list)
     for document in documents:
@@ -46,7 +46,7 @@ def with_cases(
 
 
 def _case_keys(documents: list[Document]) -> dict[str, str]:
-    """Return the case key of each document that has a case id, by doc_id.
+    """Return, by doc_id, the name that a case's documents share: the id, or "id (client, date)" if cases share an id.
 
     One id is one case, unless clients or dates differ. A document that fits several of those cases stands alone.
     """

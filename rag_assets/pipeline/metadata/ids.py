@@ -20,7 +20,10 @@ _STANDARD = re.compile(r"(?:ISO|EN|DIN|ASTM|BS|IEC|API|SAE|AGMA|ISSN|ISBN|DOI|QF
 
 
 def case_ids(parsed: ParsedDocument, patterns: list[str]) -> list[str]:
-    """Return the case ids that the report states: its own id first, then every other that it carries."""
+    """Return the case ids that the report states: its own id first, then every other that it carries.
+
+    `patterns` are regular expressions whose last group, or whole match if they have no group, is the id.
+    """
     fields = [_REFERS_TO_OTHER_CASE.split(line)[0] for line in front_fields(parsed)]
     # "Report No: 12/345" is surely an id; "Gear case 6205-2RS failure" only reads like one.
     candidates = [*_matching_ids(patterns, fields, labelled=True), *_matching_ids(patterns, fields)]
@@ -49,7 +52,7 @@ def case_ids(parsed: ParsedDocument, patterns: list[str]) -> list[str]:
 
 
 def client_id(parsed: ParsedDocument, patterns: list[str]) -> str | None:
-    """Return the first client that a pattern finds in the report's front fields, or None."""
+    """Return the first client that one of the regular expressions finds in the report's `front_fields`, or None."""
     names = (
         match[match.re.groups]
         for pattern in patterns
@@ -61,7 +64,7 @@ def client_id(parsed: ParsedDocument, patterns: list[str]) -> str | None:
 
 
 def _matching_ids(patterns: list[str], lines: list[str], *, labelled: bool = False) -> Iterator[str]:
-    """Yield the case ids that the patterns find in the lines. With `labelled`, yield only those set as a field."""
+    """Yield the case ids in the lines. With `labelled`, only those that open a line or follow "No" or ":"."""
     for pattern in patterns:
         for line in lines:
             line = re.sub(rf"(?<=\w)[{DASHES}](?=\w)", "-", line)

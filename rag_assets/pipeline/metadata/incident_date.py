@@ -28,7 +28,10 @@ _ANOTHER_TIME = re.compile(r"(?i)\b(?:previous(?:ly)?|earlier|similar|another|pr
 
 
 def incident_date(parsed: ParsedDocument, order: DateOrder | None) -> tuple[date | None, str | None]:
-    """Return (date, None) for the incident date, (None, text) if it can be read two ways, or (None, None)."""
+    """Return (date, None) for the incident date, (None, text) if it can be read two ways, or (None, None).
+
+    `order` says how to read 03/04/2021, unless the report's other dates prove an order.
+    """
     fields = [parsed.title or "", *(line for line in front_fields(parsed) if line not in parsed.margins)]
     lines = [line for block in parsed.blocks for line in block_lines(block)]
     order = proven_order([mention for line in lines for mention in find_dates(line)]) or order

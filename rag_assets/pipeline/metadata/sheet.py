@@ -35,7 +35,10 @@ class Sheet:
 
 
 def read_sheet(text: str, files: list[str], order: DateOrder | None) -> Sheet:
-    """Parse the text of a cases.csv. `files` are the paths below its folder, and the keys of the result's fields."""
+    """Parse the text of a cases.csv. `files` are the paths below its folder, and the keys of the result's fields.
+
+    A bad row is noted in the result's `problems`. Raise UnreadableFile if there is no header or the CSV is malformed.
+    """
     sheet, rows, by_spelling = Sheet(), _data_rows(text), _files_by_spelling(files)
     order = proven_order([mention for _, row in rows for mention in find_dates(row.get("date", ""))]) or order
     contradicted = set()
@@ -61,7 +64,7 @@ def read_sheet(text: str, files: list[str], order: DateOrder | None) -> Sheet:
 
 
 def _data_rows(text: str) -> list[tuple[int, dict[str, str]]]:
-    """Return the line number and filled cells of each row below the header that has more than a file name."""
+    """Return (line number, cells by column name) for rows with a case, client or date, or raise UnreadableFile."""
     if (rows := rows_below_header(text, _COLUMNS, "file", _filled_cells)) is None:
         raise UnreadableFile("no header row with a column named file and one named case, client or date")
     return [(line, row) for line, row in rows if len(row) > 1 or (row and "file" not in row)]

@@ -50,7 +50,10 @@ class Grid(BaseModel):
 
 
 class Block(BaseModel):
-    """A heading, paragraph, caption, footnote, table or figure. A figure's `text` is the labels drawn inside it."""
+    """A heading, paragraph, caption, footnote, table or figure. A figure's `text` is the labels drawn inside it.
+
+    `level` is a heading's depth, lower for an outer one. `line` is set in text and Markdown files, and `box` in a PDF.
+    """
 
     kind: BlockKind
     text: str = ""
@@ -90,7 +93,7 @@ class ParsedDocument(BaseModel):
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """The options for reading one file.
+    """The options for reading one file. `skip_pages` are PDF pages, counted from 1, that hung or crashed the reader.
 
     `on_page` is called with the page being worked on (None: no particular page), so that a hang can be traced to it.
     """

@@ -31,7 +31,7 @@ def caption_label(text: str | None) -> str | None:
 
 
 def attach_captions(blocks: list[Block]) -> list[Block]:
-    """Move each caption into the neighbouring table or figure, and return the blocks that remain.
+    """Set each caption on the neighbouring table or figure, in place, and return the blocks without those captions.
 
     Where both neighbours fit, the document's habit of putting captions above or below decides.
     """
@@ -64,4 +64,4 @@ def attach_captions(blocks: list[Block]) -> list[Block]:
                 owner = min(owners, key=lambda block: (block.page != caption.page, block.kind != kind))
                 owner.caption, owner.caption_page = caption.text, caption.page
                 attached.add(caption_position)
-    return [block for caption_position, block in enumerate(blocks) if caption_position not in attached]
+    return [block for position, block in enumerate(blocks) if position not in attached]

@@ -44,7 +44,7 @@ def one_line(text: str) -> str:
 
 
 def with_superscript(before: str, superscript: str) -> str:
-    """Return `before` with a superscript appended, so that a power stays a power and a note mark joins no number."""
+    """Return `before` with a superscript appended as a power (10^6, mm²), a degree sign or a note mark ([3])."""
     mark = superscript.strip()
     space = " " if superscript[-1:].isspace() else ""
     if not mark or not before.strip():

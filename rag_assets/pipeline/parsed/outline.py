@@ -31,7 +31,10 @@ _SECTION_TYPES: list[tuple[SectionType, str]] = [
 
 @dataclass(frozen=True)
 class Place:
-    """A block's place in the outline. `locator` is the nearest heading, or else a page, line or paragraph number."""
+    """A block's place in the outline. `locator` is the nearest heading, or else a page, line or paragraph number.
+
+    `matter` says whether it is in the body, a table of contents or the references.
+    """
 
     heading_path: tuple[str, ...]
     locator: str
@@ -68,7 +71,7 @@ def section_type_of(path: tuple[str, ...]) -> SectionType:
 
 
 def _matter_of(block: Block, open_headings: list[Block]) -> Matter:
-    """Return whether the block belongs to the body, a table of contents or the references."""
+    """Return the block's part of the report: "body", "contents" or "references". `open_headings` are those above it."""
     if _CONTENTS_ENTRY.search(block.text):
         return "contents"
     names = [(heading, _NUMBERING.sub("", heading.text).rstrip(":")) for heading in open_headings]

@@ -50,6 +50,7 @@ def read_document(path: Path, options: ReadOptions) -> ParsedDocument:
 
 
 def _check_page_limit(pages: int, limit: int) -> None:
+    """Raise UnreadableFile if `pages` is over the limit."""
     if pages > limit:
         raise UnreadableFile(f"it holds about {pages:,} pages, over the limit of {limit:,} (the setting max_pages)")
 

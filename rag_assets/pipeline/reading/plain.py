@@ -108,6 +108,7 @@ def _table_block(rows: list[list[str]], line: int | None) -> Block:
 
 
 def _build_document(blocks: list[Block], text: str) -> ParsedDocument:
+    """Return the blocks as a document with a title and captions. `text` is its raw text, for counts and checks."""
     title = next((block.text for block in blocks[:3] if block.kind == "heading"), None)
     return ParsedDocument(
         title=title,

@@ -31,7 +31,7 @@ def markdown_header(labels: list[str]) -> str:
 
 
 def row_texts(grid: Grid) -> list[list[str]]:
-    """Return the texts of each row. A cell that spans rows is repeated in each, so that a row can be read alone."""
+    """Return each row's texts. A merged cell's text is repeated in each of its rows, but only in its first column."""
     return [[cell.text if cell and cell.col == col else "" for col, cell in enumerate(row)] for row in matrix_of(grid)]
 
 

@@ -14,7 +14,7 @@ Matrix = list[list[GridCell | None]]
 
 
 def matrix_of(grid: Grid) -> Matrix:
-    """Return the cell that covers each position of the grid, row by row."""
+    """Return the cell that covers each position of the grid, or None, row by row. A merged cell is repeated."""
     matrix: Matrix = [[None] * grid.col_count for _ in range(grid.row_count)] if grid.cells else []
     for cell in grid.cells:
         for row in matrix[cell.row : cell.row + cell.row_span]:
@@ -70,7 +70,7 @@ def is_data_row(row: list[GridCell]) -> bool:
 
 
 def header_end(rows: list[list[GridCell]], start: int, width: int) -> int:
-    """Return the index of the first row after the header that begins at `start`.
+    """Return the index of the first row after the header that begins at row `start`, in a grid of `width` columns.
 
     A header goes on below a cell that spans columns or rows, and through a row of units.
     """
@@ -101,7 +101,7 @@ def _heads_repeated_columns(top: list[GridCell], below: list[GridCell], width: i
 
 
 def column_labels(matrix: Matrix, rows: range) -> list[str]:
-    """Return each column's label: its cells in the header `rows`, joined from the top down."""
+    """Return each column's label: its distinct texts in the header `rows`, from the top down, joined by " / "."""
     width = len(matrix[0])
     levels = [[cell.text if cell else "" for cell in matrix[row]] for row in rows]
     if len(levels) == 2 and (size := group_width(levels[1])) < width:

@@ -41,7 +41,11 @@ def unit_of_label(label: str | None) -> str | None:
 def read_numbers(
     grid: Grid, meanings: dict[Position, CellMeaning], caption: str | None, document_mark: DecimalMark | None
 ) -> tuple[dict[Position, Quantity], list[GridCell]]:
-    """Return the quantities by position, and the cells whose number could be read two ways."""
+    """Return the quantities by (row, column), and the cells whose number could be read two ways, such as 1,234.
+
+    A number without a unit takes one from its labels or the caption. `document_mark` is the decimal mark to assume if
+    the table's own numbers do not show one.
+    """
     columns: dict[int, list[GridCell]] = defaultdict(list)
     for cell in grid.cells:
         if cell.text and meanings[cell.row, cell.col].role in ("label", "data"):

@@ -45,7 +45,10 @@ def write_table(
     files: VersionFiles,
     suffix: str = "",
 ) -> tuple[Table, list[Cell]]:
-    """Write one table's CSV and Markdown, and return its record and its cells. `suffix` goes into the file names."""
+    """Write one table's CSV and Markdown, and return its record and its cells. `suffix` goes into the file names.
+
+    `ordinal` is its number in the document, from 1, and `mark` is the document's decimal mark.
+    """
     name = f"tables/{ordinal}{suffix}"
     table_id = f"{files.version}-t{ordinal}"
     meanings_by_position, header_rows = cell_meanings(grid), count_header_rows(grid)
@@ -85,6 +88,7 @@ def write_table(
 
 
 def _cell_record(cell: GridCell, table_id: str, version: str, meaning: CellMeaning, quantity: Quantity | None) -> Cell:
+    """Return the cell's catalog record, with its number also in SI base units. Money is not converted."""
     base_number, base_unit = None, None
     if quantity and quantity.number is not None and quantity.unit:
         is_money = quantity.unit in "$€£"
@@ -103,7 +107,7 @@ def _cell_record(cell: GridCell, table_id: str, version: str, meaning: CellMeani
 
 
 def _problems(cells: list[Cell], ambiguous: list[GridCell]) -> list[str]:
-    """Return a message for each doubt about a table: ambiguous numbers, mostly empty cells, or fused values."""
+    """Return a message for each doubt about a table: ambiguous numbers, mostly empty cells, or merged values."""
     problems = []
     if ambiguous:
         first = ambiguous[0]

@@ -22,7 +22,7 @@ from rag_store.records import CellRole
 
 @dataclass(frozen=True)
 class CellMeaning:
-    """A cell's role in its table, and the labels that it stands under.
+    """A cell's role in its table, and the labels that it stands under. `band` is the subheading row above it.
 
     Cells of one `record` belong together: a row, or its share in one of several column groups.
     """
@@ -128,7 +128,10 @@ def _repeats_header(row: list[GridCell], first: list[GridCell]) -> bool:
 
 
 def _is_band(row: list[GridCell], below: list[list[GridCell]], covering: list[GridCell | None]) -> bool:
-    """Return whether the row is a band: one text alone in its row, which heads the rows that follow."""
+    """Return whether the row is a band: one text alone in its row, which heads the rows that follow.
+
+    `below` are the rows after it, and `covering` is its row of the matrix, which includes cells merged from above.
+    """
     alone = len({id(cell) for cell in covering if cell and cell.text}) == 1
     return (
         len(row) == 1

@@ -9,7 +9,7 @@ from rag_store.errors import UsageError
 
 
 def exporter_for(name: str) -> Callable[[Comparison], bytes]:
-    """Return the function that writes a comparison in the format of this file name's extension."""
+    """Return the function that turns a comparison into bytes for this file name's extension, or raise UsageError."""
     from rag_query.cases.export.office import to_docx, to_xlsx
 
     exporters = {".xlsx": to_xlsx, ".docx": to_docx, ".csv": to_csv, ".md": to_markdown}

@@ -59,7 +59,7 @@ def to_docx(comparison: Comparison) -> bytes:
 
 
 def _add_grid(document: Any, rows: list[list[list[str]]]) -> None:
-    """Add the rows to the document as a table, with the header row and each case's name in bold."""
+    """Add the rows as a table, with the header row and each case's name in bold. Each cell is a list of lines."""
     shares = [_relative_width(cell[0]) for cell in rows[0]]
     widths = [Cm((PAGE_CM[0] - 2 * MARGIN_CM) * share / sum(shares)) for share in shares]
     table = document.add_table(0, len(shares), "Light List Accent 1")

@@ -49,8 +49,8 @@ def printable(text: str) -> str:
 
 def _heading(case: Compared) -> list[str]:
     """Return the lines of a row's first cell: the case, file, client and incident date."""
-    facts = [case.case, case.file, case.client_id, case.incident_date]
-    return [printable(str(fact)) for fact in dict.fromkeys(facts) if fact]
+    details = [case.case, case.file, case.client_id, case.incident_date]
+    return [printable(str(detail)) for detail in dict.fromkeys(details) if detail]
 
 
 def source_line(citation: Citation) -> str:

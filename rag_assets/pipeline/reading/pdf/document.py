@@ -26,7 +26,10 @@ from rag_store.errors import UnreadableFile
 
 
 def read_pdf(path: Path, options: ReadOptions) -> ParsedDocument:
-    """Return the PDF as a parsed document. A page that cannot be read gets an error, and the rest are still read."""
+    """Return the PDF as a parsed document. A page that cannot be read gets an error, and the rest are still read.
+
+    Raise UnreadableFile if the whole file is damaged, locked or too long.
+    """
     with _open_pdf(path, options.settings.max_pages) as pdf:
         source_texts = {number: SourceText(page=number, text="") for number in range(1, pdf.page_count + 1)}
         pages = []
@@ -86,6 +89,7 @@ def _open_pdf(path: Path, max_pages: int) -> Any:
 
 
 def _has_end_marker(path: Path) -> bool:
+    """Return whether %%EOF is near the end of the file, which shows that it was not cut short."""
     with path.open("rb") as file:
         file.seek(max(0, path.stat().st_size - 4096))
         return b"%%EOF" in file.read()

@@ -17,7 +17,10 @@ RepeatKey = tuple[str, tuple[int, ...], int | None]
 
 
 def remove_furniture(pages: list[Page], body_size: float) -> dict[int, list[str]]:
-    """Remove the furniture from the pages' words, and return its text by page number."""
+    """Remove running headers, footers and page numbers from the pages' words, and return their texts by page number.
+
+    `body_size` is the body text's type size, in points.
+    """
     rows = {
         page.number: group_into_rows(phrase for phrase in phrases_of(page.words) if not phrase.words[0].turned)
         for page in pages

@@ -63,7 +63,7 @@ def enclosing(boxes: Iterable[Box]) -> Box:
 
 @dataclass(slots=True, eq=False)
 class Word:
-    """A word on a page, with its box and font.
+    """A word on a page, with its box and font. `size` is the type size in points.
 
     `run` is shared by words that the file wrote as one line. `turned` words run across the page's main direction.
     """
@@ -94,6 +94,7 @@ class Phrase:
 
     @property
     def size(self) -> float:
+        """The median type size of the words, in points."""
         return median(word.size for word in self.words)
 
     @property
@@ -154,9 +155,10 @@ def phrases_of(words: Sequence[Word]) -> list[Phrase]:
 
 @dataclass
 class Page:
-    """An upright PDF page, with its words and what is drawn on it.
+    """An upright PDF page, with its words and what is drawn on it. `number` counts from 1.
 
-    `to_viewer` is the matrix from these upright coordinates back to the page as a viewer shows it.
+    `h_rules` and `v_rules` are horizontal and vertical lines, and `shades` are filled areas. `turn` is the degrees
+    clockwise from the page as a viewer shows it to upright, and `to_viewer` is the matrix that maps coordinates back.
     """
 
     number: int

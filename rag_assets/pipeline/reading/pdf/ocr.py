@@ -60,7 +60,7 @@ def read_scan(page: Any) -> Scan:
 
 
 def _recognise(page: Any, zoom: float, turn: int, skew: float = 0) -> tuple[Any, Any]:
-    """Render the page with the given turn and skew, and return the image and its OCR result."""
+    """Return the page's image and its OCR result. `zoom` is pixels per point; `turn` and `skew` are degrees."""
     from PIL import Image
 
     picture = page.get_pixmap(matrix=pymupdf.Matrix(zoom, zoom).prerotate(turn)).pil_image()
@@ -70,6 +70,7 @@ def _recognise(page: Any, zoom: float, turn: int, skew: float = 0) -> tuple[Any,
 
 
 def _is_sideways(result: Any) -> bool:
+    """Return whether the lines that OCR found are, in total, taller than they are wide."""
     extents = np.ptp(result.boxes, axis=1).sum(axis=0)
     return bool(extents[1] > extents[0])
 
@@ -89,7 +90,7 @@ def _skew(result: Any) -> float:
 
 
 def _words(result: Any, zoom: float) -> list[Word]:
-    """Return the recognised words, with boxes estimated from their offsets in each line."""
+    """Return the recognised words, with boxes estimated from their offsets in each line. `zoom` is pixels per point."""
     if not result.txts:
         return []
     boxes = [
@@ -111,7 +112,7 @@ def _words(result: Any, zoom: float) -> list[Word]:
 
 
 def _rules(image: Any, direction: str, zoom: float) -> list[Box]:
-    """Return the "horizontal" or "vertical" rules in the image, in page coordinates."""
+    """Return the "horizontal" or "vertical" drawn lines in the image, in points. `zoom` is pixels per point."""
     from camelot.image_processing import adaptive_threshold, find_lines
 
     _, lines = find_lines(adaptive_threshold(image, c=-15)[1], direction=direction, line_scale=35)

@@ -58,7 +58,7 @@ def _gutters(items: Sequence[Item]) -> list[float]:
 
 
 def _split_at_gutter(strips: list[list[Item]], x: float) -> list[tuple[list[Item], list[Item]]]:
-    """Return the (left, right) items of each stretch of the page; `right` is empty where it is not in two columns."""
+    """Return the items (left, right) of `x` for each stretch of the page. A full-width stretch is all in `left`."""
 
     def is_clear(strip: list[Item]) -> bool:
         return not any(item.box.x0 < x and item.box.x1 > x - MIN_GUTTER + 1.5 for item in strip)

@@ -41,6 +41,7 @@ class Paragraph:
 
     @property
     def size(self) -> float:
+        """The median type size of the lines, in points."""
         return median(line.size for line in self.lines)
 
     def text(self, vocabulary: Container[str] = ()) -> str:
@@ -82,10 +83,12 @@ def paragraphs_of(column: list[Item]) -> Iterator[Paragraph | Inset]:
 
 
 def _continues_sentence(above: Phrase, line: Phrase) -> bool:
+    """Return whether `line` opens in lower case after an unfinished line of more than three words."""
     return line.text[0].islower() and len(above.words) > 3 and not ends_sentence(above.text)
 
 
 def _starts_list_item(line: Phrase, above: Phrase) -> bool:
+    """Return whether `line` opens with a bullet, or with a number or dash that does not continue the line above."""
     first = line.words[0]
     if first.text[0] in BULLETS:
         return True

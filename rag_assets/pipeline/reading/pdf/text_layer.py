@@ -77,7 +77,10 @@ def words_of(lines: list[Line]) -> list[Word]:
 
 
 def _line_words(line: Line, run: int) -> Iterator[Word]:
-    """Yield the words of one line, with subscripts and superscripts joined to the word before them."""
+    """Yield the words of one line, with subscripts and superscripts joined to the word before them.
+
+    `run` is the line's index on the page, which each word keeps as `Word.run`.
+    """
     spans = [span for span in line["spans"] if span["chars"]]
     visible_spans = [span for span in spans if any(not char["c"].isspace() for char in span["chars"])]
     if not visible_spans:

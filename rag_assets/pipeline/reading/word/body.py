@@ -69,7 +69,9 @@ class BodyReader:
 
     def _attachments(self, content: Content) -> Iterator[Block]:
         """Yield the pictures, text boxes and notes that a paragraph holds or refers to."""
-        yield from (Block(kind="figure", image=self.images[name]) for name in content.images if name in self.images)
+        yield from (
+            Block(kind="figure", image=self.images[rel_id]) for rel_id in content.images if rel_id in self.images
+        )
         for box in content.text_boxes:
             yield from self.blocks(box)
         for key in (key for key in content.notes if key in self.notes):

@@ -23,7 +23,7 @@ def tag_name(element: Any) -> str:
 
 
 def attribute_at(element: Any, path: str, attribute: str = "val") -> str | None:
-    """Return an attribute of the element at `path`: "" if it lacks the attribute, None if there is no such element."""
+    """Return a w: attribute of the element at `path`: "" if it lacks that, and None if there is no such element."""
     target = element.find(path, NAMESPACES)
     return None if target is None else str(target.get(f"{{{NAMESPACES['w']}}}{attribute}", ""))
 

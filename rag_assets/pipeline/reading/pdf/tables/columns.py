@@ -24,7 +24,10 @@ def drawn_edges(box: Box, v_rules: Sequence[Box]) -> list[float]:
 
 
 def column_edges(box: Box, lines: list[Line], ruled_edges: list[float]) -> list[float]:
-    """Return the x positions of the column edges from left to right, including both sides of the table."""
+    """Return the x positions of the column edges from left to right, including both sides of the table.
+
+    `ruled_edges` are the x positions of the vertical rules, from `drawn_edges`.
+    """
     inner = sorted([*ruled_edges, *_gutters(box, lines, ruled_edges)])
     return [box.x0, *_edges_between_text(inner, lines, ruled_edges), box.x1]
 

@@ -40,7 +40,10 @@ class _TextLine:
 
 
 def build_table(page: Page, region: Box, words: list[Word], vocabulary: Container[str]) -> FoundTable | None:
-    """Return the table that the words in the region form, or None if they make fewer than two lines or columns."""
+    """Return the table that the words in the region form, or None if they make fewer than two lines or columns.
+
+    `vocabulary` holds the document's words, for mending a word that is broken across two lines of a cell.
+    """
     box = enclosing([region, *(word.box for word in words)])
     v_rules = [rule for rule in page.v_rules if rule.y_overlap(box) > 5 and box.x0 <= rule.x0 <= box.x1]
     h_rules = [rule for rule in page.h_rules if rule.x_overlap(box) > 5 and box.y0 <= rule.y0 <= box.y1]
@@ -88,7 +91,10 @@ def _row_boundary(above: Row, below: Row, rules: Sequence[Box]) -> float:
 
 
 def _has_border(row: Row, edge: int, edge_rules: list[Box] | None) -> bool:
-    """Return whether the row has a cell border at the left of column `edge`."""
+    """Return whether the row has a cell border at the left of column `edge`.
+
+    `edge_rules` are the vertical rules drawn there, or None if that edge is not ruled.
+    """
     if edge_rules and any(rule.y0 <= line.box.y_mid <= rule.y1 for rule in edge_rules for line in row.lines):
         return True
     items = [item for line in row.lines for item in line.items]

@@ -19,7 +19,7 @@ from rag_assets.pipeline.reading.pdf.tables.regions import (
 
 
 def find_tables(page: Page, pdf_page: Any, vocabulary: Container[str]) -> list[FoundTable]:
-    """Return the page's tables.
+    """Return the page's tables, merging its rules in place. `pdf_page` is the same page in PyMuPDF.
 
     Ruled grids are found first. The layout model runs only if what is left still looks like a table.
     """

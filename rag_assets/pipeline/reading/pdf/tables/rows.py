@@ -34,8 +34,8 @@ def rows_of(
 ) -> list[Row]:
     """Return the table's lines grouped into rows, widening group headers over their columns in place.
 
-    `extents` holds the box of each column's text. If the table has vertical rules (`has_v_rules`), a missing piece of
-    horizontal rule means a merged cell.
+    `extents` holds the box of each column's text, `rules` the horizontal rules, and `shade_edges` the y positions where
+    shading begins or ends. With vertical rules (`has_v_rules`), a missing piece of horizontal rule means a merged cell.
     """
     all_columns = set(range(len(extents)))
     rules_between = [
@@ -112,7 +112,10 @@ def _holds_several_rows(band: list[PlacedLine]) -> bool:
 
 
 def _count_header_lines(lines: list[PlacedLine], ruled_columns: list[set[int]], all_columns: set[int]) -> int:
-    """Return how many lines the header takes, or 0 if there is none or it cannot be told."""
+    """Return how many lines the header takes, or 0 if there is none or it cannot be told.
+
+    `ruled_columns` holds, for each line, the columns that have a rule just above it.
+    """
     first_record = next((i for i, line in enumerate(lines) if line.is_record), len(lines))
     reach = min(len(lines), MAX_HEADER_LINES + 1)
     full_rule_indexes = [
@@ -170,7 +173,10 @@ def _is_continuation(text: str) -> bool:
 
 
 def _continues_row(row: Row, line: PlacedLine, row_gap: float | None) -> bool:
-    """Return whether the line continues the wrapped cells of the row, and does not begin a new row."""
+    """Return whether the line continues the wrapped cells of the row, and does not begin a new row.
+
+    `row_gap` is the usual gap between the table's rows, in points, or None if that is not known.
+    """
     above, texts = row.texts(), line.texts()
     gap = line.box.y0 - row.lines[-1].box.y1
     if _columns_with_two_values(row, line) - {0}:

@@ -51,7 +51,7 @@ class PlacedLine:
 
 
 def assign_columns(lines: list[Line], edges: list[float]) -> list[PlacedLine]:
-    """Return the lines with each phrase assigned to the columns that it spans."""
+    """Return the lines with each phrase assigned to the columns that it spans. `edges` are from `column_edges`."""
     inner_edges = edges[1:-1]
     placed_lines = []
     for line in lines:
@@ -68,9 +68,9 @@ def assign_columns(lines: list[Line], edges: list[float]) -> list[PlacedLine]:
 
 
 def widen_group_headers(line: PlacedLine, below: PlacedLine, extents: list[Box], underlines: Sequence[Box]) -> None:
-    """Widen each group header in `line` to span its whole group of columns, since its text is narrower than that.
+    """Widen, in place, each header in `line` that stands over several columns so that it spans them all.
 
-    `extents` holds the box of each column's text.
+    `below` is the next line, `extents` the box of each column's text, and `underlines` the rules just under `line`.
     """
     headers = [item for item in line.items if item.first > 0]
     if not headers or (any(is_measurement(item.phrase.text) for item in headers) and len(headers) > len(extents) / 2):
