@@ -2,15 +2,15 @@ import os
 import shutil
 
 import pytest
-from browsing import served
-from direct import direct_batches
-from helpers import SMALL_LLM, faultbook
 from hypothesis import settings
-from lab import write_archive
-from playwright.sync_api import sync_playwright
-from processes import eventually, free_port, is_listening, program, running
+from support.batches import direct_batches
+from support.browsing import served
+from support.helpers import PROJECT, faultbook
+from support.lab import write_archive
+from support.sharing import built_once
 
 from rag_assets.ingest.batch import ingest
+from rag_assets.workers.local_runs import KEEP_MEMORY, ONE_THREAD
 from rag_query import Library
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -22,18 +22,45 @@ for name in [name for name in os.environ if name.startswith("FAULTBOOK_")]:
         del os.environ[name]
 
 
+# The tests start many processes, which would each compile their modules anew, and one test runs on each core.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+os.environ.update(ONE_THREAD | KEEP_MEMORY)
+
+DEMO_WORKSPACE = "workspace [1]"
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="Leave out tests/system and the tests marked slow.")
+    parser.addoption("--record-stages", action="store_true", help="Only record the stages' outputs anew.")
+
+
+def pytest_configure(config):
+    if config.option.record_stages:
+        config.args = [str(PROJECT / "tests" / "integration" / "test_stage_outputs.py")]
+    if config.option.quick:
+        config.option.markexpr = f"({config.option.markexpr}) and not slow" if config.option.markexpr else "not slow"
+
+
+def pytest_ignore_collect(collection_path, config):
+    return True if config.option.quick and collection_path.is_relative_to(PROJECT / "tests" / "system") else None
+
+
 @pytest.fixture(scope="session")
 def demo_run(tmp_path_factory):
-    home = tmp_path_factory.mktemp("demo") / "workspace [1]"
-    result = faultbook("demo", "--home", home, home=home)
-    assert result.returncode == 0, result.stderr
-    return home, result
+    """A folder with the workspace that the real command `demo` made, and with what it printed."""
+
+    def build(folder):
+        result = faultbook("demo", "--home", folder / DEMO_WORKSPACE, home=folder / DEMO_WORKSPACE)
+        assert result.returncode == 0, result.stderr
+        (folder / "printed.txt").write_text(result.stdout, encoding="utf-8")
+
+    return built_once(tmp_path_factory, "demo", build)
 
 
 @pytest.fixture(scope="session")
-def demo_home(demo_run):
+def demo_home(demo_run, tmp_path_factory):
     """The three sample reports, ingested. Not to be changed."""
-    return demo_run[0]
+    return shutil.copytree(demo_run / DEMO_WORKSPACE, tmp_path_factory.mktemp("demo") / DEMO_WORKSPACE)
 
 
 @pytest.fixture(scope="session")
@@ -45,10 +72,12 @@ def demo(demo_home):
 @pytest.fixture(scope="session")
 def lab_home(tmp_path_factory):
     """Four small cases, ingested. Not to be changed."""
-    folder = tmp_path_factory.mktemp("lab")
-    with direct_batches():
-        ingest([write_archive(folder / "reports")], folder / "home")
-    return folder / "home"
+
+    def build(folder):
+        with direct_batches():
+            ingest([write_archive(folder / "reports")], folder / "home")
+
+    return shutil.copytree(built_once(tmp_path_factory, "lab", build) / "home", tmp_path_factory.mktemp("lab") / "home")
 
 
 @pytest.fixture(scope="session")
@@ -58,8 +87,8 @@ def lab(lab_home):
 
 
 @pytest.fixture
-def demo_copy(demo_home, tmp_path):
-    return shutil.copytree(demo_home, tmp_path / "copy")
+def demo_copy(demo_run, tmp_path):
+    return shutil.copytree(demo_run / DEMO_WORKSPACE, tmp_path / "copy")
 
 
 @pytest.fixture
@@ -96,36 +125,6 @@ def weaviate_homes(weaviate_settings):
 
 
 @pytest.fixture(scope="session")
-def small_llm_url():
-    """A real OpenAI-compatible server, with a model too small to follow instructions."""
-    port = free_port()
-    command = [program("transformers"), "serve", SMALL_LLM, "--host", "127.0.0.1", "--port", port, "--device", "cpu"]
-    with running(*command, HF_HUB_DISABLE_TELEMETRY=1):
-        eventually(lambda: is_listening(port), seconds=300)
-        yield f"http://127.0.0.1:{port}/v1"
-
-
-@pytest.fixture(scope="session")
 def site(demo_home):
     with served(demo_home) as address:
         yield address
-
-
-@pytest.fixture(scope="module")
-def browser():
-    """Not for the whole run, since Playwright keeps an event loop running in this thread."""
-    offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=offline)
-
-
-@pytest.fixture
-def page(browser):
-    """Fails the test on a script's error, and on anything that the page's own policy had to block."""
-    with browser.new_context(permissions=["clipboard-read", "clipboard-write"]) as context:
-        page, errors = context.new_page(), []
-        page.set_default_timeout(60_000)
-        page.on("pageerror", errors.append)
-        page.on("console", lambda message: "Content Security" in message.text and errors.append(message.text))
-        yield page
-    assert errors == []

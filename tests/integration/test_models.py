@@ -1,0 +1,55 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support.documents import FILLER
+
+from rag_store.models.embedder import Embedder
+from rag_store.models.reader import Reader
+from rag_store.models.reranker import load_reranker
+from rag_store.models.runtime import load_torch
+from rag_store.models.windows import windows
+from rag_store.settings import Settings
+
+FACT = "The oil temperature reached 131 °C shortly before the trip."
+QUESTION = "How hot did the oil get?"
+LONG = f"{FILLER} " * 30
+
+
+@pytest.fixture(scope="module")
+def embedder():
+    return Embedder(Settings())
+
+
+def test_the_onnx_and_torch_paths_agree_with_sentence_transformers(embedder):
+    from sentence_transformers import SentenceTransformer
+
+    wanted = SentenceTransformer(Settings().embedder, device="cpu").encode(FACT, normalize_embeddings=True)
+    on_device = load_torch("embedder", Settings().embedder, "cpu")
+    assert np.dot(embedder.embed([FACT])[0], wanted) > 0.97
+    assert on_device.run([on_device.tokenizer.encode(FACT)])[0] == pytest.approx(wanted, abs=1e-4)
+
+
+@given(
+    st.lists(st.sampled_from([FILLER, FACT, "bolt " * 90, "\n", "a,b" * 50]), max_size=12),
+    st.integers(20, 200),
+    st.integers(0, 10),
+)
+def test_windows_fit_and_leave_no_gap(embedder, parts, limit, overlap):
+    text = " ".join(parts)
+    ranges = windows(text, embedder.model.tokenizer, limit, overlap)
+    assert all(embedder.model.count(text[start:end]) <= limit for start, end in ranges)
+    assert {place for start, end in ranges for place in range(start, end)} == set(range(len(text)))
+
+
+@pytest.mark.parametrize("name", [Settings().reranker, "lexical"])
+def test_a_reranker_sees_the_end_of_a_long_passage(name):
+    with_fact, without = load_reranker(Settings(reranker=name)).score(QUESTION, [("", LONG + FACT), ("", LONG)])
+    assert with_fact > without + 1
+
+
+def test_the_reader_finds_a_fact_at_the_end_of_a_long_passage():
+    text = LONG + FACT
+    spans = [reading.best() for reading in Reader(Settings()).read(QUESTION, [text])]
+    start, end, _ = max(spans, key=lambda span: span[2])
+    assert text[start:end].startswith("131 °")

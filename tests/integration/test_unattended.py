@@ -1,0 +1,114 @@
+import shutil
+from unittest.mock import patch
+
+import dagster as dg
+import pytest
+from support.batches import direct_batches
+from support.documents import write_note
+from support.helpers import changes
+
+from rag_assets.automation import reconcile_library, unattended_definitions
+from rag_assets.defs.orphans import BATCH_TAG, alive, close_orphans
+from rag_assets.defs.resources import WorkspaceResource
+from rag_assets.ingest.batch import ingest
+from rag_assets.ingest.unattended import reconcile
+from rag_assets.workers.runs import open_instance
+from rag_query import Library
+from rag_store.workspace import Workspace
+
+
+@pytest.fixture
+def batches(folder, home, monkeypatch):
+    monkeypatch.setenv("FAULTBOOK_SETTLE_SECONDS", "0")
+    write_note(folder / "a.txt", "KX-1001", "The key sheared.")
+    with direct_batches() as direct:
+        ingest([folder], home)
+        direct.read.clear()
+        yield direct
+
+
+def unattended(home, **options):
+    return reconcile(Workspace.open(home), **options)[0]
+
+
+def test_a_failed_file_is_tried_again_only_when_it_changes_or_on_request(batches, folder, home):
+    (folder / "bad.pdf").write_bytes(b"%PDF-1.7 cut short")
+    assert changes(unattended(home))["bad.pdf"] == "failed"
+    (folder / "bad.pdf").touch()
+    assert changes(unattended(home))["bad.pdf"] == "failed"
+    assert batches.read == ["bad.pdf"]
+    unattended(home, retry=True)
+    (folder / "bad.pdf").write_bytes(b"%PDF-1.7 still cut short")
+    unattended(home)
+    assert batches.read == ["bad.pdf"] * 3
+
+
+def test_a_change_of_settings_makes_documents_stale(batches, home, monkeypatch):
+    monkeypatch.setenv("FAULTBOOK_DATE_ORDER", "day-first")
+    assert changes(unattended(home)) == {"a.txt": "updated"}
+
+
+def test_a_file_that_is_still_growing_waits_and_the_others_do_not(batches, folder, home):
+    write_note(folder / "done.txt", "KX-1002", "The belt slipped.")
+    with patch("rag_assets.ingest.unattended.time.sleep", lambda _: write_note(folder / "a.txt", "KX-1001", "Half a")):
+        report, signature = reconcile(Workspace.open(home))
+    assert (changes(report), signature) == ({"done.txt": "added"}, None)
+    assert "sheared" in Library(home).chunks("a.txt")[0].text
+
+
+@pytest.mark.parametrize("leaves_the_folder", [False, True])
+def test_an_unmounted_share_loses_nothing_and_the_others_go_on(
+    batches, folder, home, tmp_path, monkeypatch, leaves_the_folder
+):
+    other = tmp_path / "other"
+    other.mkdir()
+    shutil.copy(folder / "a.txt", other / "copy.txt")
+    monkeypatch.setenv("FAULTBOOK_WATCH", f'["{other}"]')
+    write_note(other / "new.txt", "KX-1002", "The belt slipped.")
+    (folder / "a.txt").unlink() if leaves_the_folder else folder.rename(tmp_path / "away")
+    report = unattended(home)
+    assert changes(report) == {"copy.txt": "duplicate", "new.txt": "added"}
+    assert [str(folder) in problem and "nothing was removed" in problem for problem in report.problems] == [True]
+
+
+def test_the_sensor_launches_once_for_each_change_that_has_come_to_rest(batches, folder, home):
+    workspace, cursor = Workspace.open(home), None
+    [sensor] = unattended_definitions(workspace.settings).sensors
+    resources = {"workspace": WorkspaceResource(home=str(home))}
+
+    def launches():
+        nonlocal cursor
+        tick = sensor.evaluate_tick(dg.build_sensor_context(instance, cursor, resources=resources))
+        cursor = tick.cursor
+        return (
+            bool(tick.run_requests)
+            and reconcile_library.execute_in_process(instance=instance, resources=resources).success
+        )
+
+    with open_instance(workspace) as instance:
+        assert [launches() for _ in range(3)] == [False, True, False]
+        (folder / "bad.pdf").write_bytes(b"%PDF-1.7 cut short")
+        with workspace.writing():
+            assert [launches() for _ in range(2)] == [False, False]
+        assert [launches() for _ in range(4)] == [False, True, False, False]
+        (folder / "cases.csv").write_text("file,client\na.txt,North\n")
+        assert [launches() for _ in range(3)] == [False, True, False]
+    assert (batches.read, Library(home).documents()[0].client_id) == (["bad.pdf"], "North")
+
+
+def test_only_dead_runs_are_closed(home):
+    workspace = Workspace.open(home)
+    with workspace.writing(), open_instance(workspace) as instance:
+        waiting, killed, starting, nested = (
+            instance.create_run_for_job(reconcile_library, status="STARTED", tags=tags).run_id
+            for tags in ({}, {}, {}, {BATCH_TAG: "true"})
+        )
+        with alive(workspace, waiting):
+            (home / "running" / killed).touch()
+            close_orphans(instance, workspace)
+        assert [instance.get_run_by_id(run_id).is_finished for run_id in (waiting, killed, starting, nested)] == [
+            False,
+            True,
+            False,
+            True,
+        ]

@@ -1,0 +1,1 @@
+"""Helpers, documents and the parts of fixtures that the tiers share."""

@@ -1,0 +1,96 @@
+"""Real Celery workers, with a Redis and a PostgreSQL server of the test's own."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+
+import dagster as dg
+import psutil
+import pytest
+from support.documents import write_note
+from support.helpers import PROGRAM, PROJECT, contents, faultbook
+from support.processes import eventually, free_port, is_listening, kill_group, running
+
+from rag_assets.ingest.batch import ingest
+from rag_assets.workers.runs import open_instance
+from rag_store.workspace import Workspace
+
+POSTGRES = max(Path("/usr/lib/postgresql").glob("*/bin"), default=None)
+
+pytestmark = pytest.mark.skipif(
+    not POSTGRES or not shutil.which("redis-server"), reason="Debian's redis-server and postgresql are not installed"
+)
+
+
+@pytest.fixture
+def broker_url():
+    port = free_port()
+    with running("redis-server", "--bind", "127.0.0.1", "--port", port, "--save", ""):
+        eventually(lambda: is_listening(port))
+        yield f"redis://127.0.0.1:{port}/0"
+
+
+@pytest.fixture
+def postgres_url():
+    port = free_port()
+    with tempfile.TemporaryDirectory() as folder:
+        options = {"cwd": folder, "check": True, "stdout": subprocess.DEVNULL}
+        if os.geteuid() == 0:  # PostgreSQL refuses to run as root
+            shutil.chown(folder, options.setdefault("user", "postgres"))
+        subprocess.run(
+            [POSTGRES / "initdb", "-D", "data", "-U", "faultbook", "-A", "trust", "-E", "UTF8", "--no-sync"], **options
+        )
+        control = [POSTGRES / "pg_ctl", "-D", "data", "--wait"]
+        subprocess.run([*control, "-o", f"-h 127.0.0.1 -p {port} -k {folder} -F", "start"], **options)
+        try:
+            yield f"postgresql+psycopg2://faultbook@127.0.0.1:{port}/postgres"
+        finally:
+            subprocess.run([*control, "-m", "immediate", "stop"], **options)
+
+
+def test_two_workers_make_the_same_catalog_as_a_local_run_though_one_is_killed(
+    folder, home, tmp_path, broker_url, postgres_url
+):
+    for number in range(5):
+        write_note(
+            folder / f"{number}.md", f"KX-100{number}", f"| Pin | Crack (mm) |\n|-|-|\n| P1 | {number} |\n| P2 | 7 |"
+        )
+    (folder / "bad.pdf").write_bytes(b"%PDF-1.7 cut short")
+    home.mkdir()
+    storage = f"storage:\n  postgres:\n    postgres_url: {postgres_url}\n"
+    (home / "dagster.yaml").write_text((PROJECT / "dagster_home" / "dagster.yaml").read_text() + storage)
+    (home / "faultbook.toml").write_text(f'broker_url = "{broker_url}"\nworkers = 2\npage_seconds = 40\n')
+    with ExitStack() as stack:
+        instance = stack.enter_context(open_instance(Workspace.open(home)))
+        workers = [stack.enter_context(running(PROGRAM, "worker", "--processes", 1, "--home", home)) for _ in range(2)]
+        eventually(lambda: "2 worker(s) answer" in faultbook("doctor", "--json", home=home).stdout)
+        batch = stack.enter_context(running(PROGRAM, "ingest", folder, "--home", home))
+        [victim] = psutil.Process(workers[0].pid).children()
+
+        def is_in_a_run():
+            under_way = instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED]))
+            logs = [
+                entry.message
+                for run in under_way
+                if run.tags["faultbook/file"] != "bad.pdf"
+                for entry in instance.all_logs(run.run_id)
+            ]
+            return any(f"pid: {victim.pid})" in message for message in logs)
+
+        eventually(is_in_a_run)
+        kill_group(workers[0])
+        assert batch.wait(300) == 1  # for the bad file
+        runs = instance.get_runs(dg.RunsFilter(job_name="ingest_document"))
+        assert sorted(run.status.value for run in runs) == ["FAILURE"] * 2 + ["SUCCESS"] * 5
+    ingest([folder], tmp_path / "local")
+    assert contents(home) == contents(tmp_path / "local")
+
+
+def test_no_broker_or_no_worker_stops_the_batch_and_says_which(folder, home, broker_url):
+    write_note(folder / "a.txt", "KX-1001", "The key sheared.")
+    for url, cause in [(f"redis://127.0.0.1:{free_port()}", "Cannot reach Redis"), (broker_url, "No Celery worker")]:
+        result = faultbook("ingest", folder, home=home, broker_url=url, page_seconds=2)
+        assert (result.returncode, cause in result.stderr) == (1, True), result.stderr

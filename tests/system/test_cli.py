@@ -1,0 +1,24 @@
+"""What only a process of its own can show of the command line."""
+
+import subprocess
+import sys
+
+
+def test_the_demo_shows_three_cited_answers_and_what_to_try_next(demo_run):
+    output = (demo_run / "printed.txt").read_text("utf-8")
+    assert "3 added, 0 updated, 0 unchanged, 0 removed, 0 failed" in output
+    assert output.count("\n[1] ") == 3
+    assert all(text in output for text in ("5,870", "cracked breather cap", "14 µm", "Try next"))
+
+
+def test_asking_imports_neither_dagster_nor_torch(demo_home):
+    program = (
+        "import sys; from faultbook.cli.main import app;"
+        "app(['ask', 'What voltage was measured on the shaft?', '--home', sys.argv[1]], standalone_mode=False);"
+        "print(sorted({'dagster', 'torch', 'onnxruntime'} & sys.modules.keys()))"
+    )
+    output = subprocess.run(
+        [sys.executable, "-c", program, demo_home], capture_output=True, text=True, check=True
+    ).stdout
+    assert output.splitlines()[0] == "38 V"
+    assert output.splitlines()[-1] == "['onnxruntime']"
