@@ -1,17 +1,20 @@
 import json
+from importlib.metadata import version
 
 import dagster as dg
 import duckdb
 import pytest
 from support.batches import direct_batches
 from support.documents import write_note
-from support.helpers import changes, contents, invoke, json_lines
+from support.helpers import changes, contents, invoke, json_lines, stored_files
+from support.sensor import sensor_ticks
 
 from faultbook.cli.demo import SAMPLES
 from rag_assets.ingest.batch import ingest
-from rag_assets.pipeline.versioning import code_version, file_sha256
+from rag_assets.pipeline.versioning import code_version, file_sha256, tool_versions
 from rag_assets.workers.runs import job_named
 from rag_query import Library
+from rag_store.models.runtime import weights_version
 from rag_store.workspace import Workspace
 
 PDF = "bearing-fluting-BF-2211.pdf"
@@ -29,9 +32,9 @@ def test_show_and_dagster_give_the_source_and_each_stage(demo, demo_home):
     [shown] = json_lines(invoke("show", PDF, "--json", home=demo_home))
     stages = {stage["stage"]: stage for stage in shown["stages"]}
     assert (shown["source"], shown["sha256"]) == (str(SAMPLES / PDF), file_sha256(SAMPLES / PDF))
-    assert {name: (stage["code_version"], stage["run_id"]) for name, stage in stages.items()} == dict.fromkeys(
-        STAGES, (code_version(), shown["run_id"])
-    )
+    assert {name: (stage["code_version"], stage["run_id"]) for name, stage in stages.items()} == {
+        name: (code_version(name), shown["run_id"]) for name in STAGES
+    }
     assert stages["chunks"]["counts"] == {"chunks": len(demo.chunks(PDF))}
     assert [check for stage in stages.values() for check in stage["checks"]] == shown["checks"]
     indexed = metadata(demo_home, "indexed_chunks", shown["doc_id"])
@@ -86,18 +89,46 @@ def test_quality_is_recorded_at_each_commit_and_given_to_dagster_as_numbers(demo
     ]
 
 
+def test_each_stage_shows_the_packages_and_models_that_it_used(demo, demo_home):
+    lineage, settings = demo.lineage(PDF), demo.workspace.settings
+    tools = {stage.stage: stage.tools for stage in lineage.stages}
+    assert tools == {name: tool_versions(name, settings) for name in STAGES}
+    assert tools["parsed_document"]["pymupdf"] == version("pymupdf")
+    assert tools["indexed_chunks"][settings.embedder] == weights_version("embedder", settings.embedder, settings)
+    assert metadata(demo_home, "parsed_document", lineage.doc_id)["tools"] == tools["parsed_document"]
+    assert f"pymupdf={version('pymupdf')}" in invoke("show", PDF, home=demo_home).stdout
+
+
 def test_a_partition_materialised_from_dagster_reads_the_edited_file_and_goes_live(folder, home, monkeypatch):
+    monkeypatch.setenv("FAULTBOOK_SETTLE_SECONDS", "0")
+    monkeypatch.setenv("DAGSTER_HOME", str(home))
     write_note(folder / "a.txt", "KX-1001", "The crack was 11 mm long.")
-    with direct_batches():
-        [added] = ingest([folder], home).files
+    [added] = ingest([folder], home).files
+    workspace = Workspace.open(home)
+
+    def materialise():
+        return job_named("ingest_document").execute_in_process(instance=instance, partition_key=added.doc_id)
+
+    def marks():
+        return [path.name for path in workspace.uncommitted.glob("*")]
+
+    with dg.DagsterInstance.get() as instance, Library(home) as library:
+        launches = sensor_ticks(instance, workspace)
+        assert [launches() for _ in range(3)] == [False, True, False]
+
+        materialise()  # no file has changed, so the mark alone wakes the sensor
+        assert marks() == [added.doc_id]
+        assert ([launches() for _ in range(2)], marks()) == ([True, False], [])
+
         write_note(folder / "a.txt", "KX-1001", "The crack was 22 mm long.")
-        monkeypatch.setenv("DAGSTER_HOME", str(home))
-        with dg.DagsterInstance.get() as instance:
-            instance.add_dynamic_partitions("documents", [added.doc_id])
-            run = job_named("ingest_document").execute_in_process(instance=instance, partition_key=added.doc_id)
-    with Library(home) as library:
+        run = materialise()
+        made = stored_files(home)
+        assert (marks(), "11 mm" in library.chunks()[0].text) == ([added.doc_id], True)
+        assert ([launches() for _ in range(3)], marks()) == ([False, True, False], [])
+
         assert "22 mm" in library.chunks()[0].text
         assert {stage.run_id for stage in library.lineage("a.txt").stages} == {run.run_id}
+        assert stored_files(home) == made
 
 
 def test_a_workspace_of_format_1_opens_whole_and_is_migrated_by_the_next_write(demo_home, demo_copy):

@@ -1,15 +1,14 @@
 import shutil
 from unittest.mock import patch
 
-import dagster as dg
 import pytest
 from support.batches import direct_batches
 from support.documents import write_note
 from support.helpers import changes
+from support.sensor import sensor_ticks
 
-from rag_assets.automation import reconcile_library, unattended_definitions
+from rag_assets.automation import reconcile_library
 from rag_assets.defs.orphans import BATCH_TAG, alive, close_orphans
-from rag_assets.defs.resources import WorkspaceResource
 from rag_assets.ingest.batch import ingest
 from rag_assets.ingest.unattended import reconcile
 from rag_assets.workers.runs import open_instance
@@ -72,20 +71,9 @@ def test_an_unmounted_share_loses_nothing_and_the_others_go_on(
 
 
 def test_the_sensor_launches_once_for_each_change_that_has_come_to_rest(batches, folder, home):
-    workspace, cursor = Workspace.open(home), None
-    [sensor] = unattended_definitions(workspace.settings).sensors
-    resources = {"workspace": WorkspaceResource(home=str(home))}
-
-    def launches():
-        nonlocal cursor
-        tick = sensor.evaluate_tick(dg.build_sensor_context(instance, cursor, resources=resources))
-        cursor = tick.cursor
-        return (
-            bool(tick.run_requests)
-            and reconcile_library.execute_in_process(instance=instance, resources=resources).success
-        )
-
+    workspace = Workspace.open(home)
     with open_instance(workspace) as instance:
+        launches = sensor_ticks(instance, workspace)
         assert [launches() for _ in range(3)] == [False, True, False]
         (folder / "bad.pdf").write_bytes(b"%PDF-1.7 cut short")
         with workspace.writing():
