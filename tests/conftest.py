@@ -1,16 +1,18 @@
+import gc
 import os
 import shutil
 
 import pytest
 from hypothesis import settings
-from support.batches import direct_batches
+from support.batches import direct_batches, in_process_batches
 from support.browsing import served
-from support.helpers import PROJECT, faultbook
+from support.helpers import PROJECT, invoke
 from support.lab import write_archive
-from support.sharing import built_once
+from support.sharing import built_once, remembered_outputs
 
 from rag_assets.ingest.batch import ingest
 from rag_assets.workers.local_runs import KEEP_MEMORY, ONE_THREAD
+from rag_assets.workers.local_worker import ALLOCATIONS_PER_COLLECTION
 from rag_query import Library
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -25,8 +27,10 @@ for name in [name for name in os.environ if name.startswith("FAULTBOOK_")]:
 # The tests start many processes, which would each compile their modules anew, and one test runs on each core.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 os.environ.update(ONE_THREAD | KEEP_MEMORY)
+gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
 
 DEMO_WORKSPACE = "workspace [1]"
+STAGE_OUTPUTS = PROJECT / "tests" / "integration" / "test_stage_outputs.py"
 
 
 def pytest_addoption(parser):
@@ -36,7 +40,7 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     if config.option.record_stages:
-        config.args = [str(PROJECT / "tests" / "integration" / "test_stage_outputs.py")]
+        config.args = [str(STAGE_OUTPUTS)]
     if config.option.quick:
         config.option.markexpr = f"({config.option.markexpr}) and not slow" if config.option.markexpr else "not slow"
 
@@ -45,12 +49,29 @@ def pytest_ignore_collect(collection_path, config):
     return True if config.option.quick and collection_path.is_relative_to(PROJECT / "tests" / "system") else None
 
 
+def pytest_collection_modifyitems(config, items):
+    """In a quick run, one process ingests the samples while the others do the unit tests, and so none waits."""
+    if config.option.quick:
+        items.sort(key=lambda item: (item.path.name != STAGE_OUTPUTS.name, item.path.parent.name != "unit"))
+
+
+def pytest_sessionfinish():
+    gc.freeze()  # going through all that was imported takes so long that xdist would interrupt the process
+
+
+@pytest.fixture(scope="session", autouse=True)
+def models_work_once():
+    with remembered_outputs():
+        yield
+
+
 @pytest.fixture(scope="session")
 def demo_run(tmp_path_factory):
-    """A folder with the workspace that the real command `demo` made, and with what it printed."""
+    """A folder with the workspace that the command `demo` made, and with what it printed."""
 
     def build(folder):
-        result = faultbook("demo", "--home", folder / DEMO_WORKSPACE, home=folder / DEMO_WORKSPACE)
+        with in_process_batches():
+            result = invoke("demo", "--home", folder / DEMO_WORKSPACE, home=folder / DEMO_WORKSPACE)
         assert result.returncode == 0, result.stderr
         (folder / "printed.txt").write_text(result.stdout, encoding="utf-8")
 

@@ -6,6 +6,8 @@ from support.batches import direct_batches
 from rag_assets.ingest.batch import ingest
 from rag_query import Library
 
+pytestmark = pytest.mark.slow
+
 PUMP = """# Seizure of a boiler feed pump
 
 Case PU-7001

@@ -11,6 +11,8 @@ from rag_assets.ingest.batch import ingest
 from rag_query import Library
 from rag_store.errors import UsageError
 
+pytestmark = pytest.mark.slow
+
 QUESTION = "What was the hardness at the core?"
 CORE = {"doc": "leeds-shaft", "field": "cell", "table": "Table 1", "row": 3, "col": 1, "author": "R. Lab"}
 

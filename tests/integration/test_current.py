@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 from unittest.mock import patch
 
+import pytest
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
@@ -21,6 +22,8 @@ from rag_query import Library
 from rag_store.errors import FaultbookError
 from rag_store.index import open_index
 from rag_store.workspace import Workspace
+
+pytestmark = pytest.mark.slow
 
 NAMES = st.sampled_from(["a.md", "b.md", "old/a.md", "old/c.md"])
 CRACKS = st.integers(1, 4)

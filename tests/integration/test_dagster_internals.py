@@ -40,6 +40,7 @@ def job_raising(error=None):
     return one_step
 
 
+@pytest.mark.filterwarnings("ignore::dagster.BetaWarning")
 def test_the_tags_are_dagsters_own():
     [location] = re.findall(r"location_name: (\w+)", (PROJECT / "workspace.yaml").read_text())
     label = f"{defs.get_repository_def().name}@{location}"
@@ -101,17 +102,20 @@ def test_the_quick_event_log_holds_the_runs_own_files_and_does_not_wait(instance
             assert log.execute("SELECT 1 FROM event_logs WHERE run_id = ?", [run_id]).fetchone()
 
 
+@pytest.mark.filterwarnings("ignore:Task name .* is already registered")
 def test_a_launched_run_is_queued_as_the_task_that_a_worker_accepts(instance):
     def launcher():
         return CeleryRunLauncher("dagster", broker="memory://", backend="cache+memory://")
 
     job = dg.build_reconstructable_job(job_named.__module__, "job_named", ("commit_catalog",), {}, str(PROJECT))
     run_id, batch, worker = str(uuid.uuid4()), launcher(), launcher().celery
-    task_id = internals.launch_on_celery(batch, instance, job, run_id, {}, {"colour": "red"})
+    worker.tasks.clear()  # Celery gives each app the tasks that any other in this process has had
     internals.accept_runs(worker)
+    accepted = list(worker.tasks)
+    task_id = internals.launch_on_celery(batch, instance, job, run_id, {}, {"colour": "red"})
     with worker.connection_for_read() as connection:
         message = connection.default_channel.basic_get("dagster", no_ack=True)
-    assert (message.headers["id"], message.headers["task"] in worker.tasks) == (task_id, True)
+    assert (message.headers["id"], [message.headers["task"]]) == (task_id, accepted)
     assert run_id in str(message.payload)
     assert instance.get_run_by_id(run_id).tags["colour"] == "red"
 

@@ -13,6 +13,8 @@ from rag_store.errors import UsageError
 from rag_store.models.nli import Nli
 from rag_store.workspace.evaluations import TARGETS
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def answered(demo):

@@ -100,6 +100,7 @@ def test_counts_cover_many_versions(index):
     assert index.count([f"v{number}" for number in range(100, 400)]) == 150
 
 
+@pytest.mark.slow
 def test_a_version_larger_than_a_server_returns_at_once(index):
     entries = [entry("big", number, vector=(1, number, 0)) for number in range(10_050)]
     index.add([*entries, entry("small", 0)])
@@ -118,6 +119,7 @@ def test_an_open_reader_sees_later_writes(workspace, index):
         assert ids(reader.keyword(["shaft"], Filter(["a", "b"]), 5)) == ["b-0"]
 
 
+@pytest.mark.slow
 def test_a_large_index_gives_the_same_hits_after_compaction_and_later_writes(index):
     vectors = np.random.default_rng(2).normal(size=(10_200, 16))
     index.add([entry(f"v{number % 100}", number, vector=vector) for number, vector in enumerate(vectors)])

@@ -43,6 +43,7 @@ def test_ingesting_again_does_nothing(demo_copy):
     assert (stored_files(demo_copy), (demo_copy / "catalog.duckdb").stat().st_mtime_ns) == before
 
 
+@pytest.mark.slow
 def test_strict_blocks_a_short_report(demo_copy):
     report = ingest([SAMPLES], demo_copy, strict=True)
     assert not report.ok
@@ -52,6 +53,7 @@ def test_strict_blocks_a_short_report(demo_copy):
         assert NOTE not in {context.file for context in library.search("quartz in the sludge")}
 
 
+@pytest.mark.slow
 def test_after_edits_renames_and_deletions_the_library_equals_a_fresh_build(folder, home, tmp_path, monkeypatch):
     monkeypatch.setenv("FAULTBOOK_GRACE_SECONDS", "0")
     for name, number in [("edited", 1), ("renamed", 2), ("deleted", 3)]:
@@ -77,6 +79,7 @@ def test_after_edits_renames_and_deletions_the_library_equals_a_fresh_build(fold
     assert contents(home) == contents(tmp_path / "fresh")
 
 
+@pytest.mark.slow
 def test_a_failed_update_leaves_the_previous_version_answering(folder, home):
     path = write_note(folder / "a.txt", "KX-1001", "The crack was 11 mm long.")
     ingest([folder], home)
@@ -132,6 +135,7 @@ def test_two_folders_may_each_hold_a_file_of_one_name(tmp_path, home):
         ]
 
 
+@pytest.mark.slow
 def test_a_partition_and_the_catalog_can_be_materialised_from_dagster(demo, demo_copy, monkeypatch):
     monkeypatch.setenv("DAGSTER_HOME", str(demo_copy))
     before = contents(demo_copy)

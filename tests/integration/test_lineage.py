@@ -75,6 +75,7 @@ def test_history_follows_a_document_through_edits_failures_and_renames(folder, h
     assert history[0].version == history[1].version != history[2].version == history[3].version
 
 
+@pytest.mark.slow
 def test_quality_is_recorded_at_each_commit_and_given_to_dagster_as_numbers(demo, demo_copy, folder):
     (folder / "empty.pdf").touch()
     ingest([folder], demo_copy)
@@ -99,6 +100,7 @@ def test_each_stage_shows_the_packages_and_models_that_it_used(demo, demo_home):
     assert f"pymupdf={version('pymupdf')}" in invoke("show", PDF, home=demo_home).stdout
 
 
+@pytest.mark.slow
 def test_a_partition_materialised_from_dagster_reads_the_edited_file_and_goes_live(folder, home, monkeypatch):
     monkeypatch.setenv("FAULTBOOK_SETTLE_SECONDS", "0")
     monkeypatch.setenv("DAGSTER_HOME", str(home))
@@ -131,6 +133,7 @@ def test_a_partition_materialised_from_dagster_reads_the_edited_file_and_goes_li
         assert stored_files(home) == made
 
 
+@pytest.mark.slow
 def test_a_workspace_of_format_1_opens_whole_and_is_migrated_by_the_next_write(demo_home, demo_copy):
     marker = demo_copy / "workspace.json"
     marker.write_text(json.dumps(json.loads(marker.read_text()) | {"format": 1}))

@@ -110,6 +110,7 @@ def test_an_invention_never_reaches_the_user(demo_home, endpoint, claim):
     ],
     ids=["error", "refusal", "prose", "no choices", "silence", "all invented"],
 )
+@pytest.mark.slow
 def test_a_failing_endpoint_gives_the_extractive_answer_and_says_so(demo_home, endpoint, reply):
     endpoint.reply = reply
     answer = ask(demo_home, llm_seconds=0.5)
@@ -124,6 +125,7 @@ def test_nothing_is_sent_for_a_table_answer_or_for_a_key_alone(demo_home, endpoi
     assert endpoint.calls == []
 
 
+@pytest.mark.slow
 def test_embeddings_may_come_from_the_endpoint(folder, home, endpoint, monkeypatch):
     monkeypatch.setenv("FAULTBOOK_EMBEDDER", "openai:tiny")
     write_note(folder / "a.txt", "KX-1001", "The seal leaked.")

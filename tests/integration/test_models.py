@@ -21,6 +21,7 @@ def embedder():
     return Embedder(Settings())
 
 
+@pytest.mark.slow
 def test_the_onnx_and_torch_paths_agree_with_sentence_transformers(embedder):
     from sentence_transformers import SentenceTransformer
 
@@ -43,11 +44,13 @@ def test_windows_fit_and_leave_no_gap(embedder, parts, limit, overlap):
 
 
 @pytest.mark.parametrize("name", [Settings().reranker, "lexical"])
+@pytest.mark.slow
 def test_a_reranker_sees_the_end_of_a_long_passage(name):
     with_fact, without = load_reranker(Settings(reranker=name)).score(QUESTION, [("", LONG + FACT), ("", LONG)])
     assert with_fact > without + 1
 
 
+@pytest.mark.slow
 def test_the_reader_finds_a_fact_at_the_end_of_a_long_passage():
     text = LONG + FACT
     spans = [reading.best() for reading in Reader(Settings()).read(QUESTION, [text])]

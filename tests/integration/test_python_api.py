@@ -16,6 +16,7 @@ OLDER_NAMES = {
 }
 
 
+@pytest.mark.slow
 def test_a_script_ingests_asks_and_removes(folder, home):
     for number, name in enumerate("ab", start=1):
         write_note(folder / f"{name}.txt", f"KX-100{number}", f"The crack was {number}1 mm long.")

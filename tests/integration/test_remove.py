@@ -10,6 +10,8 @@ from rag_assets.ingest.removal import remove
 from rag_query import Library
 from rag_store.errors import UsageError
 
+pytestmark = pytest.mark.slow
+
 PDF = "bearing-fluting-BF-2211.pdf"
 
 

@@ -8,6 +8,8 @@ from rag_assets.ingest.batch import ingest
 from rag_query import Filters, Library
 from rag_store.errors import UsageError
 
+pytestmark = pytest.mark.slow
+
 BEARING, GEAR, NOTE = "bearing-fluting-BF-2211.pdf", "gear-wear-GW-2304.pdf", "lab-note-GW-2304.docx"
 
 

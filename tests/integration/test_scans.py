@@ -3,6 +3,8 @@ import pytest
 from support.documents import heading, scanned, table, write_pdf
 from support.helpers import read
 
+pytestmark = pytest.mark.slow
+
 SENTENCE = "The coupling bolts were found loose, and the gap measured 0.45 mm."
 ROWS = [
     ["Bolt", "Torque (Nm)", "Stretch (mm)"],

@@ -23,6 +23,7 @@ from rag_query import Library
         ("What is the ratio of iron in May to iron in April?", "1.8095"),
     ],
 )
+@pytest.mark.slow
 def test_operations(demo, question, value):
     answer = demo.ask(question)
     assert (answer.agent, answer.value) == ("table", value)
@@ -46,6 +47,7 @@ def test_an_answer_shows_sql_that_runs_and_the_cells_it_used(demo):
         "What was the highest nickel in the oil samples?",
     ],
 )
+@pytest.mark.slow
 def test_a_row_or_column_that_is_not_there_gives_no_neighbour(demo, question):
     assert demo.ask(question).status == "not_found"
 
@@ -66,12 +68,14 @@ def logs(tmp_path_factory):
         yield library
 
 
+@pytest.mark.slow
 def test_the_whole_table_is_used_and_units_are_converted(logs):
     assert len([chunk for chunk in logs.chunks() if "Proof tests" in chunk.text]) > 2
     assert logs.ask("What was the largest load?").value == "19.5 kN"
     assert logs.ask("How many pins are listed in the proof tests?").value == "150"
 
 
+@pytest.mark.slow
 def test_two_tables_that_fit_equally_give_a_question_back(logs):
     answer = logs.ask("What was the leak at the rear seal?")
     assert (answer.status, answer.value) == ("ambiguous", None)

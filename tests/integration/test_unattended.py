@@ -15,6 +15,8 @@ from rag_assets.workers.runs import open_instance
 from rag_query import Library
 from rag_store.workspace import Workspace
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def batches(folder, home, monkeypatch):

@@ -3,7 +3,7 @@ import sys
 
 import pymupdf
 from support.documents import FILLER, NEW_PAGE, write_note, write_pdf
-from support.helpers import faultbook, json_lines
+from support.helpers import faultbook, invoke, json_lines
 
 
 def test_bad_files_are_named_and_every_other_goes_in(folder, home, tmp_path):
@@ -23,13 +23,13 @@ def test_bad_files_are_named_and_every_other_goes_in(folder, home, tmp_path):
         write_note(folder / os.fsdecode(b"caf\xe9.txt"), "KX-1002", "The pin bent.")
         good.append("caf\\xe9.txt")
 
-    result = faultbook("ingest", folder, home=home, max_file_mb=0.2)
+    result = faultbook("ingest", folder, home=home, max_file_mb=0.2, workers=1)
 
     assert result.returncode == 1
     assert "Traceback" not in result.stdout + result.stderr
     assert odd in result.stdout
     assert "photo.jpg" in result.stdout
-    documents = {row["file"]: row for row in json_lines(faultbook("docs", "--json", home=home))}
+    documents = {row["file"]: row for row in json_lines(invoke("docs", "--json", home=home))}
     assert [file for file, row in documents.items() if row["status"] == "indexed"] == good
     causes = {
         "cut.pdf": "truncated",

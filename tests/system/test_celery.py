@@ -11,10 +11,9 @@ import dagster as dg
 import psutil
 import pytest
 from support.documents import write_note
-from support.helpers import PROGRAM, PROJECT, contents, faultbook
+from support.helpers import PROGRAM, PROJECT, contents, faultbook, invoke
 from support.processes import eventually, free_port, is_listening, kill_group, running
 
-from rag_assets.ingest.batch import ingest
 from rag_assets.workers.runs import open_instance
 from rag_store.workspace import Workspace
 
@@ -66,7 +65,7 @@ def test_two_workers_make_the_same_catalog_as_a_local_run_though_one_is_killed(
     with ExitStack() as stack:
         instance = stack.enter_context(open_instance(Workspace.open(home)))
         workers = [stack.enter_context(running(PROGRAM, "worker", "--processes", 1, "--home", home)) for _ in range(2)]
-        eventually(lambda: "2 worker(s) answer" in faultbook("doctor", "--json", home=home).stdout)
+        eventually(lambda: "2 worker(s) answer" in invoke("doctor", "--json", home=home).stdout)
         batch = stack.enter_context(running(PROGRAM, "ingest", folder, "--home", home))
         [victim] = psutil.Process(workers[0].pid).children()
 
@@ -85,12 +84,12 @@ def test_two_workers_make_the_same_catalog_as_a_local_run_though_one_is_killed(
         assert batch.wait(300) == 1  # for the bad file
         runs = instance.get_runs(dg.RunsFilter(job_name="ingest_document"))
         assert sorted(run.status.value for run in runs) == ["FAILURE"] * 2 + ["SUCCESS"] * 5
-    ingest([folder], tmp_path / "local")
+    assert faultbook("ingest", folder, home=tmp_path / "local").returncode == 1
     assert contents(home) == contents(tmp_path / "local")
 
 
 def test_no_broker_or_no_worker_stops_the_batch_and_says_which(folder, home, broker_url):
     write_note(folder / "a.txt", "KX-1001", "The key sheared.")
     for url, cause in [(f"redis://127.0.0.1:{free_port()}", "Cannot reach Redis"), (broker_url, "No Celery worker")]:
-        result = faultbook("ingest", folder, home=home, broker_url=url, page_seconds=2)
+        result = invoke("ingest", folder, home=home, broker_url=url, page_seconds=2)
         assert (result.returncode, cause in result.stderr) == (1, True), result.stderr

@@ -2,7 +2,7 @@ import subprocess
 import sys
 
 import dagster as dg
-from support.helpers import faultbook, json_lines
+from support.helpers import invoke, json_lines
 
 from rag_query import Library
 from rag_store.models.nli import Nli
@@ -30,7 +30,7 @@ def test_the_command_keeps_its_scores_fails_below_a_target_and_reaches_no_networ
     first = subprocess.run(command, capture_output=True, text=True)
     assert (first.returncode, "tooth 10" in first.stdout.partition("worst")[2]) == (1, True), first.stderr
 
-    second = faultbook("eval", tmp_path / "ours.csv", "--json", home=demo_copy)
+    second = invoke("eval", tmp_path / "ours.csv", "--json", home=demo_copy)
     [result] = json_lines(second)
     assert {
         score["name"]: (score["value"], score["previous"])

@@ -4,8 +4,9 @@ import sys
 import time
 
 import dagster as dg
+from support.batches import in_process_batches
 from support.documents import NEW_PAGE, write_note, write_pdf
-from support.helpers import PROGRAM, PROJECT, changes, faultbook
+from support.helpers import PROGRAM, PROJECT, changes, invoke
 
 from faultbook.cli.demo import SAMPLES
 from rag_assets.ingest.batch import ingest
@@ -35,17 +36,17 @@ def test_a_crash_or_a_hang_costs_one_page_or_one_document(folder, home, monkeypa
 def test_a_killed_batch_leaves_the_library_answering_and_the_next_finishes(demo_copy, folder):
     for number in range(2):
         write_note(folder / f"{number}.txt", f"KX-100{number}", f"The crack was {number + 1}1 mm long.")
-    environment = os.environ | {"FAULTBOOK_HOME": str(demo_copy)}
+    environment = os.environ | {"FAULTBOOK_HOME": str(demo_copy), "FAULTBOOK_WORKERS": "1"}
     with subprocess.Popen([PROGRAM, "ingest", folder], env=environment, stderr=subprocess.DEVNULL) as batch:
         while batch.poll() is None and len(list(demo_copy.glob("versions/*/chunks.parquet"))) < 4:
             time.sleep(0.02)
         batch.kill()
-    with Library(demo_copy) as library:
+    with Library(demo_copy) as library, in_process_batches():
         assert len(library.documents()) == 3
         assert library.ask("What voltage was measured on the shaft?").value == "38 V"
         assert set(changes(ingest([folder], demo_copy)).values()) == {"added"}
         assert library.ask("How long was the crack in case KX-1001?").value == "21 mm"
-    assert faultbook("doctor", home=demo_copy).returncode == 0
+    assert invoke("doctor", home=demo_copy).returncode == 0
 
 
 def test_a_second_writer_waits_and_says_so(demo_copy):

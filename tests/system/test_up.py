@@ -8,7 +8,7 @@ import httpx
 import psutil
 from support.browsing import ask_on
 from support.documents import write_note
-from support.helpers import PROGRAM, faultbook
+from support.helpers import PROGRAM, invoke
 from support.processes import eventually, free_port, is_listening, running
 
 from rag_assets.automation import unattended_definitions
@@ -25,7 +25,7 @@ def test_the_schedule_follows_the_settings_and_a_wrong_one_is_refused(home):
         "reconcile_library",
     )
     for name in ("schedule_cron", "schedule_timezone"):
-        result = faultbook("up", "--port", free_port(), "--dagster-port", free_port(), home=home, **{name: "at night"})
+        result = invoke("up", "--port", free_port(), "--dagster-port", free_port(), home=home, **{name: "at night"})
         assert (result.returncode, name in result.stderr) == (2, True)
 
 

@@ -2,9 +2,13 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
+import sysconfig
 import zipfile
+from contextlib import suppress
+from pathlib import Path
 
 import httpx
 from support.documents import write_note
@@ -12,8 +16,18 @@ from support.helpers import PROJECT
 from support.processes import free_port, program, running
 
 
+def borrow_bytecode(environment):
+    """Spare the new environment compiling what this one has. Python ignores bytecode that is not of the source beside it."""
+    ours, [theirs] = Path(sysconfig.get_path("purelib")), environment.glob("lib/*/site-packages")
+    for compiled in ours.rglob("__pycache__"):
+        if (target := theirs / compiled.relative_to(ours)).parent.is_dir():
+            with suppress(OSError):  # links cannot cross file systems
+                shutil.copytree(compiled, target, copy_function=os.link)
+
+
 def test_the_wheel_runs_demo_ingest_ask_and_up(tmp_path, folder, monkeypatch):
     monkeypatch.delenv("PYTHONPATH", raising=False)
+    monkeypatch.setenv("FAULTBOOK_WORKERS", "1")
     (empty := tmp_path / "empty").mkdir()
     environment = tmp_path / "environment"
     faultbook = environment / "bin" / "faultbook"
@@ -29,6 +43,7 @@ def test_the_wheel_runs_demo_ingest_ask_and_up(tmp_path, folder, monkeypatch):
     with zipfile.ZipFile(wheel) as archive:
         assert "faultbook/py.typed" in archive.namelist()
     run(program("uv"), "pip", "install", "--python", environment, "--constraint", PROJECT / "constraints.txt", wheel)
+    borrow_bytecode(environment)
 
     assert "page" in run(faultbook, "demo")
     run(faultbook, "ingest", write_note(folder / "note.txt", "KX-1001", "The crack was 11 mm long.").parent)
