@@ -1,4 +1,4 @@
-"""The interface of an index. tests/test_index_contract.py checks every implementation against it."""
+"""The interface of an index. One test suite checks every implementation against it."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
