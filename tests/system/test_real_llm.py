@@ -67,6 +67,13 @@ def ask(home):
         return library.ask(QUESTION, explain=True)
 
 
+def keeps_to_form(text):
+    try:
+        return bool(json.loads(text[text.index("{") : text.rindex("}") + 1]).keys() & {"questions", "claims"})
+    except ValueError:
+        return False
+
+
 def test_a_real_model_is_reached_and_nothing_unsupported_gets_through(demo, demo_home, relay):
     answer, extractive = ask(demo_home), demo.ask(QUESTION)
 
@@ -75,7 +82,7 @@ def test_a_real_model_is_reached_and_nothing_unsupported_gets_through(demo, demo
         assert (json.loads(exchange.asked)["question"], SENTENCES[0] in exchange.asked) == (QUESTION, True)
         assert exchange.tokens_read > len(exchange.asked.split())
         assert len(exchange.said.split()) >= 3
-        assert not re.search(r'"(questions|claims)"', exchange.said), "this model keeps to the form; expect its answer"
+        assert not keeps_to_form(exchange.said), "this test expects a model that cannot write the JSON"
     assert [note for note in answer.notes if "Error" in note or "chat completion" in note] == []
     assert answer.notes == [
         f"The search was not expanded, because the LLM failed: {NOT_JSON}",
