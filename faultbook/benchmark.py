@@ -69,6 +69,7 @@ def _prepare_models(workspace: Workspace) -> None:
     settings = workspace.settings
     ensure_exported("embedder", local_embedder(settings), settings)
     ensure_exported("reader", settings.reader, settings)
+    ensure_exported("witness", settings.witness, settings)
     if settings.reranker != LEXICAL:
         ensure_exported("reranker", settings.reranker, settings)
 

@@ -11,6 +11,7 @@ from rag_store.models.embedder import Embedder
 from rag_store.models.reader import Reader
 from rag_store.models.remote import openai_client
 from rag_store.models.reranker import load_reranker
+from rag_store.models.witness import Witness
 from rag_store.settings import Settings
 
 _QUESTION, _PASSAGE = "What failed?", "The bearing failed."
@@ -20,7 +21,10 @@ def _probe_models(settings: Settings) -> str:
     Embedder(settings).embed_query(_QUESTION)
     load_reranker(settings).score(_QUESTION, [("", _PASSAGE)])
     Reader(settings).read(_QUESTION, [_PASSAGE])
-    return f"{settings.embedder}, {settings.reranker} and {settings.reader} run on {settings.device}"
+    Witness(settings).log_probabilities(_PASSAGE, _QUESTION, [_PASSAGE])
+    return (
+        f"{settings.embedder}, {settings.reranker}, {settings.reader} and {settings.witness} run on {settings.device}"
+    )
 
 
 def _probe_libreoffice(_: Settings) -> str:

@@ -44,7 +44,15 @@ class Ask(Scoped):
     id: str | int | None = None
     agent: Agent | None = None
     explain: bool = False
-    scope: list[str] = Field(default=[], description="The previous answer's, to stay on its cases.")
+    scope: list[str] = Field(
+        default=[], description="The previous answer's, to stay on its cases, or an option's, to pick it."
+    )
+    previous: str | None = Field(
+        default=None, description="The previous answer's focus, to complete a fragment such as 'And the lowest?'."
+    )
+    min_confidence: float | None = Field(
+        default=None, ge=0, le=1, description="Give no value that is less sure than this."
+    )
 
 
 class Search(Scoped):
@@ -104,8 +112,16 @@ class Rows(Record):
 
 
 def ask(library: Library, given: Ask) -> Answer:
-    """Answers a question from the reports, citing the page or cell. The status not_found means that they do not say."""
-    answer = library.ask(given.question, given.filters, agent=given.agent, explain=given.explain, scope=given.scope)
+    """Answers a question from the reports, citing the page or cell. With the status not_found, `closest` holds leads and no answer."""
+    answer = library.ask(
+        given.question,
+        given.filters,
+        agent=given.agent,
+        explain=given.explain,
+        scope=given.scope,
+        previous=given.previous,
+        min_confidence=given.min_confidence,
+    )
     return answer.model_copy(update={"id": given.id})
 
 

@@ -40,6 +40,15 @@ class Context(Record):
         return cls(**passage.model_dump(include=set(cls.model_fields)), score=round(score, 3))
 
 
+class Option(Record):
+    """One of the cases or tables that an ambiguous question may mean. To pick it, ask again with its `scope`."""
+
+    label: str
+    scope: list[str]
+    file: str
+    doc_id: str
+
+
 class Trace(Record):
     """A record of how an answer came about.
 
@@ -66,10 +75,15 @@ class Answer(Record):
     status: Literal["answered", "not_found", "ambiguous"]
     answer: str
     value: str | None = None
+    confidence: float | None = None  # the probability that `value` is right
+    cases: list[str] = []  # the names of the cases that the answer is about
     citations: list[Citation] = []
+    closest: list[Citation] = []  # with not_found: places worth a look, which are not an answer
+    options: list[Option] = []  # with ambiguous: what to choose from
     contexts: list[Context] = []
     sql: str | None = None
     seconds: float = 0.0
     notes: list[str] = []
     scope: list[str] = []  # the cases under discussion, to pass to the next question
+    focus: str = ""  # the question as it was understood, without its case, to pass to the next as `previous`
     explain: Trace | None = None

@@ -90,7 +90,10 @@ def _match_name(name: str, documents: list[Document]) -> list[Document]:
 
 
 def filter_documents(filters: Filters, catalog: Catalog) -> list[LiveDocument]:
-    """Return the live documents that pass the filters. An unknown name is an error, not an empty result."""
+    """Return the live documents that pass the filters. An unknown name is an error, not an empty result.
+
+    A document that gives no incident date has that of its case.
+    """
     documents = catalog.documents
     chosen = named_documents(filters.doc, documents) if filters.doc else documents
     if filters.doc_ids is not None:
@@ -111,8 +114,27 @@ def filter_documents(filters: Filters, catalog: Catalog) -> list[LiveDocument]:
         chosen = [document for document in chosen if id_key(document.client_id or "") == id_key(filters.client)]
     if filters.date_from or filters.date_to:
         first, last = filters.date_from or date.min, filters.date_to or date.max
-        chosen = [document for document in chosen if document.incident_date and first <= document.incident_date <= last]
+        of_case = {
+            document.case_key: document.incident_date
+            for document in documents
+            if document.case_key and document.incident_date
+        }
+        days = {document.doc_id: document.incident_date or of_case.get(document.case_key or "") for document in chosen}
+        chosen = [document for document in chosen if (day := days[document.doc_id]) and first <= day <= last]
     return catalog.live_among(chosen)
+
+
+def describe_filters(filters: Filters) -> str:
+    """Return the filters that are set, in words: "client CL-017, from 2023-01-01"."""
+    labels = {
+        "doc": "document",
+        "case": "case",
+        "client": "client",
+        "date_from": "from",
+        "date_to": "to",
+        "section": "section",
+    }
+    return ", ".join(f"{label} {value}" for name, label in labels.items() if (value := getattr(filters, name)))
 
 
 def documents_of_case(case: str, documents: list[D]) -> list[D]:

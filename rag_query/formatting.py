@@ -40,6 +40,14 @@ def markdown_text(text: str) -> str:
     return re.sub(r"^(\d*)([-+.)=])(?= |$)", r"\1\\\2", escaped)
 
 
+def about_line(answer: Answer) -> str:
+    """Return the cases that an answer is about and the confidence in its value: "Case BF-2211, confidence 93%"."""
+    cases = f"{'Case' if len(answer.cases) == 1 else 'Cases'} {', '.join(answer.cases)}" if answer.cases else ""
+    # Rounding up to 100% would claim a certainty that no model has.
+    confidence = f"confidence {min(answer.confidence, 0.99):.0%}" if answer.confidence is not None else ""
+    return ", ".join(filter(None, [cases, confidence]))
+
+
 def as_markdown(answer: Answer) -> str:
     """Return the question, its answer, notes, SQL and numbered citations as Markdown."""
     parts = [f"**{markdown_text(answer.question)}**"]
@@ -48,9 +56,13 @@ def as_markdown(answer: Answer) -> str:
         for text in dict.fromkeys([answer.value, *answer.answer.splitlines(), *answer.notes])
         if text
     ]
+    if answer.closest:
+        parts.append("Closest places, which are not an answer:")
+    elif about := about_line(answer):
+        parts.append(markdown_text(about))
     sources = [
         f"{number}. {markdown_text(place_of(citation))}: “{markdown_text(citation.quote)}”"
-        for number, citation in enumerate(answer.citations, start=1)
+        for number, citation in enumerate(answer.citations or answer.closest, start=1)
     ]
     sql = f"    {' '.join(answer.sql.splitlines())}" if answer.sql else ""
     return "\n\n".join(filter(None, [*parts, sql, "\n".join(sources)])) + "\n"

@@ -6,8 +6,8 @@ from pathlib import Path
 from threading import Lock
 from typing import Any, TypeVar
 
-from rag_query.analysis import analyse
-from rag_query.answering.flow import answer_question
+from rag_query.analysis import parse_question
+from rag_query.answering.flow import Request, answer_question
 from rag_query.answers import Agent, Answer, Context
 from rag_query.cases.case import case_named, cases_of
 from rag_query.cases.comparison import Comparison, compare
@@ -58,15 +58,20 @@ class Library:
         agent: Agent | None = None,
         explain: bool = False,
         scope: Sequence[str] = (),
+        previous: str | None = None,
+        min_confidence: float | None = None,
     ) -> Answer:
         """Return the answer to a question, with citations, from the documents that pass the filters.
 
         `agent` overrides the router, and `explain` adds a trace of how the answer came about. Given the previous
-        answer's `scope`, a follow-up question stays on its cases.
+        answer's `scope`, a follow-up question stays on its cases. Given that answer's `focus` as `previous`, a fragment
+        such as "And the lowest?" is completed from it. `min_confidence` overrides the setting of that name.
         """
-        return self._run_with_retry(
-            lambda kit: answer_question(question, filters or Filters(), agent, kit, explain=explain, scope=scope)
-        )
+        threshold = self.workspace.settings.min_confidence if min_confidence is None else min_confidence
+        if not 0 <= threshold <= 1:
+            raise UsageError(f"min_confidence is a probability from 0 to 1, and cannot be {threshold}.")
+        request = Request(question, filters or Filters(), agent, threshold, explain, scope, previous)
+        return self._run_with_retry(lambda kit: answer_question(request, kit))
 
     def precedents(
         self, text: str | None = None, filters: Filters | None = None, *, like: str | None = None, limit: int = LIMIT
@@ -116,7 +121,7 @@ class Library:
 
     def search(self, query: str, filters: Filters | None = None, limit: int = CONTEXTS) -> list[Context]:
         """Return up to `limit` passages that match the query, best first, without answering it."""
-        retrieved = self._run_with_retry(lambda kit: retrieve(analyse(query, filters or Filters(), kit.catalog), kit))
+        retrieved = self._run_with_retry(lambda kit: retrieve(parse_question(query, filters or Filters(), kit), kit))
         return [Context.of(scored.passage, scored.score) for scored in retrieved[:limit]]
 
     def lineage(self, doc: str, cell: tuple[int, int] | None = None) -> Lineage:
@@ -160,7 +165,9 @@ class Library:
     def warm_up(self) -> None:
         """Load the index and the models now, so that the first question does not wait for them."""
         self.search("bearing")
-        self._nonempty_kit().reader.read("What failed?", ["The bearing failed."])
+        kit = self._nonempty_kit()
+        kit.reader.read("What failed?", ["The bearing failed."])
+        kit.witness.log_probabilities("The bearing failed.", "What failed?", ["The bearing"])
 
     def _current_kit(self) -> Toolkit:
         """Return the toolkit for the latest commit.

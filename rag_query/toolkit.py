@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from rag_store.catalog.reader import Catalog
 from rag_store.errors import IndexUnavailable
@@ -10,6 +10,8 @@ from rag_store.index import Index
 from rag_store.models.embedder import Embedder
 from rag_store.models.reader import Reader
 from rag_store.models.reranker import Reranker, load_reranker
+from rag_store.models.witness import Witness
+from rag_store.settings import DEFAULT_EMBEDDER
 from rag_store.workspace import Workspace
 
 
@@ -48,6 +50,21 @@ class Toolkit:
     def embedder(self) -> Embedder:
         self.catalog.require_embedder()
         return Embedder(self.workspace.settings)
+
+    @cached_property
+    def default_embedder(self) -> Embedder:
+        """Return the embedder that the fitted models were fitted to, whichever one the index uses."""
+        return Embedder(self.workspace.settings.model_copy(update={"embedder": DEFAULT_EMBEDDER}))
+
+    @cached_property
+    def topic_vector(self) -> Callable[[str], list[float]]:
+        """Return a function from a short text to its vector by the default embedder, which remembers recent texts."""
+        embedder = self.default_embedder
+        return lru_cache(maxsize=2000)(embedder.embed_query)
+
+    @cached_property
+    def witness(self) -> Witness:
+        return Witness(self.workspace.settings)
 
     @cached_property
     def reranker(self) -> Reranker:

@@ -181,6 +181,7 @@ class Term(Record):
     term: str
     chunks: int
     place: TermPlace
+    capitalised: float | None = None  # the share of its uses that begin with a capital, which marks a name
 
 
 class Entry(Record):
@@ -256,6 +257,11 @@ class Document(Profile):
     flagged: CaseFields = CaseFields()
     listed: CaseFields = CaseFields()
     checks: list[Check] = []
+
+    @property
+    def case(self) -> str:
+        """Return the key of its case. A document without a case id is a case by itself."""
+        return self.case_key or self.doc_id
 
 
 class LiveDocument(Document):

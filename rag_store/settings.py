@@ -29,9 +29,12 @@ class Settings(BaseSettings):
     embedder: str = DEFAULT_EMBEDDER
     reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     reader: str = "deepset/roberta-base-squad2"
+    witness: str = "google/flan-t5-base"
     nli: str = "cross-encoder/nli-MiniLM2-L6-H768"
     device: str = "cpu"
     cache_dir: Path = Field(default_factory=lambda: platformdirs.user_cache_path("faultbook"))
+
+    min_confidence: float = Field(default=0.6, ge=0, le=1)
 
     llm_model: str | None = None
     judge_model: str | None = None

@@ -12,7 +12,7 @@ from faultbook.cli.options import Case, Client, Doc, From, Home, Json, Section, 
 from faultbook.cli.output import print_json, say
 from rag_query.answers import Agent, Answer
 from rag_query.filters import filters_of
-from rag_query.formatting import format_place, place_of
+from rag_query.formatting import about_line, format_place, place_of
 from rag_query.library import Library
 from rag_query.retrieval.hybrid import CONTEXTS
 from rag_store.errors import UnreadableFile, UsageError
@@ -31,6 +31,9 @@ def ask(
     last: To = None,
     section: Section = None,
     agent: Annotated[Agent | None, typer.Option(help="Use this agent, whatever the router would choose.")] = None,
+    min_confidence: Annotated[
+        float | None, typer.Option(min=0, max=1, help="Give no value that is less sure than this.", metavar="P")
+    ] = None,
     explain: Annotated[bool, typer.Option("--explain", help="Show the filters, scores, route and timings.")] = False,
     home: Home = None,
     as_json: Json = False,
@@ -41,7 +44,7 @@ def ask(
     filters = filters_of(doc, case, client, first, last, section)
     show = print_json if as_json else print_answer
     with Library(home) as library:
-        answer_to = partial(library.ask, filters=filters, agent=agent, explain=explain)
+        answer_to = partial(library.ask, filters=filters, agent=agent, explain=explain, min_confidence=min_confidence)
         if batch is None:
             show(answer_to(" ".join(question or [])))
             return
@@ -92,9 +95,13 @@ def print_answer(answer: Answer) -> None:
             say(f"    “{citation.quote}”")
     if answer.sql:
         say(answer.sql, "dim")
-    if answer.status == "not_found" and answer.contexts:
-        closest = answer.contexts[0]
-        say(f"The closest passage is in {format_place(closest.file, closest.pages, closest.locator)}.", "dim")
+    for citation in answer.closest:
+        say(f"Closest, not an answer: {place_of(citation)}", "dim")
+        say(f"    “{citation.quote}”", "dim")
+    for number, option in enumerate(answer.options, start=1):
+        say(f"{number}. {option.label}")
+    if answer.status == "answered" and (about := about_line(answer)):
+        say(about, "dim")
     for note in answer.notes:
         say(note, "yellow")
     for name, value in answer.explain or ():

@@ -6,30 +6,40 @@ from contextlib import suppress
 from faultbook.cli.ask import print_answer
 from faultbook.cli.options import Home, Json
 from faultbook.cli.output import plain, print_json, say
+from rag_query.answers import Answer
 from rag_query.library import Library
 from rag_store.errors import UsageError
 
 
 def chat(home: Home = None, as_json: Json = False) -> None:
     """Ask one question after another. Each stays on the case under discussion until another is named."""
-    scope: list[str] = []
+    last: Answer | None = None
     with Library(home) as library:
         library.snapshot()  # an empty workspace is refused before the first question is typed
         if sys.stdin.isatty():
             with suppress(ImportError):
                 import readline  # noqa: F401 (importing it gives input() its line editing)
             say("/clear forgets the case under discussion; /quit or Ctrl-D ends.", "dim", stderr=True)
-        while (line := _next_line(scope)) != "/quit":
+        while (line := _next_line(last.scope if last else [])) != "/quit":
             if line in ("", "/clear"):
-                scope = [] if line else scope
+                last = None if line else last
                 continue
             try:
-                answer = library.ask(line, scope=scope)
+                last = _reply(library, line, last)
             except UsageError as error:
                 say(error, "red", stderr=True)
                 continue
-            scope = answer.scope
-            print_json(answer) if as_json else print_answer(answer)
+            print_json(last) if as_json else print_answer(last)
+
+
+def _reply(library: Library, line: str, last: Answer | None) -> Answer:
+    """Return the answer to a line, which may follow up the last answer or pick one of its options by number."""
+    if last is None:
+        return library.ask(line)
+    for number, option in enumerate(last.options, start=1):
+        if line == str(number):
+            return library.ask(last.focus, scope=option.scope)
+    return library.ask(line, scope=last.scope, previous=last.focus)
 
 
 def _next_line(scope: list[str]) -> str:

@@ -10,7 +10,7 @@ from faultbook.web.rendering import OpenLibrary, Snapshot, render
 from rag_query.answers import Answer, Citation
 from rag_query.cases.case import cases_of
 from rag_query.filters import filters_of
-from rag_query.formatting import as_markdown
+from rag_query.formatting import about_line, as_markdown
 from rag_store.errors import UsageError
 
 router = APIRouter()
@@ -28,12 +28,19 @@ def ask(
     first: str = "",
     last: str = "",
     scope: Annotated[list[str] | None, Query()] = None,
+    previous: str = "",
 ) -> Response:
     """Render the question form and, if `q` is given, the answer with its evidence."""
     answer, problem = None, None
     if q.strip():
         try:
-            answer = library.ask(q, filters_of(doc, case, client, first, last, None), explain=True, scope=scope or [])
+            answer = library.ask(
+                q,
+                filters_of(doc, case, client, first, last, None),
+                explain=True,
+                scope=scope or [],
+                previous=previous or None,
+            )
         except UsageError as error:
             problem = str(error)
     live = list(catalog.live.values())
@@ -50,7 +57,8 @@ def ask(
         active=[(key, names.get(key, key)) for key in (answer.scope if answer else scope or [])],
         answer=answer,
         pieces=_split_at_citations(answer) if answer else [],
-        evidence=evidence_for(answer.citations, library.snapshot()) if answer else [],
+        evidence=evidence_for(answer.citations or answer.closest, library.snapshot()) if answer else [],
+        about=about_line(answer) if answer else "",
         markdown=as_markdown(answer) if answer else "",
     )
 

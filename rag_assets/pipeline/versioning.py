@@ -30,8 +30,8 @@ STAGE_VERSIONS = {
     ),
     "tables": StageVersion(1, ("pint",)),
     "figures": StageVersion(1, ("pymupdf",)),
-    "chunks": StageVersion(1, ("snowballstemmer", "pint")),
-    "case_facts": StageVersion(1, ("pint",)),
+    "chunks": StageVersion(2, ("snowballstemmer", "pint")),
+    "case_facts": StageVersion(2, ("pint",)),
     "indexed_chunks": StageVersion(1, ("snowballstemmer",)),
 }
 _SHAPING_SETTINGS = {"embedder", "case_id_patterns", "client_id_patterns", "date_order"}

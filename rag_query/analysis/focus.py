@@ -1,69 +1,72 @@
 """A question without the words that only say which document is meant. They would lead a search to its title page."""
 
 import re
+from collections.abc import Collection, Sequence
 
-from rag_query.analysis.described import WORD, Described
-from rag_store.language.text import stems
-
-SOURCE_NOUNS = frozenset(
-    stems(
-        "study paper article report inquiry investigation case accident incident experiment tests team group "
-        "colleagues co-workers authors et al overview"
-    )
-)
-_CONNECTORS = frozenset(["the", "and", "using"])
-_LABEL = (
-    r"(?:case|report|inquiry|investigation|no\.?|number|(?:accident|incident|failure|crash)s? (?:covered by|on|of))"
-)
-_LEAD_IN = re.compile(rf"(?i)(?:^|\b(?:according to|in|of|for|on|at|from|by) )(?:(?:the|an?) )?(?:{_LABEL} )*$")
-_PHRASE_ENDS = re.compile(
-    r"$|[^\w\s]| (?:in|of|for|on|at|to|with|that|wh\w+|and|after|before|was|were|is|are|ha[dsv]e?|did|\w+ed)\b"
-)
+from rag_store.language.identifiers import find_ids, id_key
+from rag_store.language.text import STOPWORDS, stems, words
 
 Span = tuple[int, int]
+# What people call a report, or its subject as a whole.
+SOURCE_NOUNS = frozenset(stems("study paper report inquiry investigation case accident incident failure file et al"))
+_NAMED = "\ue000"  # stands in for an id, a date or a file name
+_WORD = re.compile(rf"{_NAMED}|[^\W_]+(?:[-'’/.][^\W_]+)*")
+_LEAD_IN = re.compile(
+    r"(?i)(?:\b(?:according to|covered by|in|of|for|on|at|from|by|during|near|off) |^)(?:the |an? )?$"
+)
+_GOES_ON = re.compile(r"['’]s\b|.. (?:that|which|who)\b")  # a possessive, or a noun that a clause depends on
+_PHRASE_ENDS = re.compile(r"$|\s*[^\w\s]| \w+ed\b")
 
 
-def describing_spans(question: str, described: Described) -> list[Span]:
-    """Runs of the document's own front-page words that hold a name, or that end in a noun such as "study"."""
-    runs: list[list[re.Match[str]]] = [[]]
-    for match in WORD.finditer(question):
-        terms = set(stems(match[0]))
-        if runs[-1] and question[runs[-1][-1].end() : match.start()].strip(" ."):
-            runs.append([])
-        if (terms and terms <= described.front_terms | SOURCE_NOUNS) or (runs[-1] and match[0] in _CONNECTORS):
-            runs[-1].append(match)
-        elif runs[-1]:
-            runs.append([])
-    return [span for run in runs if (span := _trimmed(run, described))]
+def without_naming(
+    question: str, spans: Sequence[Span], names: Collection[str] = (), title_terms: Collection[str] = ()
+) -> str:
+    """Return the question without the spans and the words whose search terms are `names`.
 
-
-def _trimmed(run: list[re.Match[str]], described: Described) -> Span | None:
-    terms = [set() if match[0] in _CONNECTORS else set(stems(match[0])) for match in run]
-    names = [place for place, own in enumerate(terms) if own & described.names]
-    sources = [place for place, own in enumerate(terms) if place and own and own <= SOURCE_NOUNS]
-    is_titled = sum(bool(own & described.title_terms) for own in terms) > 1
-    if not names and not (sources and is_titled):
-        return None
-    first, last = min(names) if names and not sources else 0, max(names + sources)
-    for place in range(last + 1, len(run)):
-        if not terms[place] <= described.title_terms:
-            break
-        last = place if terms[place] else last
-    return run[first].start(), run[last].end()
-
-
-def without_spans(question: str, spans: list[Span]) -> str:
-    """A span goes with the preposition that leads to it. One that is the subject, or qualifies a noun, stays."""
-    focus = question
+    A whole phrase such as "in the Hull conveyor report" goes if its other words are `title_terms`. Any other name in
+    a whole sentence stays, since the sentence needs it: "Why did the Aurora sink?"
+    """
+    text = question
     for start, end in sorted(spans, reverse=True):
-        before, span, after = focus[:start], focus[start:end], focus[end:]
+        text = text[:start] + _NAMED + text[end:]
+    is_keywords = (STOPWORDS.isdisjoint(words(question)[:1]) and not question[:1].isupper()) or STOPWORDS.isdisjoint(
+        words(question)
+    )
+    for run in reversed(_runs(text, {*names, *title_terms})):
+        naming = [word for word in run if word[0] == _NAMED or _terms(word[0]) <= set(names)]
+        ends_in_source = len(run) > 1 and _terms(run[-1][0]) <= SOURCE_NOUNS and not _terms(run[-2][0]) <= SOURCE_NOUNS
+        before, after = text[: run[0].start()], text[run[-1].end() :]
         lead_in = _LEAD_IN.search(before)
-        is_complete = _PHRASE_ENDS.match(after) or span[-1].isdigit() or SOURCE_NOUNS.intersection(stems(span)[-1:])
-        if lead_in and (after[:1] in (",", ":") if lead_in[0].lower() in ("", "the ") else is_complete):
-            focus = before[: lead_in.start()].rstrip() + after
-        elif re.match(r"(?:in|of|during|since|after|before|until|between|from) ", span):
-            focus = before.rstrip() + after
-        elif possessive := re.match(r"\S+['’]s ", span + after):
-            focus = f"{before}the {(span + after)[possessive.end() :]}"
-    focus = focus.lstrip(" ,:.")
+        is_complete = _PHRASE_ENDS.match(after) or after.split()[0].lower() in STOPWORDS or run[-1][0] == _NAMED
+        is_adverbial = lead_in and (lead_in[0].lower() not in ("", "the ") or after[:1] in (",", ":") or is_keywords)
+        is_complete = is_complete and not _GOES_ON.match(text, run[-1].end() - 2)
+        if (
+            lead_in
+            and is_adverbial
+            and is_complete
+            and (run[-1] in naming or (not is_keywords and (naming or ends_in_source)))
+        ):
+            text = before[: lead_in.start()].rstrip() + after
+        elif is_keywords:
+            for word in reversed(naming):
+                text = text[: word.start()] + text[word.end() :]
+    text = re.sub(rf"(?i)(?:the )?{_NAMED}['’]s\b", "the", text).replace(_NAMED, " ")
+    focus = re.sub(r" (?=[?,.](?: |$))", "", " ".join(text.split())).lstrip(" ,:.")
     return focus if stems(focus) else question
+
+
+def _terms(word: str) -> set[str]:
+    """Return the word's search terms. An id counts whole, and not by its pieces."""
+    return set(map(id_key, find_ids(word))) or set(stems(word)) or {""}
+
+
+def _runs(text: str, describing: set[str]) -> list[list[re.Match[str]]]:
+    """Return each run of neighbouring words that name or describe the document. "and" or an initial may join two."""
+    runs: list[list[re.Match[str]]] = []
+    for word in _WORD.finditer(text):
+        if word[0] == _NAMED or _terms(word[0]) <= describing | SOURCE_NOUNS:
+            if runs and re.fullmatch(r"\.? (?:and |[A-Za-z]\.? )?", text[runs[-1][-1].end() : word.start()]):
+                runs[-1].append(word)
+            else:
+                runs.append([word])
+    return runs

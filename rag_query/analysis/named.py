@@ -1,8 +1,9 @@
-"""The documents that a question names for certain: by a case id, or by the date of the incident."""
+"""The documents that a question names for certain: by a file name, a case id, or the date of the incident."""
 
 import re
 from dataclasses import dataclass, field
 from datetime import date, timedelta
+from pathlib import PurePosixPath
 
 from rag_query.filters import documents_of_case, nearest_names
 from rag_store.catalog.reader import Catalog
@@ -15,6 +16,7 @@ _BEFORE_AN_ID = re.compile(
     r"(?i)\b(?:case|report|inquiry|investigation|record|job|part|serial|file|docket)(?: no\.?| number)? $"
 )
 _BEFORE_A_DAY = re.compile(rf"(?i)(?:{_EVENT}|crashed|failed|derailed|happened|occurred) (?:on|of) $")
+_FISCAL_PERIOD = re.compile(r"(?i)(?:FY|Q\d)?-?(?:19|20)\d\d(?:Q\d)?")
 _BOUND = r"(?:(?:19|20)\d\d|#+)"  # a year, or a whole date that has been blanked out with #
 _PERIOD = re.compile(
     rf"(?i)\b(?:cases|accidents|incidents|failures)(?: (?:that |which )?(?:occurred|happened))? (?P<phrase>"
@@ -25,7 +27,7 @@ _PERIOD = re.compile(
 
 @dataclass
 class Named:
-    """`spans` are the words that did the naming. `refusal` says why nothing in the library can be meant."""
+    """The documents that a question names. `spans` are the words that did the naming. `refusal` says why nothing in the library can be meant."""
 
     documents: list[LiveDocument] = field(default_factory=list)
     spans: list[tuple[int, int]] = field(default_factory=list)
@@ -34,7 +36,9 @@ class Named:
 
 
 def find_named(question: str, allowed: list[LiveDocument], catalog: Catalog) -> Named:
+    """Return the documents that the question names by file name, case id or incident date, and its other ids."""
     named = Named()
+    _by_file(question, allowed, named)
     _by_alias(question, allowed, named)
     _by_other_ids(question, allowed, catalog, named)
     if not named.documents:
@@ -42,8 +46,26 @@ def find_named(question: str, allowed: list[LiveDocument], catalog: Catalog) -> 
     return named
 
 
+def _by_file(question: str, allowed: list[LiveDocument], named: Named) -> None:
+    """Add the documents whose file name the question has: with its extension, or without if it is no ordinary word."""
+    lowered = question.lower()
+    for document in allowed:
+        path = PurePosixPath(document.file.lower())
+        is_distinctive = not path.stem.replace(" ", "").isalpha() and len(path.stem) > 5 and not path.stem.isdigit()
+        is_case_id = id_key(path.stem) in map(id_key, document.aliases) if path.stem in lowered else True
+        for name in (str(path), path.name, *[path.stem] * (is_distinctive and not is_case_id)):
+            if name in lowered and (match := re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w-]|\.\w)", lowered)):
+                named.documents.append(document)
+                named.spans += [match.span()] if not _overlaps(match.start(), named) else []
+                break
+
+
+def _overlaps(offset: int, named: Named) -> bool:
+    return any(start <= offset < end for start, end in named.spans)
+
+
 def _by_alias(question: str, allowed: list[LiveDocument], named: Named) -> None:
-    """Up to five neighbouring pieces, put together without their punctuation, may spell an alias."""
+    """Add the cases whose id the question has. Up to five neighbouring pieces, without punctuation, may spell one."""
     aliases = {id_key(alias) for document in allowed for alias in document.aliases}
     pieces = list(re.finditer(r"[^\W_]+", question))
     for place, first in enumerate(pieces):
@@ -53,44 +75,50 @@ def _by_alias(question: str, allowed: list[LiveDocument], named: Named) -> None:
             is_whole = not re.search(r"\w[-/.]$", question[:start]) and not re.match(r"[-/.]\w", question[end:])
             # A case may be numbered 1200, and a question may ask about 1200 rpm.
             is_meant = not question[start:end].replace(" ", "").isalnum() or not (key.isdigit() or key.isalpha())
-            if key in aliases and is_whole and (is_meant or _BEFORE_AN_ID.search(question[:start])):
+            if (
+                key in aliases
+                and is_whole
+                and not _overlaps(start, named)
+                and (is_meant or _BEFORE_AN_ID.search(question[:start]))
+            ):
                 named.documents += documents_of_case(key, allowed)
                 named.spans.append((start, end))
                 break
 
 
 def _by_other_ids(question: str, allowed: list[LiveDocument], catalog: Catalog, named: Named) -> None:
-    others = [match for match in id_matches(question) if not any(a <= match.start() < b for a, b in named.spans)]
-    if not others:
-        return
+    """Add the ids that have siblings in the library, or a refusal for an id that no document in question has."""
+    others = [match for match in id_matches(question) if not _overlaps(match.start(), named)]
     versions = {document.version for document in named.documents or allowed}
-    known = {term.term for term in catalog.terms([id_key(match[0]) for match in others]) if term.version in versions}
-    aliases = [alias for document in catalog.documents for alias in document.aliases]
+    aliases = [alias for document in catalog.documents for alias in document.aliases] if others else []
     for match in others:
-        if id_key(match[0]) in known:
-            named.exact_ids.append(match[0])
+        key, siblings = id_key(match[0]), catalog.terms_like(id_shape(match[0]))
+        if catalog.terms([key], versions):
+            named.exact_ids += [match[0]] if len(siblings) > 1 else []
             continue
-        siblings = catalog.terms_like(id_shape(match[0]))
+        if catalog.has_longer_id(match[0], versions):  # TX400 for the report's TX400-12B
+            continue
         near = nearest_names(match[0], [*siblings, *aliases])
-        is_long = sum(c.isdigit() for c in match[0]) > 2 and not re.fullmatch(
-            r"(?i)(?:FY|Q\d)?-?(?:19|20)\d\d(?:Q\d)?", match[0]
-        )
+        is_long = sum(c.isdigit() for c in match[0]) > 2 and not _FISCAL_PERIOD.fullmatch(match[0])
         if _BEFORE_AN_ID.search(question[: match.start()]) or (is_long and (near or "-" in match[0])):
-            scope = "No report that is asked about" if id_key(match[0]) in map(id_key, near) else "No report"
-            others_near = [one for one in near if id_key(one) != id_key(match[0])]
-            named.refusal = f"{scope} mentions {match[0]}." + (
-                f" Near ids: {', '.join(others_near)}." if others_near else ""
+            subject = "No report that is asked about" if key in map(id_key, near) else "No report"
+            suggestions = [name for name in near if id_key(name) != key]
+            named.refusal = f"{subject} mentions {match[0]}." + (
+                f" Near ids: {', '.join(suggestions)}." if suggestions else ""
             )
 
 
 def _by_date(question: str, allowed: list[LiveDocument], named: Named) -> None:
+    """Add the cases whose incident was on a day, or in a period, that the question gives."""
     mentions = find_dates(question)
     for mention in mentions:
         is_of_incident = _BEFORE_A_DAY.search(question[: mention.start]) or re.match(
             rf"(?i) {_EVENT}\b", question[mention.end :]
         )
         # It may instead be the day of an earlier incident that some report tells of, so no match is no refusal.
-        if is_of_incident and (documents := [one for one in allowed if one.incident_date in mention.readings]):
+        if is_of_incident and (
+            documents := [document for document in allowed if document.incident_date in mention.readings]
+        ):
             named.documents += with_their_cases(documents, allowed)
             named.spans.append((mention.start, mention.end))
     blanked = question
@@ -115,12 +143,14 @@ def _by_date(question: str, allowed: list[LiveDocument], named: Named) -> None:
         "until": (date.min, last),
     }
     first, last = open_ended.get((period["word"] or "").lower(), (first, last))
-    if documents := [one for one in allowed if one.incident_date and first <= one.incident_date <= last]:
+    if documents := [
+        document for document in allowed if document.incident_date and first <= document.incident_date <= last
+    ]:
         named.documents += with_their_cases(documents, allowed)
         named.spans.append(period.span("phrase"))
 
 
 def with_their_cases(documents: list[LiveDocument], allowed: list[LiveDocument]) -> list[LiveDocument]:
-    cases = {document.case_key for document in documents if document.case_key}
-    doc_ids = {document.doc_id for document in documents}
-    return [document for document in allowed if document.doc_id in doc_ids or document.case_key in cases]
+    """Return the allowed documents that belong to the case of any of these."""
+    cases = {document.case for document in documents}
+    return [document for document in allowed if document.case in cases]

@@ -3,13 +3,13 @@
 import re
 
 from rag_query.agents.summary.agent import scope_of
-from rag_query.analysis import Query
+from rag_query.analysis import Intent
 from rag_query.answers import Answer, Citation
 from rag_query.cases.case import Case, case_or_none, whole_cases
 from rag_query.cases.findings import KIND_NAMES, facts_by_case, findings_of, representative_facts
 from rag_query.cases.timeline import timeline_of
 from rag_query.citations import add_citations
-from rag_query.retrieval.hybrid import Scored
+from rag_query.retrieval.ranking import Scored
 from rag_query.toolkit import Toolkit
 from rag_store.records import FactKind
 
@@ -24,9 +24,9 @@ _ASKS_FOR: dict[FactKind, str] = {
 }
 
 
-def answer_timeline(query: Query, retrieved: list[Scored], kit: Toolkit) -> Answer | None:
+def answer_timeline(intent: Intent, retrieved: list[Scored], kit: Toolkit) -> Answer | None:
     """Return the first MAX_EVENTS dated events of the documents asked about as an answer, or None if there are none."""
-    timeline = timeline_of("", scope_of(query, retrieved), kit.catalog)
+    timeline = timeline_of("", scope_of(intent, retrieved), kit.catalog)
     citations: list[Citation] = []
     lines = [
         f"{event.when}{' (inferred)' * event.inferred}: {event.text}{add_citations(citations, event.citations)}"
@@ -39,12 +39,12 @@ def answer_timeline(query: Query, retrieved: list[Scored], kit: Toolkit) -> Answ
     return _cited_answer(lines, citations, [*timeline.notes, *cut_notes])
 
 
-def answer_comparison(query: Query, discussed: list[Case], kit: Toolkit) -> Answer | None:
+def answer_comparison(intent: Intent, discussed: list[Case], kit: Toolkit) -> Answer | None:
     """Return the facts of the cases that the question asks to compare, side by side.
 
     Return None unless it names nothing but two or more cases, each with a cause or a failure mode.
     """
-    if not (match := _COMPARE.match(query.question)):
+    if not (match := _COMPARE.match(intent.question)):
         return None
     cases: list[Case] = []
     for name in re.split(r"(?i),? (?:and|with|to|against|versus|vs\.?) |, ", match["cases"]):
@@ -79,16 +79,16 @@ def answer_comparison(query: Query, discussed: list[Case], kit: Toolkit) -> Answ
     )
 
 
-def answer_from_correction(query: Query, kit: Toolkit) -> Answer | None:
+def answer_from_correction(intent: Intent, kit: Toolkit) -> Answer | None:
     """Return a user's corrected fact if the question asks for it, or None. A correction overrides the report's text."""
-    if not kit.catalog.corrections or len(cases := whole_cases(query.answering, kit.catalog)) != 1:
+    if not kit.catalog.corrections or len(cases := whole_cases(intent.scope.answering, kit.catalog)) != 1:
         return None
     facts = facts_by_case(cases, kit.catalog)[cases[0].key]
     for kind, pattern in _ASKS_FOR.items():
         corrected = [
             fact for fact in representative_facts(facts, kind) if fact.correction and fact.certainty != "ruled_out"
         ]
-        if corrected and re.search(pattern, query.question, re.IGNORECASE):
+        if corrected and re.search(pattern, intent.question, re.IGNORECASE):
             [finding] = findings_of(corrected[:1], kit.catalog)
             fields = {"answer": finding.text, "value": finding.value, "citations": finding.citations}
             return Answer(agent="needle", status="answered", notes=finding.notes, **fields)

@@ -5,10 +5,11 @@ from itertools import accumulate
 
 from pydantic import BaseModel
 
-from rag_query.analysis import Query
+from rag_query.analysis import Intent
 from rag_query.answers import Agent, Answer, Citation
 from rag_query.citations import add_citations, cite
-from rag_query.retrieval.hybrid import CONTEXTS, Scored
+from rag_query.retrieval.hybrid import CONTEXTS
+from rag_query.retrieval.ranking import Scored
 from rag_query.toolkit import Toolkit
 from rag_store.language.negation import has_negation
 from rag_store.language.quantities import quantities_in
@@ -38,12 +39,12 @@ class Draft(BaseModel):
     claims: list[Claim]
 
 
-def write_answer(query: Query, retrieved: list[Scored], agent: Agent, llm: Llm, kit: Toolkit) -> Answer | None:
+def write_answer(intent: Intent, retrieved: list[Scored], agent: Agent, llm: Llm, kit: Toolkit) -> Answer | None:
     """Return the LLM's answer with only its supported claims, or None if it says that the passages do not answer.
 
     Raise LlmFailed if none of its claims is supported.
     """
-    doc_ids = {document.doc_id for document in query.answering}
+    doc_ids = {document.doc_id for document in intent.scope.answering}
     passages = [scored.passage for scored in retrieved if scored.passage.doc_id in doc_ids][:CONTEXTS]
     budget = kit.workspace.settings.llm_context_tokens
     passages = [
@@ -55,7 +56,7 @@ def write_answer(query: Query, retrieved: list[Scored], agent: Agent, llm: Llm, 
         {"source": number, "file": passage.file, "text": passage.text}
         for number, passage in enumerate(passages, start=1)
     ]
-    draft = llm.ask(INSTRUCTIONS, {"question": query.question, "passages": sources}, Draft, 900)
+    draft = llm.ask(INSTRUCTIONS, {"question": intent.question, "passages": sources}, Draft, 900)
     if not draft.claims:
         return None
     citations: list[Citation] = []
@@ -65,7 +66,7 @@ def write_answer(query: Query, retrieved: list[Scored], agent: Agent, llm: Llm, 
             _cite_claim(claim, passages[claim.source - 1], kit) if 0 < claim.source <= len(passages) else []
         )
         if claim_citations and is_supported(
-            claim.text, " ".join(citation.quote for citation in claim_citations), query
+            claim.text, " ".join(citation.quote for citation in claim_citations), intent
         ):
             sentences.append(f"{claim.text.strip()}{add_citations(citations, claim_citations)}")
     if not sentences:
@@ -106,16 +107,16 @@ def _contains_value(quote: str, value: str) -> bool:
     return f" {' '.join(words(value))} " in f" {' '.join(words(quote))} "
 
 
-def is_supported(claim: str, quote: str, query: Query) -> bool:
+def is_supported(claim: str, quote: str, intent: Intent) -> bool:
     """Return whether the quote supports the claim.
 
     The claim's numbers and their units must be in the quote, as must most of its words, and both or neither must be
     negated. Numbers in the question count only as the name of its case, or the question could supply its own answer.
     """
-    case_words = {*query.describing_terms, *words(" ".join(query.exact_ids))}
+    case_words = {*intent.scope.naming_terms, *words(" ".join(intent.exact_ids))}
     numbers = {word for word in words(claim) if word[0].isdigit()} - case_words
     amounts = [{(number, unit) for _, number, unit in quantities_in(text, ".")} for text in (claim, quote)]
-    claim_stems = set(stems(claim)) - set(stems(query.question))
+    claim_stems = set(stems(claim)) - set(stems(intent.question))
     return (
         numbers <= set(words(quote))
         and amounts[0] <= amounts[1]

@@ -2,7 +2,7 @@
 
 import re
 
-from rag_query.analysis import Query
+from rag_query.analysis import Intent
 from rag_query.answers import Answer, Citation
 from rag_query.cases.case import Case, case_or_none, cases_of
 from rag_query.cases.precedents import Precedent, Precedents, modes_meant, precedents_for, precedents_like
@@ -14,7 +14,7 @@ from rag_store.language.vocabulary import load_vocabulary
 from rag_store.records import FOUND_CERTAINTIES
 
 _CASES = r"(?:cases|failures|incidents|accidents|investigations|reports)"
-ASKS_FOR_PRECEDENTS = re.compile(
+_OPENING = re.compile(
     rf"(?i)^(?:in )?(?:which|what|how many|list|show(?: me)?|find|are there(?: any)?|any)(?: of)?(?: all)?(?: the| our)?"
     rf"(?: other| earlier| previous| past| similar)? {_CASES}\b(?! (?:of|in) (?:the|this) (?:report|case))"
     r"|^(?:have|did) we (?:ever )?(?:seen?|had|have)\b|\bprecedents?\b"
@@ -30,22 +30,22 @@ _QUESTION_STEMS = frozenset(
 )
 
 
-def answer_precedents(query: Query, discussed: list[Case], kit: Toolkit) -> Answer | None:
+def answer_precedents(intent: Intent, discussed: list[Case], kit: Toolkit) -> Answer | None:
     """Return an answer that lists the matching cases.
 
     Return None unless the question names a failure mode, a case to resemble, or parts and nothing else that the case
     facts could not test.
     """
-    reference_case = _reference_case(query.question, discussed, kit)
-    subject = RULING_OUT.sub(" ", ASKS_FOR_PRECEDENTS.sub(" ", query.question))
+    reference_case = _reference_case(intent.question, discussed, kit)
+    subject = RULING_OUT.sub(" ", _OPENING.sub(" ", intent.question))
     if reference_case and not modes_meant(subject, load_vocabulary(kit.workspace.settings.vocabulary_file)):
         result = precedents_like(reference_case, cases_of(kit.catalog.live.values()), kit)
     else:
-        result = precedents_for(f"{subject} failure", cases_of(query.allowed), kit)
+        result = precedents_for(f"{subject} failure", cases_of(intent.scope.allowed), kit)
         names_only_parts = result.parts and set(stems(subject)) - _QUESTION_STEMS <= set(stems(" ".join(result.parts)))
         if not result.modes and not names_only_parts:
             return None
-    return _precedents_answer(result, query.question, is_any_part=bool(reference_case) or not result.parts)
+    return _precedents_answer(result, intent.question, is_any_part=bool(reference_case) or not result.parts)
 
 
 def _reference_case(question: str, discussed: list[Case], kit: Toolkit) -> Case | None:

@@ -6,12 +6,13 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from rag_query.analysis import analyse
+from rag_query.analysis.scoping import find_scope
 from rag_query.filters import Filters, documents_of_case, named_documents, nearest_names
 from rag_store.catalog.reader import Catalog
 from rag_store.errors import UsageError
 from rag_store.language.identifiers import find_ids
-from rag_store.records import Document, LiveDocument
+from rag_store.language.text import search_terms
+from rag_store.records import Document, LiveDocument, versions_of
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Case:
     @property
     def key(self) -> str:
         """Return the key that identifies the case: its case key, or else its document's doc_id."""
-        return key_of(self.main)
+        return self.main.case
 
     @property
     def name(self) -> str:
@@ -44,16 +45,11 @@ class Case:
         return frozenset(document.doc_id for document in self.documents)
 
 
-def key_of(document: Document) -> str:
-    """Return the key of the document's case: its case key, or else its doc_id."""
-    return document.case_key or document.doc_id
-
-
 def cases_of(documents: Iterable[LiveDocument]) -> list[Case]:
     """Return the documents grouped into cases."""
     by_key = defaultdict(list)
     for document in documents:
-        by_key[key_of(document)].append(document)
+        by_key[document.case].append(document)
     return [
         Case(tuple(sorted(group, key=lambda document: (-(document.pages or 0), -document.entries))))
         for group in by_key.values()
@@ -62,9 +58,9 @@ def cases_of(documents: Iterable[LiveDocument]) -> list[Case]:
 
 def whole_cases(documents: Iterable[Document], catalog: Catalog) -> list[Case]:
     """Return the cases of these documents, in their order, each with all of its live documents."""
-    keys = dict.fromkeys(map(key_of, documents))
+    keys = dict.fromkeys(document.case for document in documents)
     by_key = {
-        case.key: case for case in cases_of(document for document in catalog.live.values() if key_of(document) in keys)
+        case.key: case for case in cases_of(document for document in catalog.live.values() if document.case in keys)
     }
     return [by_key[key] for key in keys if key in by_key]
 
@@ -96,12 +92,17 @@ def _documents_named(name: str, catalog: Catalog) -> Sequence[Document]:
         return matches
     with suppress(UsageError):
         return named_documents(name, documents)
-    query = analyse(name, Filters(), catalog)
+    scope = find_scope(name, Filters(), catalog).scope
+    if scope.refusal or scope.is_named:
+        return [] if scope.refusal else scope.allowed
     # An id is never guessed at: FA-2102 does not describe FA-2101, and one report may mention another's.
-    is_an_id = find_ids(name) == [name] and not query.named
-    matches_by_default = len(catalog.live) == 1 and not query.background
-    is_described = query.firm and not is_an_id and not matches_by_default
-    return query.answering if not query.refusal and (query.named or is_described) else []
+    if not scope.is_described or find_ids(name) == [name]:
+        return []
+    best = [document for document in scope.answering if document.case == scope.likely_cases[0]]
+    # Nor is "the Exeter pump" the pump at Derby.
+    names = {term for word in name.split()[1:] if word.istitle() for term in search_terms(word)}
+    has_names = names <= {term.term for term in catalog.terms(names, versions_of(best))} | scope.naming_terms
+    return best if has_names else []
 
 
 def case_or_none(name: str, catalog: Catalog) -> Case | None:

@@ -6,7 +6,7 @@ from datetime import date
 
 import numpy as np
 
-from rag_query.analysis.query import checked_question
+from rag_query.analysis.parsing import checked_question
 from rag_query.answers import Citation
 from rag_query.cases.case import Case
 from rag_query.cases.findings import facts_by_case, findings_of, missing_facts_notes, representative_facts

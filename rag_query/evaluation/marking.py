@@ -5,9 +5,9 @@ from contextlib import suppress
 from decimal import Decimal
 from math import isclose
 
-from rag_query.analysis.expectation import amounts_in
 from rag_query.answers import Answer, Context
 from rag_query.evaluation.questions import Question
+from rag_store.language.amounts import amounts_in
 from rag_store.language.dates import find_dates
 from rag_store.language.negation import NEGATING_PREFIX, NEGATING_WORDS
 from rag_store.language.quantities import AmbiguousNumber, Quantity, parse_quantity

@@ -2,8 +2,8 @@
 
 from pydantic import BaseModel
 
-from rag_query.analysis import Query
-from rag_query.retrieval.hybrid import Scored
+from rag_query.analysis import Intent
+from rag_query.retrieval.ranking import Scored
 from rag_store.language.identifiers import find_ids, id_key
 from rag_store.language.text import stems
 from rag_store.models.chat import Llm
@@ -23,18 +23,18 @@ class FollowUps(BaseModel):
     questions: list[str]
 
 
-def follow_ups(query: Query, retrieved: list[Scored], llm: Llm) -> list[str]:
+def follow_ups(intent: Intent, retrieved: list[Scored], llm: Llm) -> list[str]:
     """Return the LLM's follow-up questions, each with the ids of the original question.
 
     A question that shares no word with the passages is dropped.
     """
     passages = [scored.passage.text for scored in retrieved[:GROUNDING_PASSAGES]]
     passage_stems = set(stems(" ".join(passages)))
-    proposed = llm.ask(INSTRUCTIONS, {"question": query.question, "passages": passages}, FollowUps, 300).questions
+    proposed = llm.ask(INSTRUCTIONS, {"question": intent.question, "passages": passages}, FollowUps, 300).questions
     grounded = [text[:MAX_CHARACTERS] for text in dict.fromkeys(proposed) if passage_stems.intersection(stems(text))]
     return [
         " ".join(
-            [text, *(exact_id for exact_id in query.exact_ids if id_key(exact_id) not in map(id_key, find_ids(text)))]
+            [text, *(exact_id for exact_id in intent.exact_ids if id_key(exact_id) not in map(id_key, find_ids(text)))]
         )
         for text in grounded[:MAX_FOLLOW_UPS]
     ]

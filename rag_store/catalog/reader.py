@@ -1,5 +1,6 @@
 """Reading the catalog."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
@@ -228,6 +229,20 @@ class Catalog:
         """Return up to 5,000 lower-case search terms that the regex matches in full, converted to upper case."""
         rows = self.rows("SELECT DISTINCT term FROM terms WHERE regexp_full_match(term, ?) LIMIT 5000", [pattern])
         return [row["term"].upper() for row in rows]
+
+    def has_longer_id(self, identifier: str, versions: Collection[str]) -> bool:
+        """Return whether one of these versions has an id that goes on from this one, as TX400-12B does from TX400."""
+        pattern = rf"(?i)\b{re.escape(identifier)}(?:[-/][a-z0-9]|[a-z])"
+        query = f"SELECT 1 FROM chunks WHERE {_IN_VERSIONS} AND regexp_matches(text, ?) LIMIT 1"
+        return bool(self.rows(query, [list(versions), pattern]))
+
+    def commonest_word(self, words: Collection[str], versions: Collection[str]) -> str | None:
+        """Return whichever of these lower-case words the versions' chunks use most, or None if they use none."""
+        query = f"""
+            SELECT word FROM (SELECT unnest(regexp_extract_all(lower(text), ?)) AS word FROM chunks WHERE {_IN_VERSIONS})
+            GROUP BY word ORDER BY count(*) DESC, word LIMIT 1"""
+        rows = self.rows(query, [rf"\b(?:{'|'.join(map(re.escape, words))})\b", list(versions)])
+        return str(rows[0]["word"]) if rows else None
 
     def page_text(self, version: str, page: int | None) -> str:
         """Return a page's source text, or "" if there is no such page. For a format without pages, pass None."""

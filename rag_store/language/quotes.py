@@ -2,9 +2,11 @@
 
 import re
 from functools import lru_cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from rag_store.language.text import words
+
+MAX_MARK_LENGTH = 3  # digits of a footnote mark, which a quote may leave out
 
 
 @lru_cache(maxsize=64)
@@ -21,6 +23,44 @@ def _page_words(page_text: str) -> tuple[frozenset[str], frozenset[str], frozens
 
 
 def is_on_page(quote: str, page_text: str) -> bool:
+    """Return whether the page has every word of the quote, in the quote's order."""
+    return _has_every_word(quote, page_text) and _is_in_order(quote, page_text)
+
+
+@lru_cache(maxsize=64)
+def _page_letters(page_text: str) -> tuple[str, frozenset[int]]:
+    """Return the page's words run together, so that joins make no difference, and the offsets of its line breaks."""
+    lines = ["".join(words(line)).replace(".", "") for line in page_text.splitlines()]
+    return "".join(lines), frozenset(accumulate(map(len, lines), initial=0))
+
+
+def _is_in_order(quote: str, page_text: str) -> bool:
+    """Return whether each word of the quote follows the one before it on the page, or does so across a line break.
+
+    The page's lines may be in any order, since a file can draw two columns or a table's cells line by line.
+    """
+    letters, line_breaks = _page_letters(page_text)
+    ends: set[int] = set()  # where the quote so far may end on the page; empty at a point where it may go on anywhere
+    for word in (word.replace(".", "") for word in words(quote)):
+        starts = [match.start() for match in re.finditer(f"(?={re.escape(word)})", letters)]
+        if starts and ends and ends.isdisjoint(line_breaks):
+            following = {
+                end + gap
+                for end in ends
+                for gap in range(MAX_MARK_LENGTH + 1)
+                if not gap or letters[end : end + gap].isdigit()
+            }
+            starts = [start for start in starts if start in following or start in line_breaks]
+            heads = (word[:cut] for cut in range(1, len(word)))  # of a word that is hyphenated over two lines
+            if not starts and not any(
+                end + len(head) in line_breaks and letters.startswith(head, end) for head in heads for end in ends
+            ):
+                return False
+        ends = {start + len(word) for start in starts}
+    return True
+
+
+def _has_every_word(quote: str, page_text: str) -> bool:
     """Return whether every word of the quote is on the page, allowing for words that only one of the two joins."""
     quote_words, (page_words, words_and_pairs, first_halves) = words(quote), _page_words(page_text)
 

@@ -82,7 +82,7 @@ def _pint_unit(text: str) -> Any:
         if all(reading and reading[0][0] in _PREFIXES and reading[0][1] in _KNOWN for reading in readings):
             try:
                 return registry.parse_units(candidate)
-            except (TypeError, ValueError):  # Pint's refusal of a prefix on °C and the like
+            except (AttributeError, TypeError, ValueError):  # Pint's refusal of °N, of a prefix on °C and the like
                 return None
     return None
 

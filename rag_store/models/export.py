@@ -18,10 +18,11 @@ def export(role: Role, name: str, folder: Path) -> None:
     """Write the quantised model, its tokenizer, its description and the overflow probe to the folder."""
     loaded = load_network(role, name, "cpu")
     ids = torch.tensor([loaded.tokenizer.encode("A bearing failed.", "It ran hot.").ids])
+    segments = (torch.arange(ids.shape[1])[None] >= ids.shape[1] // 2).long()
     unquantised = folder / "full.onnx"
     torch.onnx.export(
         loaded.network,
-        (ids, torch.ones_like(ids), torch.zeros_like(ids)),
+        (ids, torch.ones_like(ids), segments),
         str(unquantised),
         input_names=list(INPUT_NAMES),
         output_names=["output"],
@@ -62,12 +63,13 @@ def _overflow_probe() -> onnx.ModelProto:
 def _sensitive_nodes(role: Role, path: Path) -> list[str]:
     """Return the names of the nodes that must not be quantised.
 
-    RoBERTa's feed-forward outputs take in a few huge activations, which cannot share an eight-bit scale with the rest.
+    The feed-forward outputs of RoBERTa and T5 take in a few huge activations, which cannot share an eight-bit scale with
+    the rest.
     """
-    if role not in ("reader", "nli"):
+    if role not in ("reader", "nli", "witness"):
         return []
     names = [node.name for node in onnx.load(path).graph.node if node.op_type == "MatMul"]
-    return [name for name in names if "/output/dense/" in name and "/attention/" not in name]
+    return [name for name in names if ("/output/dense/" in name and "/attention/" not in name) or "/wo/" in name]
 
 
 if __name__ == "__main__":

@@ -13,7 +13,6 @@ from rag_store.models.windows import shorten, windows
 from rag_store.settings import Settings, usable_cores
 
 MAX_ANSWER_TOKENS = 30
-SLACK_TOKENS = 3
 
 
 @dataclass(frozen=True)
@@ -24,28 +23,16 @@ class Reading:
     offsets: list[tuple[int, int]]
     margins: Array  # indexed by a span's first and last token
 
-    def best(self, low: int = 0) -> tuple[int, int, float] | None:
-        """Return (start, end, margin) of the best span that begins at or after the offset `low`, or None."""
-        first_tokens = [index for index, (start, _) in enumerate(self.offsets) if start >= low]
-        if not first_tokens:
-            return None
-        margins = self.margins[first_tokens]
-        first, last = np.unravel_index(np.argmax(margins), margins.shape)
-        return self.offsets[first_tokens[first]][0], self.offsets[last][1], float(margins[first, last])
-
-    def margin_around(self, start: int, end: int) -> float | None:
-        """Return the margin of the best span that holds the start of this range and little more than the range.
-
-        Return None if the range lies outside the window.
-        """
-        inside = [index for index, (low, high) in enumerate(self.offsets) if low < end and high > start]
-        if not inside:
-            return None
-        return float(
-            self.margins[
-                max(0, inside[0] - SLACK_TOKENS) : inside[0] + 1, inside[0] : inside[-1] + SLACK_TOKENS + 1
-            ].max()
-        )
+    def best_spans(self, count: int, low: int = 0) -> list[tuple[int, int, float]]:
+        """Return (start, end, margin) of the best spans that do not overlap, from the offset `low` on, best first."""
+        margins = self.margins.copy()
+        margins[[start < low for start, _ in self.offsets]] = -np.inf
+        spans: list[tuple[int, int, float]] = []
+        while len(spans) < count and np.isfinite(margins.max()):
+            first, last = np.unravel_index(np.argmax(margins), margins.shape)
+            spans.append((self.offsets[first][0], self.offsets[last][1], float(margins[first, last])))
+            margins[: last + 1, first:] = -np.inf
+        return spans
 
 
 class Reader:

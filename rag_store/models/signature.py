@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-Role = Literal["embedder", "reranker", "reader", "nli"]
+Role = Literal["embedder", "reranker", "reader", "nli", "witness"]
 Array = NDArray[np.float32]
 Inputs = dict[str, NDArray[np.int64]]
 INPUT_NAMES = ("input_ids", "attention_mask", "token_type_ids")

@@ -2,7 +2,6 @@ import pymupdf
 import pytest
 
 from faultbook.cli.demo import SAMPLES
-from rag_query.answers import Answer
 from rag_query.citations import cite
 from rag_store.catalog.reader import Catalog
 from rag_store.errors import UsageError
@@ -80,23 +79,13 @@ def test_a_why_question_gets_the_cause(demo):
     assert "electrical erosion" in answer.answer
 
 
-@pytest.mark.parametrize(
-    ("sentence", "span", "leads"),
-    [
-        ("The pump bearing failed by corrosion.", "corrosion", True),
-        ("The root cause was water in the grease.", "water in the grease", True),
-        ("The root cause was water in the grease.", "The root cause", False),
-        ("There was no sign of fatigue on the raceways.", "fatigue on the raceways", False),
-    ],
-)
-def test_a_readers_span_leads_a_why_answer_only_if_it_gives_a_cause(lab, monkeypatch, sentence, span, leads):
-    def read(query, found, kit):
-        passage = next(scored.passage for scored in found if sentence in scored.passage.text)
-        start = passage.text.index(sentence)
-        citations = cite(kit.catalog, passage, start, start + len(sentence))
-        return Answer(agent="needle", status="answered", answer=sentence, value=span, citations=citations), 10.0
+def test_a_why_answer_is_led_by_the_cause_only_if_the_arbiter_is_sure_of_it(lab):
+    question = "Why did the pump bearing fail in FA-2103?"
+    sure, unsure = lab.ask(question), lab.ask(question, min_confidence=1)
+    assert (sure.value in ("corrosion", "water in the grease"), unsure.value) == (True, None)
+    assert all("water in the grease" in answer.answer for answer in (sure, unsure))
 
-    monkeypatch.setattr("rag_query.answering.router.answer_needle", read)
-    answer = lab.ask("Why did the pump bearing fail in FA-2103?")
-    assert answer.value == (span if leads else None)
-    assert "water in the grease" in answer.answer
+
+def test_a_question_about_a_chart_gets_the_figure_and_no_number(demo):
+    answer = demo.ask("What peak does the chart of flute depth show?")
+    assert (answer.value, bool(answer.citations[0].figure_id)) == ("Figure 2", True)

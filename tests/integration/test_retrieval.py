@@ -19,7 +19,7 @@ BEARING, GEAR, NOTE = "bearing-fluting-BF-2211.pdf", "gear-wear-GW-2304.pdf", "l
         (Filters(doc="LAB-NOTE-gw-2304"), {NOTE}),
         (Filters(case="gw 2304"), {GEAR, NOTE}),
         (Filters(client="cl-017"), {GEAR, NOTE}),
-        (Filters(date_from=date(2023, 1, 1)), {GEAR}),
+        (Filters(date_from=date(2023, 1, 1)), {GEAR, NOTE}),
         (Filters(date_to=date(2022, 11, 8)), {BEARING}),
         (Filters(case="BF-2211", client="CL-017"), set()),
     ],

@@ -155,3 +155,13 @@ def test_markup_in_a_report_a_name_or_a_question_stays_text(page, folder, home):
         assert download.value.suggested_filename.endswith("é.txt")
         page.goto(f"{address}/library")
         assert (page.locator("#x").count(), page.inner_text("table").count(markup)) == (0, 2)
+
+
+def test_an_ambiguous_question_is_settled_by_a_click_and_a_declined_one_shows_leads(page, site):
+    page.goto(f"{site}/?q=What was the rated power?")
+    page.get_by_label("Options").get_by_role("link", name="BF-2211").click()
+    assert page.locator(".value").inner_text() == "200 kW"
+    assert "Case BF-2211, confidence" in page.locator(".answer").inner_text()
+    page.goto(f"{site}/?q=What did the new gearbox cost?")
+    assert page.get_by_role("heading", name="not an answer").is_visible()
+    assert (page.locator(".value").count(), page.locator(".highlight, mark").count() > 0) == (0, True)

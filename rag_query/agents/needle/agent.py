@@ -1,113 +1,107 @@
-"""The Needle agent: one fact, in the report's own words."""
+"""The Needle agent's candidates: the reader's spans, each with a second opinion from the witness."""
 
-import re
-from dataclasses import replace
+from math import exp, log
 
-from rag_query.agents.needle.candidate import Candidate, Signs, signs_of, unheard_of
-from rag_query.agents.needle.evidence import Sentence, best_sentences
-from rag_query.analysis import Query
-from rag_query.analysis.expectation import Expectation, asks_yes_or_no, expectation_of
-from rag_query.analysis.thesaurus import concepts, contradicts
-from rag_query.answers import Answer, Citation
+from rag_query.agents.candidate import Candidate, same_value
+from rag_query.agents.needle.sentences import Sentence, SentenceSearch
+from rag_query.agents.needle.spans import Span, as_question, read_spans
+from rag_query.analysis.qualifiers import is_other_order, qualifiers_in
+from rag_query.answers import Answer
 from rag_query.citations import cite
-from rag_query.retrieval.hybrid import Scored
-from rag_query.toolkit import Toolkit
-from rag_store.language.text import words
-from rag_store.models.reader import Reading
+from rag_query.linear import softmax
+from rag_store.language.text import search_terms, words
 
-SENTENCES_READ = 10
-MIN_CONFIDENCE = 2.0
-MIN_COVERAGE = 0.6
-
-
-def answer_needle(query: Query, found: list[Scored], kit: Toolkit) -> tuple[Answer, float] | None:
-    """The answer, and the confidence in it."""
-    if asks_yes_or_no(query.focus):
-        return _sentence_that_settles(query, found, kit)
-    for candidate in candidates_for(query, found, kit):
-        if candidate.confidence < MIN_CONFIDENCE:
-            break
-        if citations := cite(kit.catalog, candidate.sentence.passage, candidate.start, candidate.end):
-            return _answer(candidate.sentence, candidate.value, citations), candidate.confidence
-    return None
+MAX_CASES = 2
+MAX_SENTENCES = 4  # the witness reads these together, and its time grows with their length
+MAX_VALUES = 6
+LOWEST_MARGIN = -10.0
+LOWEST_LOG_PROBABILITY = -12.0
+# The witness was trained on this wording.
+_NO_ANSWER = "unanswerable"
+_REQUEST = f'Please answer a question about this article. If the question is unanswerable, say "{_NO_ANSWER}".'
 
 
-def _sentence_that_settles(query: Query, found: list[Scored], kit: Toolkit) -> tuple[Answer, float] | None:
-    """Whether it means yes or no is left to the user, who has it in full."""
-    for sentence in best_sentences(query, Expectation("anything"), found, kit)[:1]:
-        is_about_it = sentence.coverage >= MIN_COVERAGE and sentence.relevance > 0
-        is_about_it &= not contradicts(concepts(query.focus), concepts(sentence.text))
-        if is_about_it and (citations := cite(kit.catalog, sentence.passage, sentence.start, sentence.end)):
-            return _answer(sentence, None, citations), sentence.relevance
-    return None
+def needle_candidates(search: SentenceSearch) -> list[Candidate]:
+    """Return the values that running text offers. Each case is judged apart, so that two can both be right."""
+    by_case: dict[str, list[Span]] = {}
+    for span in read_spans(search):
+        by_case.setdefault(search.kit.catalog.live[span.sentence.passage.version].case, []).append(span)
+    cases = sorted(by_case, key=lambda case: -by_case[case][0].margin - log(search.intent.scope.probability[case]))
+    return [candidate for case in cases[:MAX_CASES] for candidate in _candidates_of_case(by_case[case], search)]
 
 
-def _answer(sentence: Sentence, value: str | None, citations: list[Citation]) -> Answer:
-    return Answer(agent="needle", status="answered", answer=sentence.text.strip("| "), value=value, citations=citations)
-
-
-def candidates_for(query: Query, found: list[Scored], kit: Toolkit) -> list[Candidate]:
-    wanted = expectation_of(query.focus)
-    sentences = best_sentences(query, wanted, found, kit)[:SENTENCES_READ]
-    texts = [_lead_in(sentence, query) + sentence.text.replace("|", " ") for sentence in sentences]
-    unheard = unheard_of(query, wanted, kit)
-    candidates = []
-    for reading in kit.reader.read(query.focus, texts):
-        sentence = sentences[reading.passage]
-        offset = len(texts[reading.passage]) - len(sentence.text)
-        for start, end, margin in _spans(reading, texts[reading.passage], offset, wanted):
-            candidate = Candidate(sentence, sentence.start + start - offset, sentence.start + end - offset, Signs())
-            if not _repeats_the_question(candidate.value, query):
-                signs = replace(signs_of(candidate, wanted, query), margin=margin, unheard=unheard)
-                candidates.append(replace(candidate, signs=signs))
-    return sorted(_favouring_designations(candidates, wanted, query), key=lambda candidate: -candidate.confidence)
-
-
-def _favouring_designations(candidates: list[Candidate], wanted: Expectation, query: Query) -> list[Candidate]:
-    """Where the reports number their sensors, "which sensor" asks for one of those numbers."""
-
-    def designates(one: Candidate) -> bool:
-        return (one.start - one.sentence.start, one.end - one.sentence.start) in wanted.designations(one.sentence.text)
-
-    if (
-        not wanted.is_open
-        or not re.search(r"(?i)\bwhich (?!kind|type|sort)", query.focus)
-        or not any(map(designates, candidates))
-    ):
-        return candidates
-    return [replace(one, signs=replace(one.signs, form=0.6 if designates(one) else -0.6)) for one in candidates]
-
-
-def _lead_in(sentence: Sentence, query: Query) -> str:
-    """What "it" or "the part" in the sentence refers to."""
-    return (f"{sentence.locator}: " if query.exact_ids else "") + sentence.before
-
-
-def _spans(reading: Reading, text: str, offset: int, wanted: Expectation) -> list[tuple[int, int, float]]:
-    """The reader's own choice, or where a kind of thing is asked for, each thing of that kind with the reader's view of it."""
-    own = reading.best(offset)
-    if wanted.is_open:
-        spans = [(own[0], own[1] + text.startswith(("°C", "°F"), own[1] - 1), own[2])] if own else []
-        named = [(offset + start, offset + end) for start, end in wanted.designations(text[offset:])]
-        return spans + [(*span, margin) for span in named if (margin := reading.margin_around(*span)) is not None]
-    spans = []
-    for start, end in ((offset + start, offset + end) for start, end in wanted.spans(text[offset:])):
-        if own and own[0] <= start < own[1]:
-            # The reader knows where a compound such as "two hours and ten minutes" or "12 loose bolts" ends.
-            is_compound = re.fullmatch(
-                r" and \w+ [a-z]+" if wanted.dimensions else r" [a-z]+(?: [a-z]+)?", text[end : own[1]]
-            )
-            spans.append((start, own[1] if is_compound else end, own[2] - (start - own[0]) / 100))
-        elif (margin := reading.margin_around(start, end)) is not None:
-            spans.append((start, end, margin))
-    return spans
-
-
-def _repeats_the_question(value: str, query: Query) -> bool:
-    offers_a_choice = " or " in query.question
-    is_numbering = bool(re.fullmatch(r"\d+(?:\.\d+){2,}\.", value))
-    return (
-        not words(value)
-        or is_numbering
-        or (set(concepts(value)) <= set(concepts(query.question)) and not offers_a_choice)
+def _candidates_of_case(spans: list[Span], search: SentenceSearch) -> list[Candidate]:
+    """Return a candidate for each of the best values among one case's spans, which come best first."""
+    sentences = list(dict.fromkeys(span.sentence for span in spans))[:MAX_SENTENCES]
+    by_value: dict[tuple[str, ...], Span] = {}
+    for span in spans:
+        if span.sentence in sentences and len(by_value) < MAX_VALUES:
+            by_value.setdefault(tuple(words(span.value)), span)
+    chosen = list(by_value.values())
+    *witnessed, no_answer = search.kit.witness.log_probabilities(
+        passage_of(sentences),
+        f"{_REQUEST} {as_question(search.intent.focus)}",
+        [*(span.value for span in chosen), _NO_ANSWER],
     )
+    shares, candidates = softmax(witnessed), []
+    search.relevance(sentences)  # in one call, so that they are scored side by side
+    for span, log_probability in zip(chosen, witnessed, strict=True):
+        if not (citations := cite(search.kit.catalog, span.sentence.passage, span.start, span.end)):
+            continue
+        agreeing = [same_value(span.value, other.value) for other in chosen]
+        support = sum(exp(other) for other, agrees in zip(witnessed, agreeing, strict=True) if agrees)
+        features = (
+            search.features(span.sentence)
+            | _span_features(span, spans, search)
+            | {
+                "witness_log_probability": max(LOWEST_LOG_PROBABILITY, log_probability) / 5,
+                "witness_probability": support,
+                "witness_share": sum(share for share, agrees in zip(shares, agreeing, strict=True) if agrees),
+                "witness_no_answer": exp(no_answer),
+                "witness_log_no_answer": max(LOWEST_LOG_PROBABILITY, no_answer) / 5,
+            }
+        )
+        text = span.sentence.text.strip("| ")
+        answer = Answer(agent="needle", status="answered", answer=text, value=span.value, citations=citations)
+        candidates.append(Candidate(answer, features, span.sentence.locator))
+    return candidates
+
+
+def passage_of(sentences: list[Sentence]) -> str:
+    """Return the sentences in the report's order, each after the one that it follows there, without repeats."""
+    lines = []
+    reached: dict[str, int] = {}  # by chunk_id, where the last sentence taken from it ends
+    for sentence in sorted(
+        sentences, key=lambda sentence: (sentence.passage.file, sentence.passage.ordinal, sentence.start)
+    ):
+        start = max(sentence.lead, reached.get(sentence.passage.chunk_id, 0))
+        lines.append(sentence.passage.text[start : sentence.end].replace("|", " ").strip())
+        reached[sentence.passage.chunk_id] = sentence.end
+    return " ".join(lines)
+
+
+def _span_features(span: Span, spans: list[Span], search: SentenceSearch) -> dict[str, float]:
+    """Return the reader's view of a span's value over all its readings, and how the value suits the question."""
+    intent, operations = search.intent, search.intent.operations
+    agreeing = [other for other in spans if same_value(span.value, other.value)]
+    margins = {
+        view: max([LOWEST_MARGIN, *(other.margin for other in agreeing if other.view == view)])
+        for view in ("passage", "sentence")
+    }
+    rival = max([LOWEST_MARGIN, *(other.margin for other in spans if other not in agreeing)])
+    terms, stated = search_terms(span.value), qualifiers_in(span.sentence.in_context)
+    return {
+        "margin": max(LOWEST_MARGIN, span.margin) / 5,
+        "passage_margin": margins["passage"] / 5,
+        "sentence_margin": margins["sentence"] / 5,
+        "lead_over_rival": max(LOWEST_MARGIN, span.margin - rival) / 5,
+        "log_agreeing_sentences": log(len({other.sentence for other in agreeing}) or 1),
+        "echoes_question": sum(term in intent.terms | intent.scope.naming_terms for term in terms) / max(1, len(terms)),
+        "log_words": log(len(span.value.split())),
+        "asks_to_work_out": float(
+            bool(operations.conditions or operations.exclusions)
+            or any(operator.binding for operator in operations.operators)
+        ),
+        "lacks_qualifier": float(not intent.qualifiers <= stated),
+        "other_order": float(is_other_order(intent.qualifiers, stated)),
+    }

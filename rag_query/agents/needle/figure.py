@@ -1,40 +1,43 @@
-"""The Needle agent's answer to "Which figure shows ...?" and "Which table lists ...?"."""
+"""The Needle agent's answer to a question about a figure or a table as a whole: the one whose caption fits."""
 
 import re
 
-from rag_query.analysis import Query
+from rag_query.analysis import Intent
 from rag_query.answers import Answer
 from rag_query.citations import cite
-from rag_query.retrieval.hybrid import Scored
+from rag_query.retrieval.ranking import Scored
 from rag_query.toolkit import Toolkit
+from rag_store.records import versions_of
 
-ASKS_FOR_AN_ANCHOR = re.compile(
-    r"(?i)\b(?:which|what) (figure|photo(?:graph)?|picture|chart|diagram|table)\b(?: (?:shows|lists|gives|has))?"
-)
 MIN_RELEVANCE = -3.0
-WHOLE_DOCUMENTS = 3
+MAX_WHOLE_DOCUMENTS = 3
+_LABEL = re.compile(r"\D*[\d.-]*\d\w?|\S+ \S+")
 
 
-def answer_anchor(query: Query, found: list[Scored], kit: Toolkit) -> Answer | None:
-    if not (asked := ASKS_FOR_AN_ANCHOR.search(query.focus)):
-        return None
-    versions = {document.version for document in query.answering}
-    if len(versions) > WHOLE_DOCUMENTS:
-        versions &= {one.passage.version for one in found}
-    kind = "Table" if asked[1].lower() == "table" else "Figure"
-    captioned = [
-        one for one in kit.catalog.chunks(versions) if one.section_type == kind and one.spans[0].kind == "caption"
+def answer_with_caption(intent: Intent, retrieved: list[Scored], kit: Toolkit) -> Answer | None:
+    """Return the figure or table, as the intent's form says, that the question numbers or describes, or None."""
+    versions = set(versions_of(intent.scope.answering))
+    if len(versions) > MAX_WHOLE_DOCUMENTS:
+        versions &= {scored.passage.version for scored in retrieved}
+    passages = [
+        passage
+        for passage in kit.catalog.chunks(versions)
+        if passage.section_type.lower() == intent.form and passage.spans[0].kind == "caption"
     ]
-    captions = [passage.text[: passage.spans[0].end] for passage in captioned]
-    scores = kit.reranker.score(query.focus.replace(asked[0], ""), [("", caption) for caption in captions])
+    captions = [passage.text[: passage.spans[0].end] for passage in passages]
+    scores = kit.reranker.score(intent.focus, [("", caption) for caption in captions])
     if not scores or max(scores) < MIN_RELEVANCE:
         return None
     best = scores.index(max(scores))
-    citations = cite(kit.catalog, captioned[best], 0, len(captions[best]))
-    label = re.match(r"\D*[\d.-]*\d\w?|\S+ \S+", captions[best])
-    value = label[0] if label else None
-    return (
-        Answer(agent="needle", status="answered", answer=captions[best], value=value, citations=citations)
-        if citations
-        else None
+    if not (citations := cite(kit.catalog, passages[best], 0, len(captions[best]))):
+        return None
+    label = _LABEL.match(captions[best])
+    notes = ["Values are not read off a picture; look at the figure."] if intent.form == "figure" else []
+    return Answer(
+        agent="needle",
+        status="answered",
+        answer=captions[best],
+        value=label and label[0],
+        citations=citations,
+        notes=notes,
     )

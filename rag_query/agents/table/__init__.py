@@ -1,5 +1,5 @@
-"""The Table-QA agent: a typed plan over a whole table, compiled to SQL."""
+"""The Table-QA agent: enumerates typed plans over whole tables, ranks them, and compiles the best to SQL."""
 
-from rag_query.agents.table.agent import answer_table
+from rag_query.agents.table.agent import table_candidates
 
-__all__ = ["answer_table"]
+__all__ = ["table_candidates"]

@@ -1,146 +1,177 @@
-"""Choosing the table and the plan, running the SQL, and citing the cells."""
+"""From a question to its best few table answers, each with the features by which the arbiter judges it."""
 
-from collections.abc import Iterable
-from functools import cache, partial
+from collections.abc import Iterator
+from itertools import combinations, islice
+from math import log
 
-from rag_query.agents.table.across import asks_about_cases, joined, may_span_documents, parts_of
-from rag_query.agents.table.candidates import MOST_TABLES, Surroundings, candidate_tables
-from rag_query.agents.table.compile import compile_plans
-from rag_query.agents.table.matching import Matcher, tokens
-from rag_query.agents.table.phrasing import left_out, word_across, word_result
-from rag_query.agents.table.planner import Plan, plan_for
-from rag_query.agents.table.request import Request, requests_of
-from rag_query.agents.table.selection import Selector
-from rag_query.analysis import Query
-from rag_query.analysis.expectation import Expectation, expectation_of
-from rag_query.answers import Answer, Citation
-from rag_query.retrieval.hybrid import Scored
+import numpy as np
+
+from rag_query.agents.candidate import Candidate
+from rag_query.agents.table.across import across_documents, joined
+from rag_query.agents.table.answer import answer_of, used_places
+from rag_query.agents.table.matching import Matcher, Vocabulary
+from rag_query.agents.table.plans import TEXTUAL
+from rag_query.agents.table.ranker import Ranked, load_ranker, value_key
+from rag_query.agents.table.sheets import Source
+from rag_query.agents.table.shortlist import ReadTable, labelled_tables, shortlist, word_vectors
+from rag_query.agents.table.wording import Question, label_words, read_question, word_key
+from rag_query.analysis import Intent
+from rag_query.retrieval.ranking import Scored
 from rag_query.toolkit import Toolkit
-from rag_store.language.quotes import is_on_page
-from rag_store.records import Cell, PlacedTable
+from rag_store.catalog.reader import Catalog
+from rag_store.language.text import search_terms
+from rag_store.records import PlacedTable, versions_of
 
-MIN_FIT = 0.55
-MIN_FIT_ACROSS = 0.6
-EQUAL_GAIN = 0.03
-LIKELY_DOCUMENT_GAIN = 0.3
-MAX_CITED = 12
+MOST_CANDIDATES = 4
 MOST_TABLES_ACROSS = 2000
+LEAST_PROBABILITY = 0.02  # for any candidate but the first
 
 
-def answer_table(query: Query, found: list[Scored], kit: Toolkit) -> tuple[Answer, float] | None:
-    """The answer, and the share of the question that its table accounts for."""
-    requests = requests_of(query.focus)
-    if not requests or (query.sections and "Table" not in query.sections):
-        return None
-    spanning = [request for request in requests if may_span_documents(request, query)]
-    tables = candidate_tables(query, found, kit, MOST_TABLES_ACROSS if spanning else MOST_TABLES)
-    plans = [plan for plan in plans_for(requests, tables, query, kit) if plan.fit >= MIN_FIT]
-    for request in spanning if asks_about_cases(query) or len({plan.table.doc_id for plan in plans}) != 1 else []:
-        parts = plans_for(parts_of(request), tables, query, kit, Expectation("anything"))
-        parts = joined(request, [plan for plan in parts if plan.fit >= MIN_FIT_ACROSS], query)
-        if parts and (answer := _run(parts, query, kit)):
-            return answer, min(plan.fit for plan in parts)
-    best = [plan for plan in plans if _merit(plan, query) >= _merit(plans[0], query) - EQUAL_GAIN]
-    results = [(plan, answer) for plan in _plainest(best, query) if (answer := _run([plan], query, kit))]
-    if not results:
-        return None
-    plan, answer = results[0]
-    rivals = {other.table.table_id: other.table for other, result in results if result.value != answer.value}
-    if rivals.keys() - {plan.table.table_id}:
-        names = " or ".join(map(_name, list(({plan.table.table_id: plan.table} | rivals).values())[:4]))
-        return Answer(agent="table", status="ambiguous", answer=f"Several tables fit. Do you mean {names}?"), plan.fit
-    return answer, plan.fit
-
-
-def plans_for(
-    requests: list[Request], tables: list[PlacedTable], query: Query, kit: Toolkit, wanted: Expectation | None = None
-) -> list[Plan]:
-    """Best first."""
-    wanted = wanted or expectation_of(query.focus)
-    words_near = Surroundings(tables, query, kit).words_near
-    plans = []
-    for request in requests:
-        matcher = Matcher(request.subject, query.background)
-        for table in tables:
-            if plan := plan_for(Selector(request, wanted, table, matcher), partial(words_near, table)):
-                plans.append(plan)
-    return sorted(plans, key=lambda plan: -_merit(plan, query))
-
-
-def _merit(plan: Plan, query: Query) -> float:
-    """A value that is there to be read beats one that must be worked out from the same words."""
-    is_likely = any(document.doc_id == plan.table.doc_id for document in query.likely)
-    return plan.gain + LIKELY_DOCUMENT_GAIN * is_likely - 0.2 * (plan.request.operation == "count")
-
-
-def _plainest(plans: list[Plan], query: Query) -> list[Plan]:
-    """Between "Steel results" and "Coated steel results", a question about steel means the first."""
-    extras = {
-        plan.table.table_id: {token for token in tokens(plan.table.caption or "") if not token[0].isdigit()}
-        - set(tokens(query.focus))
-        for plan in plans
-    }
+def table_candidates(intent: Intent, retrieved: list[Scored], kit: Toolkit) -> list[Candidate]:
+    """Return up to four distinct values from the most promising tables, most probable first."""
+    question, catalog = read_question(intent.focus, intent.operations), kit.catalog
+    if not any(question.content) or (intent.scope.sections and "Table" not in intent.scope.sections):
+        return []
+    documents = intent.scope.allowed if intent.spans_cases else intent.scope.answering
+    versions = versions_of(documents)
+    relevances: dict[str, float] = {}
+    for scored in retrieved:
+        if scored.passage.table_id and scored.passage.version in versions:
+            relevances.setdefault(scored.passage.table_id, scored.relevance)
+    read = shortlist(question, list(relevances), versions, catalog)
+    read = [table for table in read if table.table.table_id in (intent.scope.table_ids or [table.table.table_id])]
+    if _labels_have_a_name(read, intent):
+        question = read_question(intent.focus_with_names)
+    tables = {table.table.table_id: table.table for table in read}
+    values = list(_within_documents(question, read, catalog))
+    is_wide = intent.spans_cases
+    if is_wide or (
+        intent.scope.is_named and len({document.case_id or document.doc_id for document in intent.scope.answering}) > 1
+    ):
+        wide = catalog.tables_by_id(labelled_tables(question, versions, catalog, MOST_TABLES_ACROSS))
+        tables |= {table.table_id: table for table in wide}
+        across = _across_documents(question, wide, intent, catalog)
+        values = across if is_wide and across and across[0].probability > across[0].null else values + across
+    values = [value for value in values if not _is_a_neighbour(value, read)]
+    values.sort(key=lambda value: -value.probability)
+    distinct = {value_key(value.plan, value.result): value for value in reversed(values)}
+    best = [value for value in values if distinct[value_key(value.plan, value.result)] is value]
+    best = best[:1] + [value for value in best[1 : 2 * MOST_CANDIDATES] if value.probability >= LEAST_PROBABILITY]
+    answers = ((value, answer) for value in best if (answer := answer_of(value, tables, catalog, len(versions))))
     return [
-        plan
-        for plan in plans
-        if not any(
-            other.table.caption
-            and other.table.doc_id == plan.table.doc_id
-            and extras[other.table.table_id] < extras[plan.table.table_id]
-            for other in plans
+        Candidate(
+            answer,
+            _features(value, _of_same_case(value, values, tables, catalog), relevances.get(table_id), is_wide),
+            _name(tables[table_id]),
         )
+        for value, answer in islice(answers, MOST_CANDIDATES)
+        if (table_id := answer.citations[0].table_id)
     ]
 
 
-def _run(plans: list[Plan], query: Query, kit: Toolkit) -> Answer | None:
-    sql = compile_plans(plans, by_document=asks_about_cases(query))
-    rows = kit.catalog.rows(sql) if sql else []
-    if not rows or rows[0]["value"] is None:
-        return None
-    tables = {plan.table.table_id: plan.table for plan in plans}
-    cells = [cell for plan in plans for cell in (*plan.cells, *plan.shown.values())]
-    places = [
-        (table_id, *place)
-        for row in rows
-        for table_id, place in zip(
-            row.get("tables") or [*tables] * len(row["cells"] or []), row["cells"] or [], strict=False
-        )
+def _labels_have_a_name(read: list[ReadTable], intent: Intent) -> bool:
+    """Return whether a word that was taken to name the report is also a row's or a column's label, and may pick it."""
+    names = set(search_terms(intent.focus_with_names)) - set(search_terms(intent.focus))
+    grids = [table.table for table in read if names and table.table.kind == "grid"]
+    labels = (cell.text for grid in grids for cell in grid.cells if cell.role in ("label", "header"))
+    return any((terms := set(search_terms(label))) and terms <= names for label in labels)
+
+
+def _within_documents(question: Question, read: list[ReadTable], catalog: Catalog) -> Iterator[Ranked]:
+    """Yield each table's values, and those that need a join of two."""
+    vectors = word_vectors(catalog)
+    matched = [
+        (table.table.version, table.prepared[0], Matcher(question, table.prepared[1], vectors))
+        for table in read
+        if table.prepared
     ]
-    used = [cell for place in places for cell in cells if (cell.table_id, cell.row, cell.col) == place]
-    # A count of none rests on all the cells that failed the test.
-    cited = (used or cells)[:MAX_CITED]
-    if not _are_on_their_pages(cited, kit):
-        return None
-    value, sentence = word_result(plans[0], rows, used) if len(plans) == 1 else word_across(plans, rows, used, query)
-    citations = [_cite(cell, tables[cell.table_id], kit) for cell in cited]
-    return Answer(
-        agent="table",
-        status="answered",
-        answer=sentence,
-        value=value,
-        citations=citations,
-        sql=sql,
-        notes=left_out(plans),
+    for _, source, matcher in matched:
+        yield from load_ranker().rank(source, matcher)
+    sources = (joined(first[1:], second[1:]) for first, second in combinations(matched, 2) if first[0] == second[0])
+    for value in _rank(question, next(filter(None, sources), None), catalog):
+        columns = [column for column, _ in used_places(value.plan)] + [
+            test.column for test in value.plan.selection.filters
+        ]
+        if len({column.filled[0].cell.table_id for column in columns if column.filled}) > 1:
+            yield value
+
+
+def _across_documents(question: Question, tables: list[PlacedTable], intent: Intent, catalog: Catalog) -> list[Ranked]:
+    cases = {document.version: document.case_id or document.file for document in intent.scope.allowed}
+    return _rank(question, across_documents(question, tables, cases), catalog)
+
+
+def _rank(question: Question, source: Source | None, catalog: Catalog) -> list[Ranked]:
+    vectors = word_vectors(catalog)
+    return load_ranker().rank(source, Matcher(question, Vocabulary(source, vectors), vectors)) if source else []
+
+
+def _is_a_neighbour(value: Ranked, read: list[ReadTable]) -> bool:
+    """Return whether the ranker doubts the value's table, and a word that its plan lacks heads a column of another.
+
+    The question is then about that other table, which does not have the row.
+    """
+    if value.null <= 1 / 2:
+        return False
+    question = value.matcher.question
+    spelled = np.maximum(value.cover[: len(question.words)], value.matcher.in_caption)
+    lacking = {
+        word_key(word)
+        for word, is_content, share in zip(question.words, question.content, spelled, strict=True)
+        if is_content and not share
+    }
+    own = {entry.cell.table_id for column in value.plan.selection.sheet.columns for entry in column.filled[:1]}
+    others = [table.table for table in read if table.table.table_id not in own]
+    headers = [{word_key(word) for word in label_words(name)} for table in others for name in table.column_names]
+    asked = set(map(word_key, question.words))
+    return any(header & lacking and len(header & asked) > 1 for header in headers)
+
+
+def _of_same_case(
+    value: Ranked, values: list[Ranked], tables: dict[str, PlacedTable], catalog: Catalog
+) -> list[Ranked]:
+    """Return the values from the same case as this one. Choosing between cases is the arbiter's work."""
+
+    def case_of(ranked: Ranked) -> str | None:
+        cells = (entry.cell for column in ranked.plan.selection.sheet.columns for entry in column.filled)
+        return next(
+            (catalog.live[tables[cell.table_id].version].case for cell in cells if cell.table_id in tables), None
+        )
+
+    case = case_of(value)
+    return [other for other in values if other.matcher is value.matcher or case_of(other) == case]
+
+
+def _features(value: Ranked, values: list[Ranked], relevance: float | None, is_wide: bool) -> dict[str, float]:
+    """Return the features that docs/plans.md describes."""
+    matcher, plan = value.matcher, value.plan
+    question, size = matcher.question, len(matcher.question.words)
+    wanted = np.array(
+        [is_content and not question.operator_mask >> place & 1 for place, is_content in enumerate(question.content)]
     )
-
-
-def _are_on_their_pages(cells: Iterable[Cell], kit: Toolkit) -> bool:
-    page_text = cache(kit.catalog.page_text)
-    return all(cell.correction or is_on_page(cell.text, page_text(cell.version, cell.page)) for cell in cells)
-
-
-def _cite(cell: Cell, table: PlacedTable, kit: Toolkit) -> Citation:
-    return Citation(
-        file=table.file,
-        doc_id=table.doc_id,
-        page=cell.page,
-        locator=table.label or table.locator,
-        quote=cell.text if cell.printed is None else cell.printed,
-        table_id=table.table_id,
-        row=cell.row,
-        col=cell.col,
-        chunk_id=kit.catalog.chunk_of_row(table.table_id, cell.row),
-    )
+    spelled = np.maximum(value.cover[:size], matcher.in_caption)
+    key = value_key(plan, value.result)
+    rivals = [other for other in values if value_key(other.plan, other.result) != key]
+    odds = [other.probability / max(other.null, 1e-12) for other in (value, *rivals)]
+    features = {
+        "probability": value.probability,
+        "log_probability": log(max(1e-3, value.probability)),
+        "logit": value.logit,
+        "no_answer": value.null,
+        "share_of_tables": odds[0] / max(1e-12, sum(odds)),
+        "rival_here": max((other.probability for other in rivals if other.matcher is matcher), default=0),
+        "rival_table": max((other.probability for other in rivals if other.matcher is not matcher), default=0),
+        "coverage": spelled[wanted].sum() / max(1, wanted.sum()),
+        "coverage_by_meaning": np.maximum(spelled, value.cover[size:])[wanted].sum() / max(1, wanted.sum()),
+        "unused_numbers": sum(
+            question.number_mask >> place & 1 and not spelled[place] for place in np.flatnonzero(wanted).tolist()
+        ),
+        "is_retrieved": relevance is not None,
+        "relevance": relevance or 0,
+        "is_computed": plan.operation not in TEXTUAL or plan.pick is not None,
+        "misses_cases": is_wide and plan.selection.sheet.view != "across",
+    }
+    return {name: float(feature) for name, feature in features.items()}
 
 
 def _name(table: PlacedTable) -> str:

@@ -1,122 +1,172 @@
-"""A plan as SQL on the catalog's cells. DuckDB does all the arithmetic."""
+"""A plan as SQL on the catalog's cells. DuckDB applies the bounds, ranks the rows and does the arithmetic."""
 
-from collections.abc import Sequence
-from datetime import date
+from rag_query.agents.table.cell_sql import Tables, bound_test, cells_at, measure, where
+from rag_query.agents.table.entries import unit_scale
+from rag_query.agents.table.plans import PAIRED, TEXTUAL, Filter, Plan, Selection
+from rag_query.agents.table.sheets import Column, Rows
 
-from rag_query.agents.table.planner import Plan
-from rag_query.agents.table.readings import DATE, ReadCell
-from rag_query.agents.table.request import Condition
-from rag_store.language.units import to_base
-from rag_store.records import Cell, PlacedTable
+_AGGREGATES = {
+    "count": "count(*)",
+    "distinct": "count(DISTINCT text)",
+    "sum": "sum({0})",
+    "mean": "avg({0})",
+    "median": "median({0})",
+    "spread": "max({0}) - min({0})",
+}
+_OF_TWO = {
+    "difference": "abs({0} - {1})",
+    "change": "{0} - {1}",
+    "mean_change": "{0} - {1}",
+    "ratio": "{0} / {1}",
+    "share": "100 * {0} / {1}",
+    "percent_change": "100 * ({0} - {1}) / {1}",
+    "percent_fall": "100 * ({1} - {0}) / {1}",
+}
+_ORDER = "ORDER BY file, table_id, row, col"
 
-_AGGREGATES = {"count": "count(*)", "sum": "sum({})", "mean": "avg({})"}
-Part = tuple[PlacedTable, list[Cell]]
 
+def compile_plan(plan: Plan, tables: Tables) -> str:
+    """Return a query that gives `value`, and in `cells` the [row, col] of each cell used.
 
-def compile_plans(plans: Sequence[Plan], *, by_document: bool = False) -> str | None:
-    """One operation over the cells of one plan or of several. None if the units cannot be compared.
-
-    Gives `value`, and in `cells` the [row, col] of each cell used; over several tables, `tables` says whose each is.
+    Where an aggregate is over several tables, `tables` says whose each cell is.
     """
-    request, cells = plans[0].request, [cell for plan in plans for cell in plan.cells]
-    operation, measure = request.operation, _measure(cells)
-    if operation != "lookup" and len({(cell.table_id, cell.row, cell.col) for cell in cells}) < len(cells):
-        return None  # two values from within one cell
-    if cells[0].base_unit == DATE and operation in ("sum", "mean", "ratio"):
-        return None
-    source = f"FROM cells WHERE {_where([(plan.table, plan.cells) for plan in plans])}"
-    listed = "list([row, col] ORDER BY table_id, row, col) AS cells"
-    listed += ", list(table_id ORDER BY table_id, row, col) AS tables" if len(plans) > 1 else ""
-    if operation in ("difference", "ratio"):
-        first, second = (
-            f"max({measure}) FILTER ({_where([(plan.table, [cell])])})" for plan in plans for cell in plan.cells
-        )
-        value = f"abs({first} - {second})" if operation == "difference" else f"{first} / nullif({second}, 0)"
-        return f"SELECT {value} AS value, {listed} {source}"
-    if request.condition:
-        if not (test := _test(request.condition, cells)):
-            return None
-        source += f" AND {test}"
-    if operation == "count" and by_document and len(plans) > 1:
-        return f"SELECT count(DISTINCT doc_id) AS value, {listed} {source}"
-    if operation in _AGGREGATES:
-        return f"SELECT {_AGGREGATES[operation].format(measure)} AS value, {listed} {source}"
-    source += {
-        "max": f" QUALIFY rank() OVER (ORDER BY {measure} DESC) = 1",
-        "min": f" QUALIFY rank() OVER (ORDER BY {measure}) = 1",
-    }.get(operation, "")
-    if shown := list(plans[0].shown.values()):
-        return (
-            "SELECT shown.text AS value, [[shown.row, shown.col], [picked.row, picked.col]] AS cells "
-            f"FROM (SELECT * {source}) picked JOIN (FROM cells WHERE {_where([(plans[0].table, shown)])}) shown "
-            "USING (record) ORDER BY shown.row"
-        )
-    whose = ", [table_id] AS tables, file" if len(plans) > 1 else ""
-    order = f"ORDER BY {'file, ' * (len(plans) > 1)}row, col{' LIMIT 1' * (operation == 'first')}"
-    return f"SELECT text AS value, [[row, col]] AS cells{whose} {source} {order}"
+    if plan.operation in PAIRED:
+        return _of_two(plan, tables)
+    if (
+        plan.pick
+        and (plan.operation not in TEXTUAL or not _is_ranked(plan))
+        and plan.pick.kind not in ("commonest", "rarest")
+    ):
+        plan = resolved(plan)
+    subject = subject_of(plan)
+    rows, source = _source(plan, subject, tables)
+    if plan.operation in _AGGREGATES:
+        value = _AGGREGATES[plan.operation].format(_amount(subject, rows))
+        return f"SELECT {value} AS value, {_listed(subject, rows)} {source}"
+    if plan.operation == "tally":
+        return f"SELECT text || ': ' || count(*) AS value, {_listed(subject, rows)} {source} GROUP BY text ORDER BY count(*) DESC, min(row)"
+    if plan.pick and not plan.pick.key:
+        order = " DESC" * (plan.pick.kind == "commonest")
+        return f"SELECT text AS value, {_listed(subject, rows)} {source} GROUP BY text ORDER BY count(*){order} LIMIT 1"
+    order = _ORDER
+    if plan.pick:
+        key = measure(subject, subject.numbers(rows), in_base_units=len(subject.units) > 1)
+        ranking = f"ORDER BY {key}{' DESC' * (plan.pick.kind == 'highest')}"
+        source += f" QUALIFY rank() OVER ({ranking}) {'<=' if plan.pick.is_top else '='} {plan.pick.place}"
+        order = ranking if plan.operation in ("rising", "falling") else order
+    return _shown(plan, subject, rows, source, order, tables)
 
 
-def is_in_one_unit(cells: list[Cell]) -> bool:
-    return len({cell.unit for cell in cells} - {None}) <= 1
+def resolved(plan: Plan) -> Plan:
+    """Return the plan with its filters and its pick replaced by the rows that they leave."""
+    return plan._replace(selection=Selection(plan.selection.sheet, (), plan.rows), pick=None)
 
 
-def _measure(cells: list[Cell], *, in_base_units: bool = False) -> str:
-    """The catalog's number, and for each cell that has none there, what its text was read as."""
-    column = "base_number" if in_base_units or not is_in_one_unit(cells) else "number"
-    read = {
-        (cell.table_id, cell.row, cell.col): _number(value, cell.base_unit)
-        for cell in cells
-        if isinstance(cell, ReadCell) and (value := getattr(cell, column)) is not None
-    }
-    if not read:
-        return column
-    is_mixed = len({cell.table_id for cell in cells}) > 1
-    cases = " ".join(
-        f"WHEN {f'table_id = {_literal(table_id)} AND ' * is_mixed}[row, col] = [{row}, {col}] THEN {value}"
-        for (table_id, row, col), value in read.items()
+def subject_of(plan: Plan) -> Column:
+    """Return the column whose cells the query selects, tests and ranks."""
+    if plan.pick and plan.pick.key and _is_ranked(plan):
+        return plan.pick.key
+    bounded = [test.column for test in _bounds(plan)]
+    if plan.column:
+        return bounded[0] if bounded and plan.operation in ("value", "list") and not plan.pick else plan.column
+    sheet, rows = plan.selection.sheet, plan.rows + plan.others
+    columns = [*bounded, *(test.column for test in plan.selection.filters), sheet.name_column, *sheet.columns]
+    whole = (column for column in columns if len({id(cell) for cell in cells_at(column, rows)}) == len(set(rows)))
+    return next(whole, columns[0])
+
+
+def _is_ranked(plan: Plan) -> bool:
+    return plan.pick is not None and plan.pick.kind in ("highest", "lowest") and plan.pick.minus is None
+
+
+def _bounds(plan: Plan) -> list[Filter]:
+    return [
+        test for test in plan.selection.filters if test.kind == "bound" and test.condition and not test.condition.always
+    ]
+
+
+def _source(plan: Plan, subject: Column, tables: Tables) -> tuple[Rows, str]:
+    """Return the rows before any bound, and the FROM and WHERE that select the subject's cells within the bounds."""
+    selection, sheet = plan.selection, plan.selection.sheet
+    bounds = [test for test in _bounds(plan) if test.column is subject or _axis(subject, test.column, sheet.body)]
+    rows = selection.rows
+    if bounds:
+        others = [test.rows for test in selection.filters if test not in bounds]
+        rows = tuple(sorted({*sheet.body, *rows}.intersection(*others)))
+    needs_numbers = (
+        any(test.column is subject for test in bounds)
+        or _is_ranked(plan)
+        or plan.operation in ("sum", "mean", "median", "spread")
     )
-    return f"CASE {cases} {f'ELSE {column} ' * (len(read) < len(cells))}END"
+    rows = tuple(subject.numbers(rows)) if needs_numbers else rows
+    tests = [where(cells_at(subject, rows), tables)]
+    for test in bounds:
+        if test.column is subject:
+            tests.append(bound_test(test, rows))
+        else:
+            axis, own = _axis(subject, test.column, sheet.body), cells_at(test.column, test.column.numbers(rows))
+            tests.append(
+                f"{axis} IN (SELECT {axis} FROM cells WHERE {where(own, tables)} AND {bound_test(test, rows)})"
+            )
+    return rows, f"FROM cells WHERE {' AND '.join(tests)}"
 
 
-def _number(number: float, base_unit: str | None) -> str:
-    return f"DATE '{date.fromordinal(int(number))}'" if base_unit == DATE else repr(number)
+def _axis(first: Column, second: Column, rows: Rows) -> str | None:
+    """Return the field of `cells` that pairs two columns' cells one to one, if there is one."""
+    pairs = [(left.cell, right.cell) for row in rows if (left := first.entries[row]) and (right := second.entries[row])]
+    for axis in ("row", "col"):
+        is_paired = all(
+            left.table_id == right.table_id and getattr(left, axis) == getattr(right, axis) for left, right in pairs
+        )
+        if is_paired and len({getattr(left, axis) for left, _ in pairs}) == len(pairs):
+            return axis
+    return None
 
 
-def _test(condition: Condition, cells: list[Cell]) -> str | None:
-    bound, number = condition.bound, condition.bound.number or 0
-    units = {cell.base_unit for cell in cells}
-    if not bound.unit:
-        is_comparable = is_in_one_unit(cells) and DATE not in units
-        return f"{_measure(cells)} {condition.comparator} {number!r}" if is_comparable else None
-    number, unit = (number, bound.unit) if bound.unit in (DATE, *"$€£") else to_base(number, bound.unit)
-    measure = _measure(cells, in_base_units=True)
-    return f"{measure} {condition.comparator} {_number(number, unit)}" if units == {unit} else None
+def _shown(plan: Plan, subject: Column, rows: Rows, source: str, order: str, tables: Tables) -> str:
+    assert plan.column is not None
+    pairs = [
+        (left.cell, right.cell)
+        for row in rows
+        if (left := subject.entries[row]) and (right := plan.column.entries[row])
+    ]
+    if all(left is right for left, right in pairs):
+        return f"SELECT text AS value, [[row, col]] AS cells {source} {order}"
+    if axis := _axis(subject, plan.column, rows):
+        link = f"shown.{axis} = picked.{axis}"
+    else:
+        places = ", ".join(f"[{left.row}, {left.col}, {right.row}, {right.col}]" for left, right in pairs)
+        link = f"[picked.row, picked.col, shown.row, shown.col] IN ({places})"
+    return (
+        "SELECT shown.text AS value, [[shown.row, shown.col], [picked.row, picked.col]] AS cells "
+        f"FROM (SELECT row, col, row_number() OVER ({order}) AS place {source}) AS picked "
+        f"JOIN (SELECT row, col, text FROM cells WHERE {where([right for _, right in pairs], tables)}) AS shown "
+        f"ON {link} ORDER BY place"
+    )
 
 
-def _where(parts: list[Part]) -> str:
-    tests = [f"table_id = {_literal(table.table_id)} AND {_selection(cells, table)}" for table, cells in parts]
-    return tests[0] if len(tests) == 1 else f"({' OR '.join(f'({test})' for test in tests)})"
+def _of_two(plan: Plan, tables: Tables) -> str:
+    column, rows = subject_of(plan), (*plan.rows, *plan.others)
+    rows = tuple(column.numbers(rows)) if plan.column else rows
+    amount = _amount(column, rows)
+    operands = []
+    for side in (plan.rows, plan.others):
+        cells = cells_at(column, [row for row in side if row in rows])
+        function = "avg" if plan.operation == "mean_change" else "sum" if len(cells) > 1 else "max"
+        operands.append(f"{f'{function}({amount})' if plan.column else 'count(*)'} FILTER ({where(cells, tables)})")
+    value = _OF_TWO[plan.operation].format(*operands)
+    return f"SELECT {value} AS value, {_listed(column, rows)} FROM cells WHERE {where(cells_at(column, rows), tables)}"
 
 
-def _selection(cells: list[Cell], table: PlacedTable) -> str:
-    """By as few labels as pick out exactly these cells, which a reader can check; else by position."""
-    wanted = {(cell.row, cell.col) for cell in cells}
-    body, tests = [cell for cell in table.cells if cell.role == "data"], ["role = 'data'"]
-    if all(cell.number is not None and not isinstance(cell, ReadCell) for cell in cells):
-        body = [cell for cell in body if cell.number is not None and not isinstance(cell, ReadCell)]
-        tests.append("number IS NOT NULL")
-    # The parts of one cell have labels of their own, which the catalog does not know.
-    is_as_stored = len({(cell.row, cell.col) for cell in body}) == len(body)
-    for name in ("col_label", "band", "row_label"):
-        labels = list(dict.fromkeys(getattr(cell, name) for cell in cells))
-        narrowed = [cell for cell in body if getattr(cell, name) in labels]
-        if None not in labels and len(narrowed) < len(body):
-            body, literals = narrowed, ", ".join(map(_literal, labels))
-            tests.append(f"{name} IN ({literals})" if len(labels) > 1 else f"{name} = {literals}")
-    if is_as_stored and {(cell.row, cell.col) for cell in body} == wanted:
-        return " AND ".join(tests)
-    return f"[row, col] IN ({', '.join(f'[{row}, {col}]' for row, col in sorted(wanted))})"
+def _amount(column: Column, rows: Rows) -> str:
+    """Return an expression for the rows' numbers in the first one's unit."""
+    entries = {row: entry for row in column.numbers(rows) if (entry := column.entries[row])}
+    if len({entry.unit for entry in entries.values()} - {None}) < 2:
+        return measure(column, {row: entry.number or 0.0 for row, entry in entries.items()}, in_base_units=False)
+    zero, step = unit_scale(column.unit_of(rows))
+    return f"({measure(column, column.numbers(rows), in_base_units=True)}{f' - {zero!r}' * bool(zero)}) / {step!r}"
 
 
-def _literal(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"
+def _listed(column: Column, rows: Rows) -> str:
+    is_mixed = len({cell.table_id for cell in cells_at(column, rows)}) > 1
+    return f"list([row, col] {_ORDER}) AS cells" + f", list(table_id {_ORDER}) AS tables" * is_mixed

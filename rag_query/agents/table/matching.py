@@ -1,206 +1,185 @@
-"""Which words of a question each cell's labels account for."""
+"""Which words of a question each label of a table accounts for, by spelling and by meaning."""
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
-from rag_query.analysis.thesaurus import concepts, contradicts
-from rag_store.records import Cell, PlacedTable
+import numpy as np
 
-CAPTION_WEIGHT = 0.8
-UNMATCHED_COST = 0.12
-WRONG_LABEL = 2.0  # an `unmatched` of this much or more says that the label is another row's or column's
-MAX_KEY_WORDS = 25  # a longer cell is prose, which shares some word with any question
-Places = frozenset[int]
-
-# Words with which people point at a table's entry, and which name none.
-FILLER = frozenset(
-    concepts(
-        "listed list given give gave recorded record reported report shown show found measured reach reached "
-        "get got produce produced achieve achieved obtain value table according exactly actually really hold held "
-        "carry carried come came use used fitted case entry row study figure much going go went exact all score "
-        "accident incident failure number amount level result say said take took make made see seen still put "
-        "point alone people altogether estimate"
-    )
+from rag_query.agents.table.sheets import Column, Source
+from rag_query.agents.table.wording import (
+    Floats,
+    Question,
+    WordVectors,
+    is_number,
+    is_typo,
+    label_words,
+    plain_degree,
+    symbols_of,
+    word_key,
 )
-_PLAIN_LEVELS = frozenset(concepts("value estimate measured actual result reading found data details"))
-_SIDE_LEVELS = frozenset(concepts("margin error ci sd se std deviation tolerance uncertainty remark note comment url"))
-_SPELT_NUMBERS = {
-    word: str(number)
-    for spelt in ("one two three four five six seven eight nine ten", "first second third fourth fifth sixth")
-    for number, word in enumerate(spelt.split(), start=1)
-}
+
+MOST_EMBEDDED_WORDS = 110
+NEARLY = 0.75  # how a near spelling is told from an exact one in the ranker's input
+RELATED = 0.45  # a cosine below this proposes no row
 
 
-@lru_cache(maxsize=100_000)
-def tokens(text: str) -> tuple[str, ...]:
-    text = re.sub(r"(?<![^\s(])[-−](?=\d)", "minus ", text)  # or the row -30 would be the row 30
-    return concepts(
-        re.sub(r"(?i)\bno\.(?! ?\d)|\bno(?= of\b)|^#$|^n$|\bhow many\b", " number ", text.replace("×", "x"))
-    )
+class Vocabulary:
+    """A table's words. Only the first few, which come from its headers and row names, have vectors."""
+
+    def __init__(self, source: Source, vectors: WordVectors) -> None:
+        upright = source.sheets[0]
+        columns = sorted(
+            upright.columns, key=lambda column: column is not upright.name_column and column.role != "band"
+        )
+        texts = [column.label for sheet in source.sheets for column in sheet.columns if sheet.view != "transposed"]
+        texts += [text for column in columns for text in column.rows_by_text]
+        self.words = list(dict.fromkeys([word for text in texts for word in label_words(text)] + ["total"]))
+        self.embedded = [word for word in self.words if len(word) > 1 and not is_number(word)][:MOST_EMBEDDED_WORDS]
+        self.places = {word: place for place, word in enumerate(self.embedded)}
+        self.vectors = vectors(self.embedded)
+        self.spellings = Spellings(self.words)
+        self.header_keys = {word_key(word) for column in upright.columns for word in label_words(column.label)}
+        self.initials = {initials: words for text in texts[:200] for initials, words in _initials(text)}
+        caption = label_words(source.caption)
+        self.caption, self.caption_vectors = Spellings(list(caption)), vectors(caption[:24])
+        self.nearby = {word_key(word) for word in re.findall(r"[^\W_]+", source.nearby.lower())}
+        self._texts_by_word: dict[Column, dict[str, list[str]]] = {}
+
+    def texts_by_word(self, column: Column) -> dict[str, list[str]]:
+        if column not in self._texts_by_word:
+            index = defaultdict(list)
+            for text in column.rows_by_text:
+                for word in set(label_words(text)):
+                    index[word].append(text)
+            self._texts_by_word[column] = index
+        return self._texts_by_word[column]
 
 
-@dataclass(frozen=True)
-class Said:
-    """`places` are in the question's tokens. `rest` is how much of a partly said label the question leaves out.
+class Spellings:
+    def __init__(self, words: list[str]) -> None:
+        self.by_key: dict[str, list[str]] = defaultdict(list)
+        self.by_letter: dict[str, list[str]] = defaultdict(list)
+        for word in words:
+            self.by_key[word_key(word)].append(word)
+            if not is_number(word):
+                self.by_letter[word[0]].append(word)
 
-    `unsaid` is 1 if some level is not said at all, and more if that level is a side value such as a tolerance.
-    """
-
-    places: Places = frozenset()
-    rest: float = 0.0
-    unsaid: int = 0
-
-    def __or__(self, other: "Said") -> "Said":
-        return Said(self.places | other.places, self.rest + other.rest, max(self.unsaid, other.unsaid))
+    def like(self, word: str) -> dict[str, float]:
+        """Return the words with the same stem, and those that are a shortening or a mistyping."""
+        near = {other: NEARLY for other in self.by_letter.get(word[0], ()) if _is_near(word, other)}
+        near |= {other: NEARLY for key in symbols_of(word_key(word)) for other in self.by_key.get(key, ())}
+        return near | dict.fromkeys(self.by_key.get(word_key(word), ()), 1.0)
 
 
-@dataclass(frozen=True)
+@lru_cache(maxsize=200_000)
+def _is_near(first: str, second: str) -> bool:
+    short, long = sorted((first, second), key=len)
+    if len(short) >= 3 and long.startswith(word_key(short) if len(short) > 4 else short):
+        return True
+    if len(short) >= 5 and len(long) > len(short) and long.startswith(short[:-1]):
+        return True
+    if (
+        len(adjective := plain_degree(first).removesuffix("y")) > 3
+        and adjective != first
+        and second.startswith(adjective)
+    ):
+        return True
+    letters = iter(long)
+    is_contracted = 2 <= len(short) <= 4 and not re.search("[aeiou]", short[1:]) and long[-1] == short[-1]
+    return (is_contracted and all(letter in letters for letter in short)) or is_typo(first, second)
+
+
+def _initials(text: str) -> list[tuple[str, tuple[str, ...]]]:
+    words = label_words(text)[:6]
+    runs = [words[start : start + size] for size in (2, 3, 4) for start in range(len(words) - size + 1)]
+    runs = [run for run in runs if all(len(word) > 2 and word.isalpha() for word in run)]
+    return [("".join(word[0] for word in run), run) for run in runs] + [
+        ("".join(run), run) for run in runs if len(run) == 2
+    ]
+
+
+@dataclass(eq=False)
 class Match:
-    cell: Cell
-    column: Said
-    row: Said
-    by_own_text: Places
+    """For each word of the question, how well a label has it. For each of the label's, how well the question does."""
 
-    @cached_property
-    def explained(self) -> Places:
-        return self.column.places | self.row.places
-
-    @property
-    def unmatched(self) -> float:
-        return self.column.rest + self.row.rest
-
-    @property
-    def unsaid(self) -> int:
-        return self.column.unsaid + self.row.unsaid
+    words: tuple[str, ...]
+    spelled: Floats
+    meant: Floats
+    own_spelled: list[float]
+    own_meant: list[float]
+    mask: int
 
 
 class Matcher:
-    def __init__(self, subject: str, background: Mapping[str, float]) -> None:
-        """`background` has what it costs to leave out a word that only describes the document; others cost 1."""
-        self.tokens = tokens(subject)
-        self.background = {token: cost for word, cost in background.items() for token in tokens(word)[:1]} | dict(
-            background
+    def __init__(self, question: Question, vocabulary: Vocabulary, vectors: WordVectors) -> None:
+        self.question, self.vocabulary = question, vocabulary
+        self.vectors = vectors(question.words)
+        self.hits = self._hits()
+        self.in_table = np.zeros(len(question.words), np.float32)
+        for places in self.hits.values():
+            for place, strength in places.items():
+                self.in_table[place] = max(self.in_table[place], strength)
+        content = np.array(question.content)
+        self.cosines = (self.vectors @ vocabulary.vectors.T).clip(0) * content[:, None]
+        self.in_caption = content * np.array(
+            [max(vocabulary.caption.like(word).values(), default=0) for word in question.words]
         )
-        self._seen: dict[str, Said] = {}
-
-    def weight(self, places: Places) -> float:
-        """A word counts once, however often it was said."""
-        said = {self.tokens[place] for place in places}
-        return sum(0.05 if token in FILLER else max(0.5, self.background.get(token, 1.0)) for token in said)
-
-    def is_particular(self, place: int) -> bool:
-        """Whether the word is more than a part of the document's title."""
-        token = self.tokens[place]
-        return token not in FILLER and (token.isdigit() or self.background.get(token, 1.0) > 0.5)
-
-    def places(self, text: str | None) -> Places:
-        """Of the very words of a phrase from the question, or of a long text."""
-        own = set(tokens(text or ""))
-        return frozenset(place for place, token in enumerate(self.tokens) if token in own)
-
-    def label(self, text: str | None) -> Said:
-        if text and text not in self._seen:
-            self._seen[text] = Said()
-            for level in text.split(" / "):
-                self._seen[text] |= self._level(level)
-        return self._seen[text] if text else Said()
-
-    def _level(self, text: str) -> Said:
-        """A level with brackets is matched by either part: "Band 2 (10-20 kHz)"."""
-        own = tokens(text)
-        main = tokens(re.sub(r"\([^)]*\)", "", text)) or own
-        hits = {token: self._places_of(place, own, text) for place, token in enumerate(own)}
-        places = frozenset().union(*(self._places_of(place, own, text) for place in range(len(own))))
-        found = {token for token in own if hits[token]}
-        initials = "".join(token[0] for token in main)
-        if len(initials) > 2 and initials in self.tokens:  # the question may say "RMS" for "root mean square"
-            return Said(places | {self.tokens.index(initials)})
-        if not places:
-            return Said(unsaid=0 if _PLAIN_LEVELS.issuperset(main) else 1 if _SIDE_LEVELS.isdisjoint(own) else 2)
-        parts = [set(main), *(set(tokens(part)) for part in re.findall(r"\(([^)]*)\)", text))]
-        # A unit in brackets is said of many labels, and picks none.
-        rest = min(len(part - found) / len(part) for part in parts if part is parts[0] or len(part) > 1)
-        return Said(places, rest + WRONG_LABEL * self._is_another(own, found, places))
-
-    def _is_another(self, own: tuple[str, ...], found: set[str], places: Places) -> bool:
-        """ "Pad 3" is not nearly "pad 4", and "without" turns a label round."""
-        lacking = set(own) - found
-        following = [
-            self.tokens[place + 1] for place in places if place + 1 < len(self.tokens) and place + 1 not in places
-        ]
-        has_other_number = any(one[0].isdigit() for one in lacking) and any(one[0].isdigit() for one in following)
-        has_other_number &= not any(one[0].isdigit() and len(one) > 2 for one in found)
-        return has_other_number or "without" in lacking or contradicts(self.tokens, own)
-
-    def _places_of(self, place: int, own: tuple[str, ...], label: str) -> Places:
-        token = own[place]
-        if token[0].isdigit():
-            return self._places_of_number(token, own[place - 1] if place else None, own[place + 1 : place + 2])
-        if (same := self.places_of_token(token)) or len(token) < 2:
-            return same
-        if token.upper() in label and len(token) <= 4:  # "DE" for "drive end"
-            spans = (range(start, start + len(token)) for start in range(len(self.tokens) - len(token) + 1))
-            return frozenset(next((span for span in spans if self._initials(span) == token), ()))
-        return frozenset(
-            place
-            for place, asked in enumerate(self.tokens)
-            if min(len(asked), len(token)) >= 4 and (asked.startswith(token) or token.startswith(asked))
-            if asked not in FILLER
+        # By meaning, a word may stand only for a label that the question does not spell out.
+        unspelled = np.array([word not in self.hits for word in vocabulary.embedded], bool)
+        self.loose = self.cosines * (self.in_table == 0)[:, None] * unspelled
+        self.masks = {word: sum(1 << place for place in places) for word, places in self.hits.items()}
+        self.related: dict[str, tuple[int, float]] = {}
+        naming = (
+            self.loose * np.array([not question.operator_mask >> place & 1 for place in range(len(content))])[:, None]
         )
+        for own in np.flatnonzero(naming.max(0, initial=0) >= RELATED):
+            place = int(naming[:, own].argmax())
+            self.related[vocabulary.embedded[own]] = 1 << place, float(naming[place, own])
+        self._matches: dict[str, Match] = {}
 
-    def places_of_token(self, token: str) -> Places:
-        return frozenset(place for place, asked in enumerate(self.tokens) if asked == token)
+    @property
+    def overlap(self) -> float:
+        """How many of the question's words the table or its caption has, to choose the tables worth planning on."""
+        spelled = np.maximum(self.in_table, self.in_caption)
+        return float(np.maximum(spelled, self.loose.max(1, initial=0) ** 2).sum())
 
-    def _initials(self, span: range) -> str:
-        return "".join(self.tokens[place][0] for place in span)
+    def _hits(self) -> dict[str, dict[int, float]]:
+        question, spellings = self.question, self.vocabulary.spellings
+        hits: dict[str, dict[int, float]] = defaultdict(dict)
+        for place, word in enumerate(question.words):
+            if not question.content[place]:
+                continue
+            like = dict.fromkeys(self.vocabulary.initials.get(word, ()), NEARLY) | spellings.like(word)
+            if place + 1 < len(question.words) and is_number(question.words[place + 1]):
+                like = dict.fromkeys(spellings.by_key.get(word[0], ()) if word.isalpha() else (), NEARLY) | like
+            for other, strength in like.items():
+                hits[other][place] = strength
+        for size in (2, 3, 4):
+            for start in range(len(question.words) - size + 1):
+                run = question.words[start : start + size]
+                if all(question.content[start : start + size]) and all(word.isalpha() for word in run):
+                    initials = "".join(word[0] for word in run)
+                    for joined in (initials, f"{initials}s", "".join(run)):
+                        for other in spellings.by_key.get(word_key(joined), ()):
+                            hits[other] = dict.fromkeys(range(start, start + size), NEARLY) | hits[other]
+        return dict(hits)
 
-    def _places_of_number(self, token: str, before: str | None, after: tuple[str, ...]) -> Places:
-        """A short number belongs with its neighbours: the 4 of "pad 4" is not the 4 of "test 4"."""
-        if not (before or after) or len(token) > 2:
-            return self.places_of_token(token)
-        return frozenset(
-            place
-            for place, asked in enumerate(self.tokens)
-            if _SPELT_NUMBERS.get(asked, asked) == token
-            if (place and self.tokens[place - 1] == before)
-            or (after and self.tokens[place + 1 : place + 2] == after)
-            # "TC 4" is "test cell 4".
-            or (before and self._initials(range(max(0, place - len(before)), place)) == before)
-        )
+    def match(self, text: str) -> Match:
+        if text not in self._matches:
+            self._matches[text] = self._match(label_words(text))
+        return self._matches[text]
 
-    def matches(self, table: PlacedTable) -> list[Match]:
-        """One for each filled cell of the body. Any other cell of its record may be what the question knows it by."""
-        records: dict[int | None, list[Cell]] = defaultdict(list)
-        for cell in table.cells:
-            if cell.role in ("label", "data") and cell.text:
-                records[cell.record].append(cell)
-        matches = []
-        for cells in records.values():
-            keys = [(cell, self._as_key(cell)) for cell in cells]
-            matches += [self._match(cell, own, keys, table.kind == "grid") for cell, own in keys]
-        return matches
-
-    def _match(self, cell: Cell, own: Places, keys: list[tuple[Cell, Places]], is_grid: bool) -> Match:
-        column, band = self.label(cell.col_label), self.label(cell.band)
-        row = Said(band.places, band.rest if band.rest >= WRONG_LABEL else 0.0)
-        if cell.role == "data":
-            row |= self.label(cell.row_label)
-            by_unit = self.label(cell.unit).places - self.places("number")  # newtons are not the N of a count
-            column = Said(column.places | by_unit, column.rest, column.unsaid)
-            # The first column's header says what the rows are or, above numbers, what the columns are.
-            if row.places or (column.places and (cell.col_label or " ")[0].isdigit()):
-                row |= Said(self.label(next((key.col_label for key, _ in keys if key.role == "label"), None)).places)
-        for other, places in keys if is_grid else []:
-            if places and other is not cell and other.role == "data" and len(other.text.split()) <= MAX_KEY_WORDS:
-                row = Said(row.places | places | self.label(other.col_label).places, row.rest)
-        return Match(cell, column, row, own)
-
-    def _as_key(self, cell: Cell) -> Places:
-        """A number is a key only if the question also names its column."""
-        said = self.label(cell.text[:200])
-        if cell.role == "data" and cell.number is not None and cell.base_unit != "date":
-            return frozenset() if said.rest or not self.label(cell.col_label).places else said.places
-        return said.places
+    def _match(self, words: tuple[str, ...]) -> Match:
+        spelled, mask = np.zeros(len(self.question.words), np.float32), 0
+        for word in words:
+            for place, strength in self.hits.get(word, {}).items():
+                spelled[place], mask = max(spelled[place], strength), mask | 1 << place
+        places = self.vocabulary.places
+        embedded = [word for word in words if word in places]
+        cosines = self.cosines[:, [places[word] for word in embedded]]
+        best = dict(zip(embedded, cosines.max(0).tolist(), strict=True))
+        own_spelled = [max(self.hits[word].values()) if word in self.hits else 0.0 for word in words]
+        own_meant = [max(best.get(word, 0.0), strength) for word, strength in zip(words, own_spelled, strict=True)]
+        return Match(words, spelled, np.maximum(cosines.max(1, initial=0), spelled), own_spelled, own_meant, mask)

@@ -1,0 +1,70 @@
+"""The values that the reader marks in the best passages and the best sentences."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from rag_query.agents.needle.sentences import Sentence, SentenceSearch
+from rag_store.language.amounts import amounts_in
+from rag_store.language.text import stems
+
+PASSAGES_READ = 3
+SENTENCES_READ = 5
+SPANS_PER_READING = 2
+_ASKING = re.compile(
+    r"(?i)\b(?:wh(?:at|ich|o[ms]?e?|en|ere|y)s?|how)\b|^(?:is|are|was|were|d(?:o|oes|id)|ha[sd]|have)\b"
+)
+
+
+@dataclass(frozen=True)
+class Span:
+    """Words of a sentence that the reader marked, with their margin over "no answer" and what it was reading."""
+
+    sentence: Sentence
+    start: int
+    end: int
+    margin: float
+    view: Literal["passage", "sentence"]
+
+    @property
+    def value(self) -> str:
+        """Return the words without a table's bars and without reference marks."""
+        text = self.sentence.passage.text[self.start : self.end].replace(" | ", " ")
+        return re.sub(r" ?\[[\w,]{1,7}\]", "", text).strip(" ,;|").removesuffix(".")
+
+
+def as_question(focus: str) -> str:
+    """Return the focus as a whole question. The reader was trained on those, and finds nothing for bare keywords."""
+    text = focus.rstrip("?. ")
+    return f"{text[:1].upper()}{text[1:]}?" if _ASKING.search(text) else f"What is the {text.removeprefix('the ')}?"
+
+
+def read_spans(search: SentenceSearch) -> list[Span]:
+    """Return the reader's best spans, best first. It reads the best passages whole, and the best sentences alone."""
+    passages = [scored.passage for scored in search.retrieved if not scored.passage.table_id][:PASSAGES_READ]
+    sentences = search.best[:SENTENCES_READ]
+    # A record's id may stand only in its heading.
+    headings = [f"{sentence.locator}: " if search.intent.exact_ids else "" for sentence in sentences]
+    texts = [passage.text for passage in passages]
+    texts += [heading + sentence.in_context for heading, sentence in zip(headings, sentences, strict=True)]
+    spans = []
+    for reading in search.kit.reader.read(as_question(search.intent.focus), texts):
+        if (number := reading.passage - len(passages)) < 0:
+            for start, end, margin in reading.best_spans(SPANS_PER_READING):
+                if holder := search.sentence_at(passages[reading.passage].chunk_id, start):
+                    spans.append(_whole_span(holder, start, end, margin, "passage"))
+        else:
+            sentence = sentences[number]
+            shift = sentence.lead - len(headings[number])
+            for start, end, margin in reading.best_spans(SPANS_PER_READING, sentence.start - shift):
+                spans.append(_whole_span(sentence, start + shift, end + shift, margin, "sentence"))
+    return sorted((span for span in spans if stems(span.value)), key=lambda span: -span.margin)
+
+
+def _whole_span(sentence: Sentence, start: int, end: int, margin: float, view: Literal["passage", "sentence"]) -> Span:
+    """Return the span held to its sentence, and widened so that it cuts no range in two and no number from its unit."""
+    end = min(end, sentence.end)
+    for low, high, _ in amounts_in(sentence.text):
+        if sentence.start + low < end and start < sentence.start + high:
+            start, end = min(start, sentence.start + low), max(end, sentence.start + high)
+    return Span(sentence, start, end, margin, view)

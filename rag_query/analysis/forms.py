@@ -1,0 +1,77 @@
+"""Classifying a question: what form of reply it wants, and what kind of value. scripts/fitting fits both models."""
+
+import re
+import zlib
+from functools import cache
+from importlib.resources import files
+from itertools import pairwise
+from typing import Literal, get_args
+
+import numpy as np
+
+from rag_query.analysis.value_kinds import ValueKind
+from rag_query.linear import softmax
+from rag_store.language.text import STOPWORDS, stem, words
+from rag_store.models.embedder import Embedder
+from rag_store.models.signature import Array
+
+Form = Literal[
+    "fact", "yes_no", "cause", "summary", "timeline", "comparison", "precedents", "figure", "table", "case", "client"
+]
+WORD_BUCKETS = 4096
+
+
+def question_vector(question: str, embedder: Embedder) -> Array:
+    """Return the question's meaning as the default embedder gives it, followed by its hashed words and word pairs.
+
+    The embedder alone tells subjects apart better than it tells "did it fail" from "why did it fail".
+    """
+    tokens = words(question)
+    stems = ["^", *(stem(word) if word.isalpha() else "0" for word in tokens), "$"]
+    # The skeleton keeps the small words, and only the endings of the others.
+    skeleton = [
+        "^",
+        *(word if word in STOPWORDS else f"-{word[-2:] if word.endswith(('ed', 'ly')) else ''}" for word in tokens),
+        "$",
+    ]
+    grams = {
+        *stems,
+        *map(" ".join, pairwise(stems)),
+        *map("/".join, pairwise(skeleton)),
+        "/".join(skeleton[:3]),
+        "/".join(skeleton[:4]),
+    }
+    counts = np.zeros(WORD_BUCKETS, np.float32)
+    counts[[zlib.crc32(gram.encode()) % WORD_BUCKETS for gram in grams]] = 1 / 2
+    return np.concatenate([np.array(embedder.embed_query(question), np.float32), counts])
+
+
+def asks_yes_or_no(question: str) -> bool:
+    """Return whether the question has the grammar of one that wants yes or no. The model finds the terser ones."""
+    opening = re.match(
+        r"(?i)(?:[^,]*, )?(?:is|are|was|were|do|does|did|has|have|had|can|could|will|would)\b(?! (?:you|we|i)\b)",
+        question,
+    )
+    return bool(opening) and not re.search(r"(?i) or |\b(?:what|which|how|who|why)\b", question)
+
+
+def form_of(vector: Array) -> Form:
+    """Return the form of reply that a question most probably wants."""
+    forms: tuple[Form, ...] = get_args(Form)
+    return forms[int(np.argmax(_scores("forms", vector)))]
+
+
+def value_kinds_of(vector: Array) -> dict[ValueKind, float]:
+    """Return, for each kind of value, the probability that a question asks for one."""
+    return dict(zip(get_args(ValueKind), softmax(_scores("value_kinds", vector)), strict=True))
+
+
+def _scores(model: str, vector: Array) -> list[float]:
+    return [float(score) for score in _matrix(model) @ np.append(vector, 1)]
+
+
+@cache
+def _matrix(model: str) -> Array:
+    """Return a row of weights for each class, with its bias last."""
+    with (files("rag_query") / "weights" / f"{model}.npy").open("rb") as file:
+        return np.asarray(np.load(file), np.float32)

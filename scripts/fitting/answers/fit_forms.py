@@ -1,0 +1,72 @@
+"""Fits the classifiers of a question's form and of its kind of value to the invented, model-labelled examples.tsv.
+
+Question files given as arguments add examples of forms.
+"""
+
+import csv
+import json
+import sys
+from pathlib import Path
+from typing import get_args
+
+import numpy as np
+from labelled import WEIGHTS
+from scipy.sparse import csr_matrix
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import StratifiedKFold, cross_val_score
+
+from rag_query.analysis.forms import Form, question_vector
+from rag_query.analysis.value_kinds import ValueKind, kind_of
+from rag_store.language.text import words
+from rag_store.models.embedder import Embedder
+from rag_store.settings import DEFAULT_EMBEDDER, Settings
+
+INVERSE_PENALTY = 10
+
+
+def fit(model: str, vectors: np.ndarray, labels: list[str], classes: tuple[str, ...]) -> None:
+    """Write a row of weights for each class, and print the accuracy on examples left out."""
+    classifier, numbers = (
+        LogisticRegression(C=INVERSE_PENALTY, max_iter=1000),
+        [classes.index(label) for label in labels],
+    )
+    accuracy = cross_val_score(
+        classifier, csr_matrix(vectors), numbers, cv=StratifiedKFold(shuffle=True, random_state=0)
+    ).mean()
+    classifier.fit(csr_matrix(vectors), numbers)
+    assert len(classifier.classes_) == len(classes), "every class needs examples"
+    np.save(WEIGHTS / f"{model}.npy", np.c_[classifier.coef_, classifier.intercept_].astype(np.float16))
+    print(f"{model}: {accuracy:.3f} right of {len(labels)}, by five-fold cross-validation")
+
+
+def examples_in(file: Path) -> list[dict[str, str]]:
+    """Return a question file's questions as further examples. Only a summary's wording says whether it wants a cause."""
+    examples = []
+    for line in map(json.loads, file.read_text("utf-8").splitlines()):
+        if line["kind"] == "summary":
+            form = "cause" if {"why", "cause", "caused"} & set(words(line["question"])) else "summary"
+        else:
+            form = line.get("form", "fact")
+        if line["kind"] != "unanswerable":
+            examples.append({"form": form, "question": line["question"], "answer": ""})
+    return examples
+
+
+def main(question_files: list[Path]) -> None:
+    with Path(__file__).with_name("examples.tsv").open(encoding="utf-8") as file:
+        examples = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+    examples += [example for file in question_files for example in examples_in(file)]
+    embedder = Embedder(Settings(embedder=DEFAULT_EMBEDDER))
+    vectors = np.array([question_vector(example["question"], embedder) for example in examples])
+    fit("forms", vectors, [example["form"] for example in examples], get_args(Form))
+    answered = [number for number, example in enumerate(examples) if example["answer"]]
+    fit(
+        "value_kinds",
+        vectors[answered],
+        [kind_of(examples[number]["answer"]) for number in answered],
+        get_args(ValueKind),
+    )
+
+
+if __name__ == "__main__":
+    main([Path(argument) for argument in sys.argv[1:]])

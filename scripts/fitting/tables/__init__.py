@@ -1,0 +1,1 @@
+"""Fitting the ranker of table plans. docs/plans.md says how."""
