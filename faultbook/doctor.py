@@ -6,7 +6,7 @@ from contextlib import closing, nullcontext
 from functools import partial
 from pathlib import PurePosixPath
 
-from faultbook.probes import PROBES
+from faultbook.probes import PROBES, probe_llm
 from rag_assets.automation import unattended_definitions
 from rag_assets.commit.state import LibraryState
 from rag_assets.ingest.unattended import snapshot_sources
@@ -43,6 +43,7 @@ def examine(workspace: Workspace, *, mend: bool) -> Iterator[Finding]:
     yield Finding(name="settings", ok=True, detail=f"valid, for the workspace {workspace.home}")
     for name, probe in PROBES.items():
         yield from _run_check(name, partial(probe, workspace.settings))
+    yield from _run_check("llm", partial(probe_llm, workspace))
     if not workspace.marker.exists():
         yield Finding(name="catalog", ok=False, detail=str(EmptyWorkspace(workspace)))
         return

@@ -5,15 +5,21 @@ Each returns a description, or None if the service is not set, and raises any pr
 
 import shutil
 from collections.abc import Callable
+from typing import Literal
 
+from pydantic import BaseModel
+
+from rag_query.llm.exam import sit_exam
 from rag_store.errors import FaultbookError, needing_extra
+from rag_store.models.chat import Llm, LlmFailed
 from rag_store.models.embedder import Embedder
 from rag_store.models.reader import Reader
-from rag_store.models.remote import openai_client
 from rag_store.models.reranker import load_reranker
 from rag_store.models.witness import Witness
 from rag_store.settings import Settings
+from rag_store.workspace import Workspace
 
+PROMPT_OVERHEAD_TOKENS = 2000  # for the instructions and the reply
 _QUESTION, _PASSAGE = "What failed?", "The bearing failed."
 
 
@@ -31,21 +37,31 @@ def _probe_libreoffice(_: Settings) -> str:
     return shutil.which("soffice") or "not installed, which matters only for .doc files"
 
 
-def _probe_llm(settings: Settings) -> str | None:
-    if not settings.llm_model:
-        return None
-    from openai import OpenAIError
+# The prompt of the probe does not mention this form, so only a server that enforces it replies in it.
+class _Probe(BaseModel):
+    spare_part: Literal["shim"]
 
-    client = openai_client(settings.llm_seconds, retries=0)
+
+def probe_llm(workspace: Workspace) -> str | None:
+    """Return whether the endpoint honours a schema, how much context it has, and the model's grade in the exam."""
+    if not (model := workspace.settings.llm_model):
+        return None
+    llm, needed = Llm(model, workspace), workspace.settings.llm_context_tokens + PROMPT_OVERHEAD_TOKENS
     try:
-        client.chat.completions.create(
-            model=settings.llm_model, messages=[{"role": "user", "content": "Say OK."}], max_completion_tokens=16
-        )
-    except OpenAIError as error:
-        raise FaultbookError(
-            f"{type(error).__name__}: {str(error)[:200]} Check llm_model, OPENAI_BASE_URL and OPENAI_API_KEY."
-        ) from error
-    return f"{settings.llm_model} answers at {client.base_url.host}"
+        reply = llm.text_for([{"role": "user", "content": "Say OK."}], _Probe)
+        context, grade = llm.context_size(), sit_exam(llm)
+    except LlmFailed as error:
+        raise FaultbookError(f"{error}. Check llm_model, OPENAI_BASE_URL and OPENAI_API_KEY.") from error
+    remarks = [
+        f"{model} answers",
+        "the server honours a JSON schema" if '"spare_part"' in reply else "the server ignores a JSON schema",
+        f"its context is {context:,} tokens" if context else "it does not say how much context it has",
+        f"it got {grade.right} of {grade.asked} in the reading exam, "
+        + ("so it plans, reads and writes" if grade.has_passed else "so it may only confirm what the agents find"),
+    ]
+    if grade.has_passed and context and context < needed:
+        remarks.append(f"give it {needed:,} tokens (OLLAMA_CONTEXT_LENGTH, or -c), or lower llm_context_tokens")
+    return "; ".join(remarks)
 
 
 def _probe_celery(settings: Settings) -> str | None:
@@ -68,6 +84,5 @@ def _probe_celery(settings: Settings) -> str | None:
 PROBES: dict[str, Callable[[Settings], str | None]] = {
     "models": _probe_models,
     "libreoffice": _probe_libreoffice,
-    "llm": _probe_llm,
     "celery": _probe_celery,
 }

@@ -12,6 +12,7 @@ from rag_query.cases.timeline import Timeline
 from rag_query.filters import Filters, filters_of, named_documents
 from rag_query.formatting import jsonable
 from rag_query.library import Library
+from rag_query.progress import OnStep
 from rag_query.retrieval.hybrid import CONTEXTS
 from rag_store.records import Correction, Document, PlacedTable, Record
 
@@ -111,7 +112,7 @@ class Rows(Record):
     notes: list[str] = []
 
 
-def ask(library: Library, given: Ask) -> Answer:
+def ask(library: Library, given: Ask, on_step: OnStep | None = None) -> Answer:
     """Answers a question from the reports, citing the page or cell. With the status not_found, `closest` holds leads and no answer."""
     answer = library.ask(
         given.question,
@@ -121,6 +122,7 @@ def ask(library: Library, given: Ask) -> Answer:
         scope=given.scope,
         previous=given.previous,
         min_confidence=given.min_confidence,
+        on_step=on_step,
     )
     return answer.model_copy(update={"id": given.id})
 

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from rag_store.models.chat import Usage
 from rag_store.records import Passage, Record, SectionType
 
 Agent = Literal["summary", "needle", "table"]
@@ -64,6 +65,7 @@ class Trace(Record):
     scores: dict[str, float]
     route: list[str]
     timings: dict[str, float]
+    llm: Usage | None = None
 
 
 class Answer(Record):
@@ -82,6 +84,8 @@ class Answer(Record):
     options: list[Option] = []  # with ambiguous: what to choose from
     contexts: list[Context] = []
     sql: str | None = None
+    llm: str | None = None  # the model that wrote the text or the plan, if one did
+    from_figure: bool = False  # the model read the value off a picture, so no quote bears it out
     seconds: float = 0.0
     notes: list[str] = []
     scope: list[str] = []  # the cases under discussion, to pass to the next question

@@ -1,10 +1,14 @@
 """Cuts quotes from a passage, and checks each against the page that it cites."""
 
+import re
+
 from rag_query.answers import Citation
 from rag_store.catalog.reader import Catalog
 from rag_store.language.quotes import is_on_page
 from rag_store.language.text import sentence_bounds, trim
 from rag_store.records import Passage, Span
+
+CITATION_MARK = re.compile(r"(?<=\S)\[(\d+)\]")
 
 
 def span_at(passage: Passage, offset: int) -> Span:

@@ -7,7 +7,8 @@ from threading import Lock
 from typing import Any, TypeVar
 
 from rag_query.analysis import parse_question
-from rag_query.answering.flow import Request, answer_question
+from rag_query.answering.flow import answer_question
+from rag_query.answering.inquiry import Request
 from rag_query.answers import Agent, Answer, Context
 from rag_query.cases.case import case_named, cases_of
 from rag_query.cases.comparison import Comparison, compare
@@ -16,6 +17,7 @@ from rag_query.cases.timeline import Timeline, timeline_of
 from rag_query.correction_notes import sql_notes
 from rag_query.filters import Filters, filter_documents, named_documents
 from rag_query.lineage import Lineage, lineage_of
+from rag_query.progress import OnStep
 from rag_query.retrieval.hybrid import CONTEXTS, retrieve
 from rag_query.toolkit import Toolkit
 from rag_store.catalog.reader import Catalog, EmptyWorkspace
@@ -60,18 +62,20 @@ class Library:
         scope: Sequence[str] = (),
         previous: str | None = None,
         min_confidence: float | None = None,
+        on_step: OnStep | None = None,
     ) -> Answer:
         """Return the answer to a question, with citations, from the documents that pass the filters.
 
         `agent` overrides the router, and `explain` adds a trace of how the answer came about. Given the previous
         answer's `scope`, a follow-up question stays on its cases. Given that answer's `focus` as `previous`, a fragment
-        such as "And the lowest?" is completed from it. `min_confidence` overrides the setting of that name.
+        such as "And the lowest?" is completed from it. `min_confidence` overrides the setting of that name. With an
+        LLM, `on_step` is called with a few words as each step begins.
         """
         threshold = self.workspace.settings.min_confidence if min_confidence is None else min_confidence
         if not 0 <= threshold <= 1:
             raise UsageError(f"min_confidence is a probability from 0 to 1, and cannot be {threshold}.")
         request = Request(question, filters or Filters(), agent, threshold, explain, scope, previous)
-        return self._run_with_retry(lambda kit: answer_question(request, kit))
+        return self._run_with_retry(lambda kit: answer_question(request, kit, on_step))
 
     def precedents(
         self, text: str | None = None, filters: Filters | None = None, *, like: str | None = None, limit: int = LIMIT

@@ -8,6 +8,7 @@ from rag_store.catalog.reader import Catalog
 from rag_store.errors import IndexUnavailable
 from rag_store.index import Index
 from rag_store.models.embedder import Embedder
+from rag_store.models.nli import Nli
 from rag_store.models.reader import Reader
 from rag_store.models.reranker import Reranker, load_reranker
 from rag_store.models.witness import Witness
@@ -65,6 +66,10 @@ class Toolkit:
     @cached_property
     def witness(self) -> Witness:
         return Witness(self.workspace.settings)
+
+    @cached_property
+    def nli(self) -> Nli:
+        return Nli(self.workspace.settings)
 
     @cached_property
     def reranker(self) -> Reranker:

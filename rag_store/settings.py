@@ -41,6 +41,8 @@ class Settings(BaseSettings):
     questions_file: Path | None = None
     llm_seconds: float = Field(default=60, gt=0)
     llm_context_tokens: int = Field(default=3000, ge=800)
+    llm_reply_tokens: int = Field(default=8000, ge=100)
+    llm_images: bool = False
 
     workers: int = Field(default_factory=lambda: usable_cores(), ge=1)
     commit_seconds: float = Field(default=60, ge=0)

@@ -34,7 +34,9 @@ def ask(
     min_confidence: Annotated[
         float | None, typer.Option(min=0, max=1, help="Give no value that is less sure than this.", metavar="P")
     ] = None,
-    explain: Annotated[bool, typer.Option("--explain", help="Show the filters, scores, route and timings.")] = False,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Show the filters, scores, route, timings and LLM calls.")
+    ] = False,
     home: Home = None,
     as_json: Json = False,
 ) -> None:
@@ -44,7 +46,14 @@ def ask(
     filters = filters_of(doc, case, client, first, last, section)
     show = print_json if as_json else print_answer
     with Library(home) as library:
-        answer_to = partial(library.ask, filters=filters, agent=agent, explain=explain, min_confidence=min_confidence)
+        answer_to = partial(
+            library.ask,
+            filters=filters,
+            agent=agent,
+            explain=explain,
+            min_confidence=min_confidence,
+            on_step=None if batch else print_step,
+        )
         if batch is None:
             show(answer_to(" ".join(question or [])))
             return
@@ -83,6 +92,10 @@ def _ask_line(line: str, answer_to: Callable[[str], Answer]) -> Answer:
     return answer_to(request["question"]).model_copy(update={"id": request.get("id")})
 
 
+def print_step(step: str) -> None:
+    say(f"{step} …", "dim", stderr=True)
+
+
 def print_answer(answer: Answer) -> None:
     """Print an answer with its citations, its notes and any explanation."""
     if answer.value:
@@ -104,7 +117,7 @@ def print_answer(answer: Answer) -> None:
         say(about, "dim")
     for note in answer.notes:
         say(note, "yellow")
-    for name, value in answer.explain or ():
+    for name, value in answer.explain.model_dump(exclude_none=True).items() if answer.explain else ():
         say(f"{name}: {value}", "dim")
 
 

@@ -2,8 +2,9 @@
 
 import sys
 from contextlib import suppress
+from functools import partial
 
-from faultbook.cli.ask import print_answer
+from faultbook.cli.ask import print_answer, print_step
 from faultbook.cli.options import Home, Json
 from faultbook.cli.output import plain, print_json, say
 from rag_query.answers import Answer
@@ -34,12 +35,13 @@ def chat(home: Home = None, as_json: Json = False) -> None:
 
 def _reply(library: Library, line: str, last: Answer | None) -> Answer:
     """Return the answer to a line, which may follow up the last answer or pick one of its options by number."""
+    ask = partial(library.ask, on_step=print_step)
     if last is None:
-        return library.ask(line)
+        return ask(line)
     for number, option in enumerate(last.options, start=1):
         if line == str(number):
-            return library.ask(last.focus, scope=option.scope)
-    return library.ask(line, scope=last.scope, previous=last.focus)
+            return ask(last.focus, scope=option.scope)
+    return ask(line, scope=last.scope, previous=last.focus)
 
 
 def _next_line(scope: list[str]) -> str:

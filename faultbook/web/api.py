@@ -1,15 +1,22 @@
 """The JSON API."""
 
+import json
+from collections.abc import Iterator
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Query
+from fastapi.responses import StreamingResponse
 
 from faultbook import tools
 from faultbook.web.rendering import OpenLibrary
+from faultbook.web.streaming import start
 from rag_query.answers import Answer, Context
 from rag_query.cases.comparison import Comparison
 from rag_query.cases.precedents import Precedents
 from rag_query.cases.timeline import Timeline
+from rag_query.formatting import jsonable
+from rag_store.errors import FaultbookError
 from rag_store.records import Correction, Document, PlacedTable
 
 router = APIRouter(prefix="/api")
@@ -18,6 +25,21 @@ router = APIRouter(prefix="/api")
 @router.post("/ask", description=tools.ask.__doc__)
 def ask(library: OpenLibrary, given: tools.Ask) -> Answer:
     return tools.ask(library, given)
+
+
+@router.post("/ask/steps")
+def ask_with_steps(library: OpenLibrary, given: tools.Ask) -> StreamingResponse:
+    """Answers as /api/ask does, in JSON lines: {"step"} as each step of an LLM begins, and then {"answer"} or {"detail"}."""
+    steps, result = start(partial(tools.ask, library, given))
+
+    def lines() -> Iterator[dict[str, object]]:
+        yield from ({"step": step} for step in steps)
+        try:
+            yield {"answer": jsonable(result.result())}
+        except FaultbookError as error:
+            yield {"detail": str(error)}
+
+    return StreamingResponse((f"{json.dumps(line)}\n" for line in lines()), media_type="application/x-ndjson")
 
 
 @router.post("/search", description=tools.search.__doc__)

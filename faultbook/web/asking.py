@@ -1,19 +1,31 @@
 """The page that answers questions, and the page that shows a single passage in its report."""
 
 import re
-from typing import Annotated
+from collections.abc import Sequence
+from typing import Annotated, Any, NamedTuple
 
 from fastapi import APIRouter, HTTPException, Query, Request, Response
+from fastapi.responses import StreamingResponse
 
 from faultbook.web.evidence import evidence_for
-from faultbook.web.rendering import OpenLibrary, Snapshot, render
+from faultbook.web.rendering import OpenLibrary, Snapshot, page_parts, render
+from faultbook.web.streaming import start
 from rag_query.answers import Answer, Citation
 from rag_query.cases.case import cases_of
 from rag_query.filters import filters_of
 from rag_query.formatting import about_line, as_markdown
-from rag_store.errors import UsageError
+from rag_query.progress import OnStep
+from rag_store.errors import FaultbookError, UsageError
 
 router = APIRouter()
+
+
+class _Outcome(NamedTuple):
+    """An answer with its evidence, or the problem that prevented one."""
+
+    answer: Answer | None = None
+    problem: str | None = None
+    evidence: Sequence[object] = ()
 
 
 @router.get("/")
@@ -30,37 +42,41 @@ def ask(
     scope: Annotated[list[str] | None, Query()] = None,
     previous: str = "",
 ) -> Response:
-    """Render the question form and, if `q` is given, the answer with its evidence."""
-    answer, problem = None, None
-    if q.strip():
+    """Render the question form and, if `q` is given, the answer with its evidence.
+
+    An LLM takes a while, so with one the page is sent as it grows, and lists each step until the answer follows.
+    """
+
+    def outcome(on_step: OnStep | None) -> _Outcome:
         try:
+            filters = filters_of(doc, case, client, first, last, None)
             answer = library.ask(
-                q,
-                filters_of(doc, case, client, first, last, None),
-                explain=True,
-                scope=scope or [],
-                previous=previous or None,
+                q, filters, explain=True, scope=scope or [], previous=previous or None, on_step=on_step
             )
-        except UsageError as error:
-            problem = str(error)
+        except FaultbookError as error:
+            if not on_step and not isinstance(error, UsageError):  # while the status can still say so
+                raise
+            return _Outcome(problem=str(error))
+        return _Outcome(answer, evidence=evidence_for(answer.citations or answer.closest, library.snapshot()))
+
     live = list(catalog.live.values())
-    names = {case.key: case.name for case in cases_of(live)}
-    return render(
-        request,
-        "ask.html",
-        400 if problem else 200,
-        asked={"q": q, "case": case, "client": client, "doc": doc, "first": first, "last": last},
-        documents=[(document.doc_id, document.file) for document in live],
-        cases=sorted({(document.case_key, document.case_key) for document in live if document.case_key}),
-        clients=sorted({(document.client_id, document.client_id) for document in live if document.client_id}),
-        problem=problem,
-        active=[(key, names.get(key, key)) for key in (answer.scope if answer else scope or [])],
-        answer=answer,
-        pieces=_split_at_citations(answer) if answer else [],
-        evidence=evidence_for(answer.citations or answer.closest, library.snapshot()) if answer else [],
-        about=about_line(answer) if answer else "",
-        markdown=as_markdown(answer) if answer else "",
-    )
+    values: dict[str, Any] = {
+        "asked": {"q": q, "case": case, "client": client, "doc": doc, "first": first, "last": last},
+        "documents": [(document.doc_id, document.file) for document in live],
+        "cases": sorted({(document.case_key, document.case_key) for document in live if document.case_key}),
+        "clients": sorted({(document.client_id, document.client_id) for document in live if document.client_id}),
+        "case_names": {case.key: case.name for case in cases_of(live)},
+        "scope": scope or [],
+        "split_at_citations": _split_at_citations,
+        "about_line": about_line,
+        "as_markdown": as_markdown,
+    }
+    if q.strip() and library.workspace.settings.llm_model:
+        steps, result = start(outcome)
+        parts = page_parts(request, "ask.html", steps=steps, outcome=result.result, **values)
+        return StreamingResponse(parts, media_type="text/html")
+    finished = outcome(None) if q.strip() else _Outcome()
+    return render(request, "ask.html", 400 if finished.problem else 200, steps=None, outcome=lambda: finished, **values)
 
 
 def _split_at_citations(answer: Answer) -> list[tuple[str, int | None]]:
@@ -70,7 +86,7 @@ def _split_at_citations(answer: Answer) -> list[tuple[str, int | None]]:
     """
     pieces: list[tuple[str, int | None]] = []
     rest = answer.answer
-    has_marks = answer.agent == "summary" or rest.endswith("]")
+    has_marks = answer.agent == "summary" or answer.llm or rest.endswith("]")
     for number in range(1, len(answer.citations) + 1) if has_marks else ():
         if mark := re.search(rf"(?<=\S)\[{number}\]|^\[{number}\]", rest):
             pieces.append((rest[: mark.start()], number))

@@ -1,6 +1,6 @@
 """The helpers that every page needs: the library, the templates, links and paging."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import ceil
 from typing import Annotated, Any, Generic, TypeVar
@@ -44,20 +44,25 @@ _TEMPLATES.filters |= {
 
 def render(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
     """Return the template as an HTML response, given these values and those that every page uses."""
+    return HTMLResponse(b"".join(page_parts(request, template, **values)), status)
+
+
+def page_parts(request: Request, template: str, **values: Any) -> Iterator[bytes]:
+    """Return the template's HTML as it is rendered, given these values and those that every page uses."""
 
     def here(**changes: Any) -> str:
         """Return the link to the current page with some query parameters changed."""
         query = {name: request.query_params.getlist(name) for name in request.query_params}
         return link(request.url.path, **query | changes)
 
-    page = _TEMPLATES.get_template(template).render(
+    parts = _TEMPLATES.get_template(template).generate(
         path=request.url.path,
         here=here,
         uploads=request.app.state.uploads,
         can_correct=request.app.state.can_correct,
         **values,
     )
-    return HTMLResponse(page.encode(errors="replace"), status)
+    return (part.encode(errors="replace") for part in parts)
 
 
 def _library(request: Request) -> Library:

@@ -10,6 +10,7 @@ from rag_store.files.atomic import PARTIAL
 from rag_store.index import Index
 from rag_store.records import Entry
 from rag_store.workspace import Workspace
+from rag_store.workspace.replies import forget_replies
 from rag_store.workspace.versions import VersionFiles
 
 RETIRED = "retired"
@@ -83,6 +84,8 @@ def prune(workspace: Workspace, index: Index, live: set[str], at_once: Collectio
             marker.touch()
     expired = (stored - live) & {*expired_versions(workspace), *at_once}
     index.drop(expired)
+    if expired:
+        forget_replies(workspace)
     for version in expired:
         # Renamed first, so that a crash cannot leave half a version under its own name.
         shutil.rmtree((workspace.versions / version).rename(workspace.home / f"{version}{PARTIAL}"))

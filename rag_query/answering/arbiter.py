@@ -1,6 +1,7 @@
 """The arbiter: one fitted model that gives every agent's candidates a probability of being right.
 
-The candidates compete with each other and with "none of these", whose score is 0.
+The candidates compete with each other and with "none of these", whose score is 0. An LLM's opinion counts in
+proportion to the skill that it showed in its exam.
 """
 
 from collections.abc import Sequence
@@ -11,6 +12,8 @@ from rag_query.agents.candidate import Candidate, same_value
 from rag_query.analysis import Intent
 from rag_query.analysis.value_kinds import kind_of
 from rag_query.linear import Features, softmax, weighted_sum
+from rag_query.llm.exam import Grade
+from rag_query.llm.opinion import Opinion
 from rag_store.catalog.reader import Catalog
 from rag_store.records import LiveDocument
 
@@ -49,9 +52,32 @@ def arbiter_features(candidates: Sequence[Candidate], intent: Intent, catalog: C
     return rows
 
 
-def judge(candidates: Sequence[Candidate], intent: Intent, catalog: Catalog, weights: Features) -> list[Judged]:
-    """Return the candidates with their probabilities, best first."""
-    scores = [weighted_sum(weights, features) for features in arbiter_features(candidates, intent, catalog)]
+def with_opinion(
+    candidates: Sequence[Candidate], opinion: Opinion | None, grade: Grade, intent: Intent, catalog: Catalog
+) -> tuple[list[Candidate], list[dict[str, float]]]:
+    """Return the candidates, with the LLM's own if it has one, and their features, with what it says of each.
+
+    A model that failed the exam can only speak for a value that an agent has found too.
+    """
+    rows = arbiter_features(candidates, intent, catalog)
+    if opinion is None:
+        return list(candidates), rows
+    for candidate, row in zip(candidates, rows, strict=True):
+        if same_value(candidate.answer.value or "", opinion.value or ""):
+            row["llm.agrees"] = grade.skill
+        elif grade.has_passed and (opinion.denies or opinion.answer):
+            row["llm.denies" if opinion.denies else "llm.differs"] = grade.skill
+    if not (grade.has_passed and opinion.answer) or opinion.denies:
+        return list(candidates), rows
+    own = Candidate(opinion.answer, {}, opinion.answer.citations[0].locator)
+    return [*candidates, own], [*rows, {"llm.proposes": grade.skill}]
+
+
+def judge(
+    candidates: Sequence[Candidate], rows: Sequence[Features], catalog: Catalog, weights: Features
+) -> list[Judged]:
+    """Return the candidates with the probabilities that their rows of features give them, best first."""
+    scores = [weighted_sum(weights, features) for features in rows]
     confidences = value_probabilities([candidate.answer.value or "" for candidate in candidates], scores)
     judged = map(Judged, candidates, _documents(candidates, catalog), scores, confidences)
     return sorted(judged, key=lambda entry: (-round(entry.confidence, 6), -entry.score))

@@ -31,7 +31,8 @@ def decide(judged: Sequence[Judged], min_confidence: float, agent: Agent) -> Ans
     if min_confidence and (question := _which_case(judged, min_confidence) or _which_table(judged, min_confidence)):
         return question
     if best.confidence >= min_confidence:
-        return best.candidate.answer.model_copy(update={"confidence": round(best.confidence, 3)})
+        confidence = round(best.confidence, 3) if best.candidate.answer.value else None
+        return best.candidate.answer.model_copy(update={"confidence": confidence})
     places = [entry.candidate.answer.citations[0] for entry in judged]
     closest = list({(place.chunk_id, place.quote, place.row): place for place in places}.values())[:MAX_CLOSEST]
     return not_found(best.candidate.answer.agent, NOT_SURE if best.confidence >= NOTHING_NEAR else NOT_STATED, closest)

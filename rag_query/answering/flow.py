@@ -1,97 +1,110 @@
 """Takes one question from its text to its answer."""
 
-import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import replace
 
 from rag_query.analysis import Intent, parse_question
 from rag_query.answering.decision import not_found
+from rag_query.answering.inquiry import Inquiry, Request
 from rag_query.answering.router import route, route_to_cases
-from rag_query.answers import Agent, Answer, Context, Trace
-from rag_query.cases.case import Case, cases_of, whole_cases
+from rag_query.answering.steps import answer_in_steps
+from rag_query.answers import Answer, Context, Trace
+from rag_query.cases.case import Case, whole_cases
 from rag_query.correction_notes import with_corrections
 from rag_query.filters import Filters, describe_filters
-from rag_query.retrieval.hybrid import CONTEXTS, evidence_first, retrieve, with_follow_ups
-from rag_query.retrieval.ranking import Scored
+from rag_query.llm.consultant import Consultant, consultant_for
+from rag_query.llm.understanding import Approach, understand
+from rag_query.progress import OnStep, Progress
+from rag_query.retrieval.hybrid import CONTEXTS, evidence_first, retrieve
 from rag_query.toolkit import Toolkit
 
 MAX_CASES_DISCUSSED = 10
 
 
-@dataclass(frozen=True)
-class Request:
-    """A question and how it is to be answered. The fields are the arguments of `Library.ask`."""
-
-    question: str
-    filters: Filters
-    agent: Agent | None
-    min_confidence: float
-    explain: bool
-    scope: Sequence[str]
-    previous: str | None
-
-
-def answer_question(request: Request, kit: Toolkit) -> Answer:
+def answer_question(request: Request, kit: Toolkit, on_step: OnStep | None = None) -> Answer:
     """Return the answer to a question: parse it, retrieve passages, route it to the agents and apply corrections."""
-    agent, scope = request.agent, request.scope
-    timings: dict[str, float] = {}
-
-    @contextmanager
-    def timed(step: str) -> Iterator[None]:
-        started = time.perf_counter()
-        yield
-        timings[step] = round(time.perf_counter() - started, 3)
-
-    with timed("analysis"):
-        intent = parse_question(request.question, request.filters, kit, scope, request.previous)
-        discussed = (
-            cases_of(document for document in kit.catalog.live.values() if document.case in scope) if scope else []
-        )
-    refusal = intent.scope.refusal
-    with timed("retrieval"):
-        retrieved = [] if refusal else retrieve(intent, kit)
-    steps: list[str] = []
-    follow_ups: list[str] = []
-    with timed("agents"):
-        direct_answer = not_found(agent or "needle", refusal) if refusal else None
-        direct_answer = direct_answer or (None if agent else route_to_cases(intent, retrieved, discussed, kit, steps))
-        answer = direct_answer or route(intent, retrieved, kit, agent, request.min_confidence, steps)
-    # Table answers skip the LLM, so that it never does arithmetic. So do answers about cases: it would see only a few.
-    is_settled = direct_answer or answer.sql or answer.status == "ambiguous"
-    if kit.workspace.settings.llm_model and retrieved and not is_settled:
-        with timed("llm"):
-            answer, retrieved, follow_ups = _with_llm(intent, retrieved, answer, kit)
-    answer = with_corrections(answer, kit.catalog, is_by_metadata=intent.scope.is_named)
-    with timed("contexts"):
-        contexts = [
-            Context.of(scored.passage, scored.score)
-            for scored in evidence_first(answer, retrieved, intent, kit)[:CONTEXTS]
-        ]
-    answering, cases = intent.scope.answering, _cases_of_answer(answer, intent, kit)
-    trace = Trace(
-        focus=intent.focus,
-        searched=len(intent.scope.allowed),
-        likely=[document.file for document in answering] if len(answering) < len(kit.catalog.live) else [],
-        firm=intent.scope.is_firm,
-        exact_terms=list(intent.exact_terms),
-        follow_ups=follow_ups,
-        scores={scored.passage.chunk_id: round(scored.score, 2) for scored in retrieved},
-        route=steps,
-        timings=timings,
-    )
-    changes_subject = intent.form != "precedents" and 0 < len(cases) <= MAX_CASES_DISCUSSED
+    progress = Progress(on_step)
+    with progress.timed("analysis"):
+        intent = parse_question(request.question, request.filters, kit, request.scope, request.previous)
+        consultant = None if intent.scope.refusal else consultant_for(kit, progress)
+        approach = _approach_to(intent, request, consultant, kit)
+    with progress.timed("retrieval"):
+        inquiry = _inquiry(request, approach.intent, kit, progress, consultant)
+    with progress.timed("agents"):
+        answer = _answer(inquiry, approach)
+    with progress.timed("contexts"):
+        ordered = evidence_first(answer, inquiry.retrieved, inquiry.intent, kit)
+        contexts = [Context.of(scored.passage, scored.score) for scored in ordered[:CONTEXTS]]
+    intent = inquiry.intent
+    cases = _cases_of_answer(answer, intent, kit)
+    changes_subject = intent.form != "precedents" and not approach.each_case and 0 < len(cases) <= MAX_CASES_DISCUSSED
+    notes = [*answer.notes, *_notes(answer, intent, request.filters, cases), *progress.notes]
     return answer.model_copy(
         update={
             "question": request.question,
             "focus": intent.focus,
             "cases": [case.name for case in cases],
             "contexts": contexts,
-            "notes": answer.notes + _notes(answer, intent, request.filters, cases),
-            "seconds": round(sum(timings.values()), 3),
-            "scope": [case.key for case in cases] if changes_subject else list(scope),
-            "explain": trace if request.explain else None,
+            "notes": list(dict.fromkeys(notes)),
+            "seconds": round(sum(progress.timings.values()), 3),
+            "scope": [case.key for case in cases] if changes_subject else list(request.scope),
+            "explain": _trace(inquiry) if request.explain else None,
         }
+    )
+
+
+def _approach_to(intent: Intent, request: Request, consultant: Consultant | None, kit: Toolkit) -> Approach:
+    """Return the intent as the LLM completes it, if there is one that passed the exam. The scope stays as it was parsed."""
+    if request.agent or not consultant or not consultant.grade.has_passed:
+        return Approach(intent)
+    approach = understand(intent, request.previous, consultant)
+    if not approach.standalone:
+        return approach
+    restated = parse_question(approach.standalone, request.filters, kit, request.scope)
+    return replace(approach, intent=replace(restated, scope=intent.scope, form=approach.intent.form))
+
+
+def _inquiry(
+    request: Request, intent: Intent, kit: Toolkit, progress: Progress, consultant: Consultant | None
+) -> Inquiry:
+    if consultant:
+        progress.announce("Searching the reports")
+    return Inquiry(request, intent, [] if intent.scope.refusal else retrieve(intent, kit), kit, progress, consultant)
+
+
+def _answer(inquiry: Inquiry, approach: Approach) -> Answer:
+    """Return the answer of the first way that gives one: a refusal, the cases' records, steps, or the agents."""
+    intent, agent = inquiry.intent, inquiry.request.agent
+    if intent.scope.refusal:
+        return not_found(agent or "needle", intent.scope.refusal)
+    answer = None if agent else route_to_cases(inquiry)
+    if not answer and (approach.steps or approach.each_case):
+        answer = answer_in_steps(approach, inquiry, lambda step: _answer_step(step, inquiry))
+    return with_corrections(answer or route(inquiry), inquiry.kit.catalog, is_by_metadata=intent.scope.is_named)
+
+
+def _answer_step(step: Request, whole: Inquiry) -> Answer:
+    """Return the answer to one of the simpler questions that the LLM made of a question. Each asks for a fact."""
+    intent = parse_question(step.question, step.filters, whole.kit, step.scope)
+    intent = intent if intent.form == "yes_no" else replace(intent, form="fact")
+    inquiry = _inquiry(step, intent, whole.kit, whole.progress, whole.consultant)
+    answer = _answer(inquiry, Approach(intent))
+    return answer.model_copy(update={"cases": [case.name for case in _cases_of_answer(answer, intent, whole.kit)]})
+
+
+def _trace(inquiry: Inquiry) -> Trace:
+    scope, progress = inquiry.intent.scope, inquiry.progress
+    is_narrowed = len(scope.answering) < len(inquiry.kit.catalog.live)
+    return Trace(
+        focus=inquiry.intent.focus,
+        searched=len(scope.allowed),
+        likely=[document.file for document in scope.answering] if is_narrowed else [],
+        firm=scope.is_firm,
+        exact_terms=list(inquiry.intent.exact_terms),
+        follow_ups=progress.follow_ups,
+        scores={scored.passage.chunk_id: round(scored.score, 2) for scored in inquiry.retrieved},
+        route=progress.route,
+        timings=progress.timings,
+        llm=inquiry.consultant.llm.usage if inquiry.consultant else None,
     )
 
 
@@ -114,33 +127,3 @@ def _notes(answer: Answer, intent: Intent, filters: Filters, cases: list[Case]) 
         names = ", ".join(case.name for case in cases)
         notes.append(f"Only {names} was searched. Name another case, or leave this one out, to search more widely.")
     return notes
-
-
-def _with_llm(
-    intent: Intent, retrieved: list[Scored], extractive: Answer, kit: Toolkit
-) -> tuple[Answer, list[Scored], list[str]]:
-    """Return the LLM's answer, the passages after the expanded search, and the follow-up questions.
-
-    If the LLM fails or none of its claims is supported, the extractive answer stands, with a note. If the LLM finds no
-    answer in the passages, the answer is "not found".
-    """
-    from rag_query.answering.llm_answer import write_answer
-    from rag_query.retrieval.expansion import follow_ups
-    from rag_store.models.chat import Llm, LlmFailed
-
-    llm = Llm(kit.workspace.settings.llm_model or "", kit.workspace.settings)
-    questions: list[str] = []
-    notes = []
-    try:
-        questions = follow_ups(intent, retrieved, llm)
-        retrieved = with_follow_ups(intent, retrieved, questions, kit)
-    except LlmFailed as error:
-        notes.append(f"The search was not expanded, because the LLM failed: {error}.")
-    try:
-        # What the extractive agent cited may lie outside the retrieved passages, and the model should see it.
-        written = write_answer(intent, evidence_first(extractive, retrieved, intent, kit), extractive.agent, llm, kit)
-        answer = written or not_found(extractive.agent, closest=extractive.closest)
-    except LlmFailed as error:
-        answer = extractive
-        notes.append(f"Answered without the LLM, which failed: {error}.")
-    return answer.model_copy(update={"notes": notes + answer.notes}), retrieved, questions

@@ -28,7 +28,6 @@ with needing_extra("eval"), warnings.catch_warnings(action="ignore", category=De
     from ragas.metrics import ExactMatch, IDBasedContextRecall, NonLLMContextPrecisionWithReference, collections
 
 M = TypeVar("M", bound=BaseModel)
-JUDGE_TOKENS = 1500
 _EVIDENCE = "evidence"
 
 
@@ -61,7 +60,7 @@ class _Judge(InstructorBaseRagasLLM):  # type: ignore[misc]
         self.llm = llm
 
     def generate(self, prompt: str, response_model: type[M]) -> M:
-        return self.llm.reply_to([{"role": "user", "content": prompt}], response_model, JUDGE_TOKENS)
+        return self.llm.reply_to([{"role": "user", "content": prompt}], response_model)
 
     async def agenerate(self, prompt: str, response_model: type[M]) -> M:
         return self.generate(prompt, response_model)
@@ -75,9 +74,7 @@ def metrics_for(workspace: Workspace) -> dict[str, Metric]:
 
     embeddings, judge = _Embeddings(Embedder(workspace.settings)), workspace.settings.judge_model
     metrics = (
-        _judged_metrics(_Judge(Llm(judge, workspace.settings)), embeddings)
-        if judge
-        else _local_metrics(workspace, embeddings)
+        _judged_metrics(_Judge(Llm(judge, workspace)), embeddings) if judge else _local_metrics(workspace, embeddings)
     )
     return metrics | {
         "table_accuracy": Metric("the value against the expected one, for table questions", table_accuracy)

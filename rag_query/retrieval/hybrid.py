@@ -52,12 +52,14 @@ def retrieve(intent: Intent, kit: Toolkit) -> list[Scored]:
     return score_chunks(ranks, intent, kit)
 
 
-def with_follow_ups(intent: Intent, retrieved: list[Scored], follow_ups: list[str], kit: Toolkit) -> list[Scored]:
-    """Return the passages plus those that the follow-ups find, all ranked against the original question."""
+def with_follow_ups(
+    intent: Intent, retrieved: list[Scored], follow_ups: list[str], kit: Toolkit
+) -> tuple[list[Scored], set[str]]:
+    """Return the passages plus those that the follow-ups find, all ranked against the original question, and the latter's ids."""
     where = _filter(intent.scope.answering, intent)
     rankings = [_search(text, kit.embedder.embed_query(text), where, PER_FOLLOW_UP, kit) for text in follow_ups]
     found = [chunk_id for ranking in rankings for chunk_ids in ranking.values() for chunk_id in chunk_ids]
-    return best_first([*retrieved, *_score_new(found, retrieved, intent, kit)])
+    return best_first([*retrieved, *_score_new(found, retrieved, intent, kit)]), set(found)
 
 
 def evidence_first(answer: Answer, retrieved: list[Scored], intent: Intent, kit: Toolkit) -> list[Scored]:

@@ -33,7 +33,10 @@ def remote_vectors(name: str, texts: Sequence[str], seconds: float) -> list[list
 
     try:
         reply = openai_client(seconds, retries=3).embeddings.create(model=name.removeprefix(PREFIX), input=list(texts))
-        by_index = {item.index: item.embedding for item in reply.data}
+        # Gemini leaves out `index`, and its vectors are in the texts' order.
+        by_index = {
+            place if item.index is None else item.index: item.embedding for place, item in enumerate(reply.data)
+        }
         return [by_index[index] for index in range(len(texts))]
     except (OpenAIError, AttributeError, KeyError, TypeError, ValueError) as error:  # replies are not validated
         raise IndexUnavailable(f"The embedder {name} failed: {type(error).__name__}: {str(error)[:200]}") from error

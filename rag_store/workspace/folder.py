@@ -61,6 +61,11 @@ class Workspace:
         return self.home / "versions"
 
     @property
+    def replies(self) -> Path:
+        """Return the folder that holds an LLM's replies, by request."""
+        return self.home / "llm_replies"
+
+    @property
     def unfinished_mark(self) -> Path:
         """Return the path of the file that exists while a batch or a correction is being written.
 

@@ -1,6 +1,7 @@
 """From a question to its best few table answers, each with the features by which the arbiter judges it."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import combinations, islice
 from math import log
 
@@ -9,6 +10,7 @@ import numpy as np
 from rag_query.agents.candidate import Candidate
 from rag_query.agents.table.across import across_documents, joined
 from rag_query.agents.table.answer import answer_of, used_places
+from rag_query.agents.table.enumeration import asks_for_year
 from rag_query.agents.table.matching import Matcher, Vocabulary
 from rag_query.agents.table.plans import TEXTUAL
 from rag_query.agents.table.ranker import Ranked, load_ranker, value_key
@@ -57,7 +59,8 @@ def table_candidates(intent: Intent, retrieved: list[Scored], kit: Toolkit) -> l
     distinct = {value_key(value.plan, value.result): value for value in reversed(values)}
     best = [value for value in values if distinct[value_key(value.plan, value.result)] is value]
     best = best[:1] + [value for value in best[1 : 2 * MOST_CANDIDATES] if value.probability >= LEAST_PROBABILITY]
-    answers = ((value, answer) for value in best if (answer := answer_of(value, tables, catalog, len(versions))))
+    answer_to = partial(answer_of, catalog=catalog, searched=len(versions), wants_year=asks_for_year(question.text))
+    answers = ((value, answer) for value in best if (answer := answer_to(value.plan, value.result, tables)))
     return [
         Candidate(
             answer,

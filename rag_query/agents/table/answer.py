@@ -1,4 +1,4 @@
-"""A ranked plan as an answer: its SQL is run and must agree, and its cells must be on their pages."""
+"""A plan as an answer: its SQL is run and must agree, and its cells must be on their pages."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -7,11 +7,9 @@ from typing import Any
 
 from rag_query.agents.table.cell_sql import Tables, cells_at
 from rag_query.agents.table.compile import compile_plan, resolved, subject_of
-from rag_query.agents.table.enumeration import asks_for_year
 from rag_query.agents.table.evaluation import Result
 from rag_query.agents.table.phrasing import Place, left_out, word_sentence, word_value
 from rag_query.agents.table.plans import Plan
-from rag_query.agents.table.ranker import Ranked
 from rag_query.answers import Answer, Citation
 from rag_store.catalog.reader import Catalog
 from rag_store.language.quotes import is_on_page
@@ -20,9 +18,10 @@ from rag_store.records import Cell, PlacedTable
 MAX_CITED = 12
 
 
-def answer_of(ranked: Ranked, tables: Tables, catalog: Catalog, searched: int) -> Answer | None:
-    """Return the answer, or None if the catalog does not bear it out. `searched` counts documents."""
-    plan, result = ranked.plan, ranked.result
+def answer_of(
+    plan: Plan, result: Result, tables: Tables, catalog: Catalog, *, searched: int = 1, wants_year: bool = False
+) -> Answer | None:
+    """Return the plan's answer, or None if the catalog does not bear it out. `searched` counts documents."""
     # Merged cells and ties can make SQL count or rank otherwise; the rows are then given to it.
     queries = (compile_plan(form, tables) for form in (plan, resolved(plan)))
     sql = next((query for query in queries if agrees(plan, result, catalog.rows(query))), None)
@@ -32,7 +31,7 @@ def answer_of(ranked: Ranked, tables: Tables, catalog: Catalog, searched: int) -
     cited = list({id(cell): cell for column, row in resting for cell in cells_at(column, [row])}.values())[:MAX_CITED]
     if sql is None or not cited or not _are_on_their_pages(cited, catalog):
         return None
-    value = word_value(plan, result, asks_for_year(ranked.matcher.question.text))
+    value = word_value(plan, result, wants_year)
     own = [tables[table_id] for table_id in dict.fromkeys(cell.table_id for cell in cited)]
     where = " and ".join(table.label or f"the table under “{table.locator}”" for table in own)
     if (sheet := plan.selection.sheet).view == "across":

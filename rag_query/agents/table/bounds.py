@@ -17,9 +17,9 @@ def bound_filters(sheet: Sheet, columns: list[Column], matcher: Matcher) -> Iter
     """Yield each condition on each of the first few columns that it fits, and on a whole series of columns."""
     for condition in matcher.question.operations.conditions:
         mask = matcher.question.mask(condition.span)
-        fitting = [(column, limits) for column in columns[:40] if (limits := _limits(condition, column, matcher))]
+        fitting = [(column, limits) for column in columns[:40] if (limits := limits_in(condition, column, matcher))]
         for column, limits in fitting[:MOST_BOUNDED_COLUMNS]:
-            rows, failing = _split(column, condition.comparator, limits)
+            rows, failing = split_rows(column, condition.comparator, limits)
             if condition.always:
                 names = sheet.name_column.texts
                 failed = {names[row] for row in failing}
@@ -27,7 +27,7 @@ def bound_filters(sheet: Sheet, columns: list[Column], matcher: Matcher) -> Iter
             yield Filter("bound", column, rows, mask, condition=condition, limits=limits)
         series = [(column, limits) for column, limits in fitting if column in sheet.series]
         if len(series) == len(sheet.series) > 1 and sheet.view == "upright":
-            splits = [_split(column, condition.comparator, limits) for column, limits in series]
+            splits = [split_rows(column, condition.comparator, limits) for column, limits in series]
             passing, failing = (frozenset().union(*side) for side in zip(*splits, strict=True))
             column, limits = series[0]
             yield Filter("bound_on_all", column, passing - failing, mask, condition=condition, limits=limits)
@@ -50,7 +50,7 @@ def passes(number: float, comparator: Comparator, limits: tuple[float, float]) -
             return (low <= number <= high) == (comparator == "between")
 
 
-def _split(
+def split_rows(
     column: Column, comparator: Comparator, limits: tuple[float, float]
 ) -> tuple[frozenset[int], frozenset[int]]:
     """Return the rows that pass and those that fail. A row without a number does neither."""
@@ -59,7 +59,7 @@ def _split(
     return passing, frozenset(numbers.keys() - passing)
 
 
-def _limits(condition: Condition, column: Column, matcher: Matcher) -> tuple[float, float] | None:
+def limits_in(condition: Condition, column: Column, matcher: Matcher | None = None) -> tuple[float, float] | None:
     """Return the condition's two ends in the column's measure, or None if they are of different kinds."""
     numbers = column.numbers(range(len(column.entries)))
     if column.kind == "text" or not numbers:
@@ -85,9 +85,9 @@ def _limits(condition: Condition, column: Column, matcher: Matcher) -> tuple[flo
     return (_tidy((low - zero) / (step - zero)), _tidy((high - zero) / (step - zero))) if base == own else None
 
 
-def _scale_of(column: Column, condition: Condition, largest: float, matcher: Matcher) -> float:
+def _scale_of(column: Column, condition: Condition, largest: float, matcher: Matcher | None) -> float:
     """Return the thousands or millions in which a column is given, where a condition speaks of such amounts."""
-    if condition.scale == 1 or largest * 20 > abs(condition.number) * condition.scale:
+    if not matcher or condition.scale == 1 or largest * 20 > abs(condition.number) * condition.scale:
         return 1.0
     stated = {*matcher.match(column.label).words, *matcher.vocabulary.caption.by_key, *matcher.vocabulary.nearby}
     return 1e3 if stated & {"thousand", "thousands", "000", "0"} and largest > 1000 else condition.scale

@@ -54,15 +54,20 @@ def read_entry(cell: Cell, order: DateOrder | None, text: str | None = None) -> 
         is_ordinal = cell.unit == "th"  # ingest reads "4th" as four thousandths of an inch
         return Entry(cell, cell.text, cell.number, None if is_ordinal else cell.unit)
     text = cell.text if text is None else text
+    return Entry(cell, text, *read_measure(text, order, cell.col_label or ""))
+
+
+def read_measure(text: str, order: DateOrder | None, label: str = "") -> tuple[float | None, str | None]:
+    """Return the number and the unit of a text that is one year, date, duration or amount. `label` is its column's."""
     if len(text) > 60 or not re.search(r"\d", text):
-        return Entry(cell, text)
+        return None, None
     if years := _YEARS.fullmatch(text):
-        return Entry(cell, text, float(years[1]))
+        return float(years[1]), None
     if day := _day_number(text, order):
-        return Entry(cell, text, day, DATE)
+        return day, DATE
     if clock := _CLOCK.match(text):
-        return Entry(cell, text, *_duration(clock, cell.col_label or ""))
-    return Entry(cell, text, *_amount(text))
+        return _duration(clock, label)
+    return _amount(text)
 
 
 def _day_number(text: str, order: DateOrder | None) -> int | None:

@@ -107,7 +107,7 @@ def left_out(plan: Plan) -> list[str]:
 
 def _computed(plan: Plan, number: float) -> str:
     if plan.operation in ("share", "percent_change", "percent_fall"):
-        return f"{_figure(number)} %"
+        return f"{format_number(number)} %"
     is_plain = plan.column is None or plan.operation in ("distinct", "ratio")
     unit = (
         None
@@ -115,11 +115,11 @@ def _computed(plan: Plan, number: float) -> str:
         else plan.column.unit_of(plan.rows + plan.others * (plan.operation in PAIRED))
     )
     if unit in CURRENCIES:
-        return f"{'-' * (number < 0)}{unit}{_figure(abs(number))}"
-    return f"{_figure(number)} {'days' if unit == DATE else unit}" if unit else _figure(number)
+        return f"{'-' * (number < 0)}{unit}{format_number(abs(number))}"
+    return f"{format_number(number)} {'days' if unit == DATE else unit}" if unit else format_number(number)
 
 
-def _figure(number: float) -> str:
+def format_number(number: float) -> str:
     """Return the number without binary noise. A quotient is cut to five digits, or two decimals if that is more."""
     text = (
         f"{float(f'{number:.11g}') + 0:.12f}".rstrip("0").rstrip(".")

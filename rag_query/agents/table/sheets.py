@@ -10,7 +10,7 @@ from typing import Literal
 from rag_query.agents.table.entries import Entry, unit_scale
 from rag_query.analysis.operations import DATE
 
-View = Literal["upright", "transposed", "unpivoted", "joined", "across"]
+View = Literal["upright", "transposed", "unpivoted", "joined", "across", "printed"]
 Rows = tuple[int, ...]
 
 _SUMMARY = re.compile(

@@ -8,7 +8,7 @@ from labelled import Labelled, labelled_from_arguments, write_weights
 
 from rag_query.analysis import parse_question
 from rag_query.answering.arbiter import CASE_PRIOR, arbiter_features, value_probabilities
-from rag_query.answering.router import gather_candidates
+from rag_query.answering.facts import gather_candidates
 from rag_query.answers import Answer
 from rag_query.evaluation.marking import correctness
 from rag_query.evaluation.questions import Question
