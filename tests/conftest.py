@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 from support.batches import direct_batches, in_process_batches
 from support.browsing import served
+from support.endpoint import scripted_endpoint
 from support.helpers import PROJECT, invoke
 from support.lab import write_archive
 from support.sharing import built_once, remembered_outputs
@@ -14,6 +15,7 @@ from rag_assets.ingest.batch import ingest
 from rag_assets.workers.local_runs import KEEP_MEMORY, ONE_THREAD
 from rag_assets.workers.local_worker import ALLOCATIONS_PER_COLLECTION
 from rag_query import Library
+from rag_store.workspace.replies import forget_replies
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -121,6 +123,26 @@ def home(tmp_path):
 def folder(tmp_path):
     (tmp_path / "reports").mkdir()
     return tmp_path / "reports"
+
+
+@pytest.fixture
+def endpoint(monkeypatch):
+    with scripted_endpoint(monkeypatch) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def demo_with_llm(demo_run, tmp_path_factory):
+    home = shutil.copytree(demo_run / DEMO_WORKSPACE, tmp_path_factory.mktemp("llm") / "home")
+    with Library(home, llm_model="scripted") as library:
+        yield library
+
+
+@pytest.fixture
+def assisted(demo_with_llm, endpoint):
+    """The samples, answered with the scripted endpoint's help and an empty cache."""
+    forget_replies(demo_with_llm.workspace)
+    return demo_with_llm
 
 
 @pytest.fixture

@@ -32,7 +32,7 @@ def ask_with_steps(library: OpenLibrary, given: tools.Ask) -> StreamingResponse:
     """Answers as /api/ask does, in JSON lines: {"step"} as each step of an LLM begins, and then {"answer"} or {"detail"}."""
     steps, result = start(partial(tools.ask, library, given))
 
-    def lines() -> Iterator[dict[str, object]]:
+    def lines() -> Iterator[object]:
         yield from ({"step": step} for step in steps)
         try:
             yield {"answer": jsonable(result.result())}

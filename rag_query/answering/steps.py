@@ -45,7 +45,8 @@ def answer_in_steps(approach: Approach, inquiry: Inquiry, ask: Callable[[Request
 
 def _take_steps(steps: tuple[str, ...], inquiry: Inquiry, ask: Callable[[Request], Answer]) -> list[Finding]:
     """Return each step's answer. A step keeps the question's filters, and its cases unless it names another."""
-    scope, findings = inquiry.intent.scope, []
+    scope = inquiry.intent.scope
+    findings: list[Finding] = []
     cases = scope.likely_cases if scope.is_named or scope.is_described else ()
     for number, step in enumerate(steps, start=1):
         question = _filled_in(step, findings)
