@@ -25,7 +25,7 @@ from support.processes import program
 
 PROJECT = Path(__file__).parents[2]
 PROGRAM = program("faultbook")
-SMALL_LLM = os.environ.get("FAULTBOOK_TEST_LLM", "HuggingFaceTB/SmolLM2-135M-Instruct")
+SMALL_LLM = os.environ.get("FAULTBOOK_TEST_LLM", "HuggingFaceTB/SmolLM2-360M-Instruct")
 
 
 def variables_for(**settings):

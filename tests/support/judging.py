@@ -11,5 +11,5 @@ def judged(demo, model):
     question = read_questions(SAMPLE_QUESTIONS, demo.documents())[0]
     answer = demo.ask(question.question)
     short = answer.contexts[0].model_copy(update={"text": answer.contexts[0].text[:200]})
-    workspace = Workspace.open(demo.workspace.home, judge_model=model, llm_seconds=600)
+    workspace = Workspace.open(demo.workspace.home, judge_model=model, llm_seconds=600, llm_reply_tokens=100)
     return score_answers([question], [answer.model_copy(update={"contexts": [short]})], workspace)

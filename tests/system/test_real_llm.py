@@ -1,127 +1,83 @@
-"""A real OpenAI-compatible server, with a model too small to follow instructions, behind a relay that listens in."""
+"""A real Ollama server on loopback, with a real small model."""
 
-import json
-import re
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from types import SimpleNamespace
+import os
+import shutil
+import subprocess
 
-import httpx
 import pytest
-from support.batches import direct_batches
-from support.documents import write_note
+from huggingface_hub import snapshot_download
 from support.helpers import SMALL_LLM
 from support.judging import judged
-from support.processes import eventually, free_port, is_listening, program, running
+from support.processes import eventually, free_port, is_listening, running
 
-from rag_assets.ingest.batch import ingest
+from faultbook.probes import probe_llm
 from rag_query import Library
-from rag_query.evaluation import metrics
+from rag_query.llm.reading import SimpleReading
+from rag_store.models.chat import Llm, PromptTooLong
+from rag_store.workspace import Workspace
 
-QUESTION = "What voltage was measured on the shaft?"
-SENTENCES = ["The peak shaft voltage was 38 V.", "The motor had a worn earthing brush."]
-MOST_TOKENS = 64
-NOT_JSON = "its reply was not the JSON that was asked for."
+pytestmark = pytest.mark.skipif(not shutil.which("ollama"), reason="ollama is not installed; .ci/run installs it")
+
+MODEL, CONTEXT = "small", 2048
+CHAT_TEMPLATE = (
+    "{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}<|im_start|>assistant\n"
+)
+QUESTIONS = {
+    "What was the peak shaft voltage in BF-2211?": "38 V",
+    "How many hours had bearing BRG-6319 run when it failed?": "5,870 hours",
+    "How deep was the sludge in the sump of GW-2304?": "6 mm",
+}
 
 
 @pytest.fixture(scope="module")
-def small_llm_url():
-    port = free_port()
-    options = ["--host", "127.0.0.1", "--port", port, "--device", "cpu", "--dtype", "float32"]
-    with running(program("transformers"), "serve", SMALL_LLM, *options, HF_HUB_DISABLE_TELEMETRY=1) as server:
-        eventually(lambda: is_listening(port) or server.poll() is not None, seconds=300)
-        assert server.poll() is None, "transformers serve did not start"
-        yield f"http://127.0.0.1:{port}"
+def ollama_url(tmp_path_factory):
+    folder, port = tmp_path_factory.mktemp("ollama"), free_port()
+    # Ollama follows no links out of the folder that it imports.
+    weights = snapshot_download(SMALL_LLM, allow_patterns=["*.json", "*.safetensors"], ignore_patterns=["*/*"])
+    shutil.copytree(weights, folder / "weights")
+    (folder / "Modelfile").write_text(f'FROM weights\nTEMPLATE """{CHAT_TEMPLATE}"""\nPARAMETER num_thread 1\n')
+    variables = {"HOME": str(folder), "OLLAMA_HOST": f"127.0.0.1:{port}", "OLLAMA_NO_CLOUD": "1"}
+    with running("ollama", "serve", OLLAMA_CONTEXT_LENGTH=CONTEXT, **variables) as server:
+        eventually(lambda: is_listening(port) or server.poll() is not None)
+        create = ["ollama", "create", MODEL, "--quantize", "q8_0"]
+        subprocess.run(create, cwd=folder, env=os.environ | variables, check=True, capture_output=True)
+        yield f"http://127.0.0.1:{port}/v1"
 
 
-@pytest.fixture
-def relay(small_llm_url, monkeypatch):
-    """Keeps each exchange in `exchanges`, and the replies short and repeatable. `shape(form, text)` may rewrite one."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            request |= {"max_completion_tokens": min(request["max_completion_tokens"], MOST_TOKENS), "temperature": 0}
-            reply = httpx.post(small_llm_url + self.path, json=request, trust_env=False, timeout=600).json()
-            form, message = request["response_format"]["json_schema"]["name"], reply["choices"][0]["message"]
-            asked, tokens = request["messages"][-1]["content"], reply["usage"]["prompt_tokens"]
-            server.exchanges.append(
-                SimpleNamespace(form=form, asked=asked, tokens_read=tokens, said=message["content"])
-            )
-            message["content"] = server.shape(form, message["content"])
-            self.send_response(200)
-            self.send_header("Content-Type", "application/json")
-            self.end_headers()
-            self.wfile.write(json.dumps(reply).encode())
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.exchanges, server.shape = [], lambda form, text: text
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{server.server_port}/v1")
-        yield server
-        server.shutdown()
+@pytest.fixture(scope="module")
+def library(demo_home, ollama_url, tmp_path_factory):
+    home = shutil.copytree(demo_home, tmp_path_factory.mktemp("assisted") / "home")
+    with (
+        pytest.MonkeyPatch.context() as patch,
+        Library(home, llm_model=MODEL, llm_seconds=600, llm_reply_tokens=400) as library,
+    ):
+        patch.setenv("OPENAI_BASE_URL", ollama_url)
+        yield library
 
 
-def ask(home):
-    with Library(home, llm_model=SMALL_LLM, llm_context_tokens=800, llm_seconds=600) as library:
-        return library.ask(QUESTION, explain=True)
+def test_doctor_learns_what_the_server_and_the_model_can_do(library):
+    remarks = probe_llm(library.workspace).split("; ")
+    assert remarks[1:3] == ["the server honours a JSON schema", f"its context is {CONTEXT:,} tokens"]
+    assert remarks[3].endswith("so it may only confirm what the agents find")
 
 
-def keeps_to_form(text):
-    try:
-        return bool(json.loads(text[text.index("{") : text.rindex("}") + 1]).keys() & {"questions", "claims"})
-    except ValueError:
-        return False
+def test_the_model_contributes_and_spoils_nothing(library, demo):
+    answers = [library.ask(question) for question in QUESTIONS]
+    assert [answer.value for answer in answers] == [demo.ask(question).value for question in QUESTIONS]
+    assert all(expected in answer.value for answer, expected in zip(answers, QUESTIONS.values(), strict=True))
+    written = [answer for answer in answers if answer.llm == MODEL]
+    assert written, [answer.notes for answer in answers]
+    assert all(answer.value in answer.citations[0].quote for answer in written)
 
 
-def test_a_real_model_is_reached_and_nothing_unsupported_gets_through(demo, demo_home, relay):
-    answer, extractive = ask(demo_home), demo.ask(QUESTION)
-
-    assert [exchange.form for exchange in relay.exchanges] == ["FollowUps", "Draft"]
-    for exchange in relay.exchanges:
-        assert (json.loads(exchange.asked)["question"], SENTENCES[0] in exchange.asked) == (QUESTION, True)
-        assert exchange.tokens_read > len(exchange.asked.split())
-        assert len(exchange.said.split()) >= 3
-        assert not keeps_to_form(exchange.said), "this test expects a model that cannot write the JSON"
-    assert [note for note in answer.notes if "Error" in note or "chat completion" in note] == []
-    assert answer.notes == [
-        f"The search was not expanded, because the LLM failed: {NOT_JSON}",
-        f"Answered without the LLM, which failed: {NOT_JSON}",
-    ]
-    assert (answer.status, answer.value) == ("answered", "38 V")
-    assert (answer.answer, answer.citations, answer.explain.follow_ups) == (extractive.answer, extractive.citations, [])
-    assert all(any(citation.quote in chunk.text for chunk in demo.chunks()) for citation in answer.citations)
+def test_a_prompt_that_ollama_cuts_without_a_word_is_noticed(library):
+    llm = Llm(MODEL, Workspace.open(library.workspace.home, llm_seconds=600, llm_reply_tokens=100))
+    with pytest.raises(PromptTooLong):
+        llm.ask("Quote the report.", {"report": "The seal leaked at dawn. " * 400}, SimpleReading)
 
 
-def sentences_in(text):
-    return list(dict.fromkeys(re.findall(r"[A-Z][a-z]+ [\w ]+[.?]", text)))
-
-
-def in_form(form, text):
-    """Supply the JSON that this server does not enforce. Every sentence in it is the model's."""
-    claims = [{"text": sentence, "source": 1, "quote": sentence} for sentence in sentences_in(text)]
-    return json.dumps({"questions": sentences_in(text)} if form == "FollowUps" else {"claims": claims})
-
-
-def test_a_real_models_sentences_are_searched_and_are_the_answer_where_the_report_bears_them_out(folder, home, relay):
-    with direct_batches():
-        ingest([write_note(folder / "a.txt", "KX-1001", *SENTENCES)], home)
-    relay.shape = in_form
-
-    answer = ask(home)
-
-    follow_ups, claims = (sentences_in(exchange.said) for exchange in relay.exchanges)
-    borne_out = [claim for claim in claims if claim in SENTENCES]
-    assert answer.explain.follow_ups == follow_ups != []
-    assert [citation.quote for citation in answer.citations] == borne_out != []
-    assert answer.answer == " ".join(f"{claim}[{number}]" for number, claim in enumerate(borne_out, start=1))
-    dropped = len(claims) - len(borne_out)
-    assert answer.notes == ([f"{dropped} unsupported claim(s) of the LLM were dropped."] if dropped else [])
-
-
-def test_a_real_judge_is_reached_for_every_metric(demo, relay, monkeypatch):
-    monkeypatch.setattr(metrics, "JUDGE_TOKENS", 24)
-    [marked] = judged(demo, SMALL_LLM).questions
+def test_a_real_judge_gives_scores(library):
+    [marked] = judged(library, MODEL).questions
     assert len(marked.scores) + len(marked.errors) == 5
+    assert marked.scores.keys() & {"context_precision", "answer_relevancy"}
     assert [cause for cause in marked.errors.values() if "Error" in cause or "chat completion" in cause] == []
-    assert len([exchange for exchange in relay.exchanges if exchange.said]) >= 5

@@ -24,7 +24,7 @@ _ABOUT_ADVICE = re.compile(
     r"(?i)\b(?:the|these|this|following|its) (?:safety )?recommendations?\b|\bcan be found\b|\breplied\b|^note\b|^\[\d+\]"
 )
 _NOT_ITS_OWN = re.compile(
-    r"(?i)\bactions? (?:\w+ ){0,3}(?:taken|reported)|safety actions|reiterated|reclassified|previously|factual|background"
+    r"(?i)\bactions? (?:\w+ ){0,3}(?:taken|reported)|safety actions|previously|factual|background"
 )
 
 
