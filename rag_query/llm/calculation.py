@@ -38,6 +38,7 @@ class Term:
     units: Mapping[str, int]
     shown: str
     sql: str
+    is_difference: bool = False  # which is converted without the offset between two scales of temperature
 
     @property
     def value(self) -> str:
@@ -95,10 +96,10 @@ def _evaluate(node: ast.AST, operands: Mapping[str, Term], numbers: Collection[f
             return Term(float(number), {}, str(number), repr(float(number)))
         case ast.UnaryOp(op=ast.USub(), operand=child):
             term = inner(child)
-            return Term(-term.number, term.units, f"-{term.shown}", f"(-({term.sql}))")
+            return replace(term, number=-term.number, shown=f"-{term.shown}", sql=f"(-({term.sql}))")
         case ast.Call(func=ast.Name(id="abs"), args=[child], keywords=[]):
             term = _evaluate(child, operands, numbers)
-            return Term(abs(term.number), term.units, f"|{term.shown}|", f"abs({term.sql})")
+            return replace(term, number=abs(term.number), shown=f"|{term.shown}|", sql=f"abs({term.sql})")
         case ast.BinOp(left=left, op=sign, right=right) if type(sign) in _ARITHMETIC:
             return _combined(inner(left), inner(right), *_ARITHMETIC[type(sign)])
         case ast.Compare(left=left, ops=[test], comparators=[right]) if type(test) in _COMPARISONS:
@@ -119,7 +120,8 @@ def _combined(left: Term, right: Term, sign: str, apply: Callable[[float, float]
     else:
         units = dict(left.units or right.units)  # a table may give a unit once, for all of its cells
     shown = f"{left.shown} {sign.replace('*', '×')} {right.shown}"
-    return Term(apply(left.number, right.number), units, shown, f"{left.sql} {sign} {right.sql}")
+    is_difference = sign == "-" or left.is_difference
+    return Term(apply(left.number, right.number), units, shown, f"{left.sql} {sign} {right.sql}", is_difference)
 
 
 def _converted(term: Term, unit: str) -> Term:
@@ -130,5 +132,6 @@ def _converted(term: Term, unit: str) -> Term:
     if own == unit or {own, unit} & set(CURRENCIES) or to_base(1, own)[1] != to_base(1, unit)[1]:
         return term
     (zero, step), (new_zero, new_step) = unit_scale(own), unit_scale(unit)
-    factor, offset = step / new_step, (zero - new_zero) / new_step
-    return Term(term.number * factor + offset, {unit: 1}, term.shown, f"(({term.sql}) * {factor!r} + {offset!r})")
+    factor, offset = step / new_step, 0.0 if term.is_difference else (zero - new_zero) / new_step
+    sql = f"(({term.sql}) * {factor!r} + {offset!r})"
+    return replace(term, number=term.number * factor + offset, units={unit: 1}, sql=sql)

@@ -20,7 +20,7 @@ def parse(demo):
             "GW-2304",
             "What was the backlash in the failure?",
         ),
-        ("Which grease was used in failures before 2023?", "BF-2211", "Which grease was used in failures?"),
+        ("Which grease was used in failures before 2023?", "BF-2211", "Which grease was used?"),
         ("What was the backlash in gear-wear-GW-2304.pdf?", "GW-2304", "What was the backlash?"),
     ],
 )

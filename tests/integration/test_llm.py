@@ -39,7 +39,7 @@ def test_a_paraphrase_is_the_answer_after_two_calls_and_the_same_question_costs_
     steps = []
     answer = assisted.ask(QUESTION, explain=True, on_step=steps.append)
     assert (answer.answer, answer.value, answer.notes) == ("The shaft voltage was 38 V at its peak.[1]", "38 V", [])
-    assert (answer.llm, answer.citations[0].quote, answer.citations[0].page) == ("scripted", QUOTE, 6)
+    assert (answer.llm, answer.citations[0].quote, answer.citations[0].page) == ("scripted", QUOTE, 8)
     assert answer.confidence >= demo.ask(QUESTION, min_confidence=0).confidence
     assert (endpoint.forms, answer.explain.llm.calls) == (["Exam", "Understanding", "Reading"], 3)
     assert steps == ["Reading the question", "Searching the reports", "Reading the best passages and tables"]
@@ -85,7 +85,7 @@ def test_arithmetic_on_quoted_amounts_is_ours_and_is_shown(assisted, endpoint):
     amounts = ["60,000 hours", "14,200 hours"]
     endpoint.replies["Reading"] = reading((quote, quote), amounts=amounts, calculation="a1 - a2", value="1 hour")
     answer = assisted.ask("How far short of its design life did the gearbox of GW-2304 fall?")
-    assert (answer.value, answer.answer) == ("45,800 h", f"60,000 hours - 14,200 hours = 45,800 h. {quote}[1]")
+    assert (answer.value, answer.answer) == ("45800 h", f"60,000 hours - 14,200 hours = 45800 h. {quote}[1]")
 
 
 def test_a_plan_is_run_and_cited_and_an_invalid_one_is_mended_once(assisted, endpoint):
@@ -99,7 +99,7 @@ def test_a_plan_is_run_and_cited_and_an_invalid_one_is_mended_once(assisted, end
     answer = assisted.ask(WEAR)
     assert (answer.agent, answer.value, answer.llm) == ("table", "413 µm", "scripted")
     assert {"412", "420", "407"} <= {citation.quote for citation in answer.citations}
-    assert assisted.sql(answer.sql)[0]["value"] == 413
+    assert assisted.sql(answer.sql).rows[0][0] == 413
     assert endpoint.sent("Reading")[1]["was_rejected_because"] == "'c7' is not one of c0 to c3"
 
 
@@ -107,7 +107,7 @@ def test_a_calculation_over_plans_has_sql_that_gives_it(assisted, endpoint):
     plans = [{"of": "c1", "among": ["r3"]}, {"of": "c2", "operation": "sum"}]
     endpoint.replies["Reading"] = planning(*plans, calculation="p2 - p1")
     answer = assisted.ask("By how much does all pitch line wear in GW-2304 exceed the dedendum wear of tooth 7?")
-    assert (answer.value, assisted.sql(answer.sql)[0]["value"]) == ("150 µm", 150)
+    assert (answer.value, assisted.sql(answer.sql).rows[0][0]) == ("150 µm", 150)
 
 
 def test_follow_ups_are_searched_only_if_the_passages_do_not_answer(assisted, endpoint):

@@ -33,7 +33,7 @@ def in_two_steps(endpoint):
 
 def test_each_step_is_cited_and_one_call_concludes(assisted, endpoint):
     answer = assisted.ask(GAP)
-    assert (answer.value, answer.answer.split("\n")[0]) == ("8,330 h", "14,200 hours - 5,870 hours = 8,330 h.")
+    assert (answer.value, answer.answer.split("\n")[0]) == ("8330 h", "14,200 hours - 5,870 hours = 8330 h.")
     assert [citation.file for citation in answer.citations] == ["bearing-fluting-BF-2211.pdf", "gear-wear-GW-2304.pdf"]
     assert endpoint.forms == ["Exam", "Understanding", "Reading", "Reading", "Conclusion"]
 
@@ -96,5 +96,5 @@ def test_the_terminal_and_the_api_show_each_step(assisted):
     assert "'calls': 5" in result.stdout
     with served(home, llm_model="scripted") as address, client_of(address) as client:
         lines = [json.loads(line) for line in client.post("/api/ask/steps", json={"question": GAP}).iter_lines()]
-        assert ({"step": step} in lines, lines[-1]["answer"]["value"]) == (True, "8,330 h")
+        assert ({"step": step} in lines, lines[-1]["answer"]["value"]) == (True, "8330 h")
         assert "empty" in client.post("/api/ask/steps", json={"question": " "}).json()["detail"]

@@ -53,6 +53,6 @@ def test_a_reranker_sees_the_end_of_a_long_passage(name):
 @pytest.mark.slow
 def test_the_reader_finds_a_fact_at_the_end_of_a_long_passage():
     text = LONG + FACT
-    spans = [reading.best() for reading in Reader(Settings()).read(QUESTION, [text])]
+    spans = [reading.best_spans(1)[0] for reading in Reader(Settings()).read(QUESTION, [text])]
     start, end, _ = max(spans, key=lambda span: span[2])
     assert text[start:end].startswith("131 °")

@@ -33,7 +33,7 @@ def test_an_answer_stands_beside_its_page_with_the_quote_marked(page, site, demo
     assert words_under_highlights(page, citation.file, citation.page) == citation.quote
     assert page.locator(".sheet img").evaluate("picture => picture.decode().then(() => picture.naturalHeight)") > 1000
     page.get_by_text("Why this answer").click()
-    assert "needle: confidence" in page.locator(".answer dl").inner_text()
+    assert "needle: 5,870 hours, confidence" in page.locator(".answer dl").inner_text()
 
 
 def test_an_answer_is_copied_as_markdown_and_as_a_link(page, site):
@@ -54,8 +54,8 @@ def test_a_table_answer_shows_its_cells_its_sql_and_a_chart(page, site, demo):
     page.goto(site)
     ask_on(page, question)
     cited = answer.citations[0]
-    assert page.locator(".grid .used").all_inner_texts() == [cited.quote]
-    assert words_under_highlights(page, cited.file, cited.page) == cited.quote
+    assert page.locator(".grid .used").all_inner_texts() == ["7", "465"]  # the value, and the cell that picked it
+    assert words_under_highlights(page, cited.file, cited.page) == "7 465"
     assert page.locator(".sql").inner_text() == answer.sql
     assert (page.locator(".chart .meter").count() > 3, page.locator(".chart .marked").count()) == (True, 1)
 

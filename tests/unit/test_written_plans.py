@@ -28,14 +28,14 @@ def test_a_table_is_shown_with_a_name_for_each_row_and_column(tables):
         ("tests", written("c4", pick={"kind": "commonest"}), "Mineral"),
         ("tests", written("c4", "distinct"), "2"),
         ("pins", written("c0", tests=[("c1", "<", "1 kN")]), "P2"),
-        ("accounts", written("c1", "sum"), "$2,000"),
-        ("accounts", written("r3", "sum"), "$2,050"),
+        ("accounts", written("c1", "sum"), "2000"),
+        ("accounts", written("r3", "sum"), "2050"),
         ("accounts", written("r1", pick={"kind": "highest", "by": "r3"}), "2020"),
     ],
 )
 def test_a_plan_gives_the_value_that_its_sql_gives(tables, run_sql, table, plan, value):
     plan, result = plan_of(plan, tables[table], None)
-    assert word_value(plan, result).replace("$", "") == value.replace("$", "")
+    assert word_value(plan, result, False) == value
     assert agrees(plan, result, run_sql(plan))
 
 

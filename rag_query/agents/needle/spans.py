@@ -1,7 +1,7 @@
 """The values that the reader marks in the best passages and the best sentences."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from rag_query.agents.needle.sentences import Sentence, SentenceSearch
@@ -58,7 +58,17 @@ def read_spans(search: SentenceSearch) -> list[Span]:
             shift = sentence.lead - len(headings[number])
             for start, end, margin in reading.best_spans(SPANS_PER_READING, sentence.start - shift):
                 spans.append(_whole_span(sentence, start + shift, end + shift, margin, "sentence"))
-    return sorted((span for span in spans if stems(span.value)), key=lambda span: -span.margin)
+    trimmed = (_without_echo(span, search.intent.terms) for span in spans if stems(span.value))
+    return sorted(trimmed, key=lambda span: -span.margin)
+
+
+def _without_echo(span: Span, asked: frozenset[str]) -> Span:
+    """Return the span up to its measurement if the rest only repeats the question, as "long" does in "12 mm long"."""
+    text = span.sentence.passage.text[span.start : span.end]
+    for _, end, unit in amounts_in(text):
+        if unit and len(text[end:].split()) == 1 and stems(text[end:]) and asked.issuperset(stems(text[end:])):
+            return replace(span, end=span.start + end)
+    return span
 
 
 def _whole_span(sentence: Sentence, start: int, end: int, margin: float, view: Literal["passage", "sentence"]) -> Span:
