@@ -58,15 +58,16 @@ def asks_yes_or_no(question: str) -> bool:
 def form_of(vector: Array) -> Form:
     """Return the form of reply that a question most probably wants."""
     forms: tuple[Form, ...] = get_args(Form)
-    return forms[int(np.argmax(_scores("forms", vector)))]
+    return forms[int(np.argmax(class_scores("forms", vector)))]
 
 
 def value_kinds_of(vector: Array) -> dict[ValueKind, float]:
     """Return, for each kind of value, the probability that a question asks for one."""
-    return dict(zip(get_args(ValueKind), softmax(_scores("value_kinds", vector)), strict=True))
+    return dict(zip(get_args(ValueKind), softmax(class_scores("value_kinds", vector)), strict=True))
 
 
-def _scores(model: str, vector: Array) -> list[float]:
+def class_scores(model: str, vector: Array) -> list[float]:
+    """Return each class's score by the classifier of this name."""
     return [float(score) for score in _matrix(model) @ np.append(vector, 1)]
 
 

@@ -5,17 +5,19 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
+from rag_query.analysis.orders import is_order
 from rag_query.answers import Citation
 from rag_query.citations import add_citations, cite, sentence_around
-from rag_query.llm.orders import is_order
+from rag_query.linear import softmax
 from rag_query.llm.sources import Source, report_name
 from rag_query.toolkit import Toolkit
 from rag_store.language.identifiers import find_ids, id_key
 from rag_store.language.quantities import quantities_in
-from rag_store.language.text import sentences, words
+from rag_store.language.text import sentences, stems, words
 
 MIN_QUOTE_WORDS = 2
 MIN_ENTAILMENT = 0.5
+MIN_WITNESSED = 0.95  # the witness leans towards yes
 
 
 # One sentence of an answer, with the number of its source and that source's own words.
@@ -79,11 +81,31 @@ def keeps_figures(claim: str, evidence: str, names: str = "") -> bool:
 
 
 def follows_from(premises: list[str], claim: str, kit: Toolkit) -> bool:
-    """Return whether the claim is one of the premises word for word, or the entailment model finds that one implies it."""
+    """Return whether the claim is one of the premises word for word, or the entailment model finds that one implies it.
+
+    That model hardly notices who did what to whom, so a claim that reorders the words must convince the witness too.
+    """
     return any(
-        words(premise) == words(claim) or kit.nli.entailment([premise], claim)[0] >= MIN_ENTAILMENT
+        words(premise) == words(claim)
+        or (
+            kit.nli.entailment([premise], claim)[0] >= MIN_ENTAILMENT
+            and (_keeps_order(claim, premise) or _is_witnessed(claim, premise, kit))
+        )
         for premise in dict.fromkeys(premises)
     )
+
+
+def _keeps_order(claim: str, premise: str) -> bool:
+    """Return whether the words that the claim takes from the premise stand in the premise's order."""
+    given = stems(premise)
+    rest = iter(given)
+    return all(stem in rest for stem in stems(claim) if stem in given)
+
+
+def _is_witnessed(claim: str, premise: str, kit: Toolkit) -> bool:
+    # The witness was trained on this wording.
+    request = f'Based on the paragraph above can we conclude that "{claim}"?\n\nOPTIONS:\n- yes\n- no'
+    return softmax(kit.witness.log_probabilities(premise, request, ["yes", "no"]))[0] >= MIN_WITNESSED
 
 
 def has_words(text: str, value: str) -> bool:

@@ -3,9 +3,9 @@
 from pydantic import BaseModel
 
 from rag_query.analysis import Intent
+from rag_query.analysis.orders import without_orders
 from rag_query.answers import Answer
 from rag_query.llm.consultant import Consultant
-from rag_query.llm.orders import without_orders
 from rag_query.toolkit import Toolkit
 
 READ_FROM_FIGURE = "Read from the figure by the LLM. No text can confirm it, so look at the figure."

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from rag_query.agents.table.printed import printed_lines
 from rag_query.analysis import Intent
-from rag_query.llm.orders import without_orders
+from rag_query.analysis.orders import without_orders
 from rag_query.toolkit import Toolkit
 from rag_store.language.text import search_terms
 from rag_store.records import Passage, PlacedTable

@@ -6,10 +6,10 @@ from pydantic import BaseModel
 
 from rag_query.agents.summary.agent import WORD_BUDGET
 from rag_query.analysis import Intent
+from rag_query.analysis.orders import without_orders
 from rag_query.answers import Answer, Citation
 from rag_query.llm.claims import Claim, check, cited_prose, notes_on
 from rag_query.llm.consultant import Consultant
-from rag_query.llm.orders import without_orders
 from rag_query.llm.sources import Source, as_data, is_worth_showing
 from rag_query.retrieval.ranking import Scored
 from rag_query.toolkit import Toolkit

@@ -10,6 +10,7 @@ from rag_assets.ingest.batch import ingest
 from rag_assets.ingest.removal import remove
 from rag_query import Library
 from rag_store.errors import IndexUnavailable
+from rag_store.workspace.replies import forget_replies
 
 QUESTION = "What was the peak shaft voltage in BF-2211?"
 QUOTE = "The peak shaft voltage was 38 V."
@@ -136,23 +137,27 @@ def test_a_partial_answer_says_what_is_missing(assisted, endpoint):
 
 
 def test_a_model_that_fails_the_exam_can_confirm_but_neither_overrule_nor_deny(assisted, demo, endpoint):
-    plain, other = demo.ask(QUESTION), "The measurement was repeated with a temporary earthing brush"
+    question, other = (
+        "How far apart are the flutes in BF-2211?",
+        "The flutes on the outer raceway were up to 14 µm deep.",
+    )
+    plain, quote = demo.ask(question), "Their spacing is 0.8 mm."
     endpoint.replies["Exam"] = exam_with(14)
 
-    def answer_with(quote, value, question=QUESTION):
+    def answer_with(quote, value):
         endpoint.replies["SimpleReading"] = lambda data: {
             "source": source_with(quote, data),
             "quote": quote,
             "text": quote,
             "value": value,
         }
-        for path in assisted.workspace.replies.glob("*"):
-            path.unlink()
+        forget_replies(assisted.workspace)
         answer = assisted.ask(question)
         return answer.value, answer.confidence
 
-    assert answer_with(other, "earthing brush") == answer_with(QUOTE, None) == (plain.value, plain.confidence)
-    assert answer_with(QUOTE, "38 V") > (plain.value, plain.confidence)
+    assert answer_with(other, "14 µm") == answer_with(quote, None) == (plain.value, plain.confidence)
+    value, confidence = answer_with(quote, "0.8 mm")
+    assert (value, confidence > (plain.confidence or 0)) == ("0.8 mm", True)
     assert set(endpoint.forms) == {"Exam", "SimpleReading"}
 
 

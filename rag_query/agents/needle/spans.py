@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from rag_query.agents.needle.sentences import Sentence, SentenceSearch
+from rag_query.analysis.orders import is_order
 from rag_store.language.amounts import amounts_in
 from rag_store.language.text import stems
 
@@ -58,7 +59,9 @@ def read_spans(search: SentenceSearch) -> list[Span]:
             shift = sentence.lead - len(headings[number])
             for start, end, margin in reading.best_spans(SPANS_PER_READING, sentence.start - shift):
                 spans.append(_whole_span(sentence, start + shift, end + shift, margin, "sentence"))
-    trimmed = (_without_echo(span, search.intent.terms) for span in spans if stems(span.value))
+    orders = {sentence for sentence in {span.sentence for span in spans} if is_order(sentence.text, search.kit)}
+    kept = (span for span in spans if stems(span.value) and span.sentence not in orders)
+    trimmed = (_without_echo(span, search.intent.terms) for span in kept)
     return sorted(trimmed, key=lambda span: -span.margin)
 
 

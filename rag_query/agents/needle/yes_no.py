@@ -3,6 +3,7 @@
 from rag_query.agents.candidate import Candidate
 from rag_query.agents.needle.agent import passage_of
 from rag_query.agents.needle.sentences import Sentence, SentenceSearch
+from rag_query.analysis.orders import is_order
 from rag_query.answers import Answer
 from rag_query.citations import cite
 
@@ -17,6 +18,7 @@ def yes_no_candidates(search: SentenceSearch) -> list[Candidate]:
         sentence: citations
         for sentence in search.best[:SENTENCES_READ]
         if catalog.live[sentence.passage.version].case == catalog.live[search.best[0].passage.version].case
+        if not is_order(sentence.text, search.kit)
         if (citations := cite(catalog, sentence.passage, sentence.start, sentence.end))
     }
     if not cited:
