@@ -46,13 +46,16 @@ def question_vector(question: str, embedder: Embedder) -> Array:
     return np.concatenate([np.array(embedder.embed_query(question), np.float32), counts])
 
 
-def asks_yes_or_no(question: str) -> bool:
-    """Return whether the question has the grammar of one that wants yes or no. The model finds the terser ones."""
+def settled_form(question: str, predicted: Form) -> Form:
+    """Return the form that the model predicts, unless grammar settles whether the question wants yes or no."""
     opening = re.match(
         r"(?i)(?:[^,]*, )?(?:is|are|was|were|do|does|did|has|have|had|can|could|will|would)\b(?! (?:you|we|i)\b)",
         question,
     )
-    return bool(opening) and not re.search(r"(?i) or |\b(?:what|which|how|who|why)\b", question)
+    is_open = re.search(r"(?i)\b(?:what|which|how|who|why)\b", question)
+    if opening:
+        return predicted if is_open or " or " in question or predicted == "precedents" else "yes_no"
+    return "fact" if is_open and predicted == "yes_no" else predicted
 
 
 def form_of(vector: Array) -> Form:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from rag_query.analysis.abbreviations import with_abbreviations
 from rag_query.analysis.follow_up import fragment_of, substituted
-from rag_query.analysis.forms import asks_yes_or_no, form_of, question_vector, value_kinds_of
+from rag_query.analysis.forms import form_of, question_vector, settled_form, value_kinds_of
 from rag_query.analysis.intent import Intent
 from rag_query.analysis.operations import parse_operations
 from rag_query.analysis.qualifiers import qualifiers_in
@@ -72,7 +72,7 @@ def parse_question(
         focus=focus,
         scope=scope,
         focus_with_names=focus if is_follow_up else scoping.focus_with_names,
-        form="yes_no" if asks_yes_or_no(focus) and form_of(vector) != "precedents" else form_of(vector),
+        form=settled_form(focus, form_of(vector)),
         value_kinds=value_kinds_of(question_vector(focus, embedder)),
         operations=parse_operations(focus),
         terms=terms,

@@ -55,7 +55,9 @@ def find_scope(question: str, filters: Filters, catalog: Catalog, discussed: Col
         and (_is_prominent(match) or (match.is_name and match.place == "field" and match.term in capitalised))
     ]
     is_sure = best is not None and probability[best] > 1 / 2 and not named.spans
-    names = {match.term for match in prominent if is_sure and _tells_the_case(match, shared)}
+    # Where a filter leaves one case, a word of its title is more likely what is asked about than a name for it.
+    has_choice = len(probability) > 1 or len(allowed) == len(catalog.live)
+    names = {match.term for match in prominent if is_sure and has_choice and _tells_the_case(match, shared)}
     if not joined - {best} and (in_title := {match.term for match in prominent if match.place == "title"} & names):
         # A case that never uses the name in this one's title is not meant, whatever other words it has.
         using = {match.document.case for match in shared if match.term in in_title}

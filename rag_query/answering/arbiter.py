@@ -53,24 +53,22 @@ def arbiter_features(candidates: Sequence[Candidate], intent: Intent, catalog: C
 
 
 def with_opinion(
-    candidates: Sequence[Candidate], opinion: Opinion | None, grade: Grade, intent: Intent, catalog: Catalog
+    candidates: Sequence[Candidate], rows: Sequence[Features], opinion: Opinion, grade: Grade
 ) -> tuple[list[Candidate], list[dict[str, float]]]:
     """Return the candidates, with the LLM's own if it has one, and their features, with what it says of each.
 
     A model that failed the exam can only speak for a value that an agent has found too.
     """
-    rows = arbiter_features(candidates, intent, catalog)
-    if opinion is None:
-        return list(candidates), rows
-    for candidate, row in zip(candidates, rows, strict=True):
+    marked = [dict(row) for row in rows]
+    for candidate, row in zip(candidates, marked, strict=True):
         if same_value(candidate.answer.value or "", opinion.value or ""):
             row["llm.agrees"] = grade.skill
         elif grade.has_passed and (opinion.denies or opinion.answer):
             row["llm.denies" if opinion.denies else "llm.differs"] = grade.skill
     if not (grade.has_passed and opinion.answer) or opinion.denies:
-        return list(candidates), rows
+        return list(candidates), marked
     own = Candidate(opinion.answer, {}, opinion.answer.citations[0].locator)
-    return [*candidates, own], [*rows, {"llm.proposes": grade.skill}]
+    return [*candidates, own], [*marked, {"llm.proposes": grade.skill}]
 
 
 def judge(

@@ -1,5 +1,7 @@
 """Answering a question of fact: the agents and any LLM offer candidates, and the arbiter chooses."""
 
+from collections.abc import Sequence
+
 from rag_query.agents.candidate import Candidate, same_value
 from rag_query.agents.needle.agent import needle_candidates
 from rag_query.agents.needle.sentences import SentenceSearch
@@ -10,7 +12,7 @@ from rag_query.answering.arbiter import arbiter_features, judge, with_opinion
 from rag_query.answering.decision import decide, not_found
 from rag_query.answering.inquiry import Inquiry
 from rag_query.answers import Agent, Answer
-from rag_query.linear import load_weights
+from rag_query.linear import Features, load_weights
 from rag_query.llm.consultant import Consultant
 from rag_query.llm.opinion import Opinion, opinion_on
 from rag_query.retrieval.ranking import Scored
@@ -33,10 +35,15 @@ def gather_candidates(
 
 
 def consult(
-    candidates: list[Candidate], intent: Intent, retrieved: list[Scored], llm: Consultant, kit: Toolkit
+    candidates: list[Candidate],
+    rows: Sequence[Features],
+    intent: Intent,
+    retrieved: list[Scored],
+    llm: Consultant,
+    kit: Toolkit,
 ) -> Opinion | None:
     """Return the LLM's opinion, having shown it where the agents' best candidates come from. It never sees their values."""
-    judged = judge(candidates, arbiter_features(candidates, intent, kit.catalog), kit.catalog, load_weights("arbiter"))
+    judged = judge(candidates, rows, kit.catalog, load_weights("arbiter"))
     chunk_ids = dict.fromkeys(entry.candidate.answer.citations[0].chunk_id or "" for entry in judged)
     return opinion_on(intent, kit.catalog.passages(list(filter(None, chunk_ids))[:LEADS]), retrieved, llm, kit)
 
@@ -45,13 +52,12 @@ def answer_fact(inquiry: Inquiry, agent: Agent | None) -> Answer:
     """Return the best candidate if the arbiter is sure enough of it, or else a question back or the closest places."""
     intent, kit, llm = inquiry.intent, inquiry.kit, inquiry.llm
     candidates = gather_candidates(intent, inquiry.retrieved, kit, agent)
-    opinion = consult(candidates, intent, inquiry.retrieved, llm, kit) if llm else None
+    rows = arbiter_features(candidates, intent, kit.catalog)
+    opinion = consult(candidates, rows, intent, inquiry.retrieved, llm, kit) if llm else None
     if opinion and opinion.answer and inquiry.request.agent not in (None, opinion.answer.agent):
         opinion = None
     if llm and opinion:
-        candidates, rows = with_opinion(candidates, opinion, llm.grade, intent, kit.catalog)
-    else:
-        rows = arbiter_features(candidates, intent, kit.catalog)
+        candidates, rows = with_opinion(candidates, rows, opinion, llm.grade)
     judged = judge(candidates, rows, kit.catalog, {**load_weights("arbiter"), **load_weights("llm")})
     inquiry.progress.route += [
         f"{'llm' if entry.candidate.answer.llm else entry.candidate.answer.agent}: {entry.candidate.answer.value}, "

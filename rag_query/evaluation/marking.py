@@ -51,6 +51,11 @@ def is_same_value(given: str, expected: str, question: str = "") -> bool:
 
     In a match by words, a number that `expected` lacks makes `given` wrong, unless `question` has it too.
     """
+    # A report often gives a measurement again in other units: "700 ft (213 m)".
+    if (converted := re.fullmatch(r"(.*\d.*) \([^()]*\d[^()]*\)", given)) and is_same_value(
+        converted[1], expected, question
+    ):
+        return True
     if (days := _days(expected)) and _days(given):
         return days == _days(given)
     if (expected_quantity := _only_quantity(expected)) is not None and (

@@ -1,24 +1,19 @@
 """The Needle agent's candidates: the reader's spans, each with a second opinion from the witness."""
 
-from math import exp, log
+from math import log
 
 from rag_query.agents.candidate import Candidate, same_value
 from rag_query.agents.needle.sentences import Sentence, SentenceSearch
-from rag_query.agents.needle.spans import Span, as_question, read_spans
+from rag_query.agents.needle.spans import Span, read_spans
+from rag_query.agents.second_opinion import LOWEST_MARGIN, witness_features
 from rag_query.analysis.qualifiers import is_other_order, qualifiers_in
 from rag_query.answers import Answer
 from rag_query.citations import cite
-from rag_query.linear import softmax
 from rag_store.language.text import search_terms, words
 
 MAX_CASES = 2
 MAX_SENTENCES = 4  # the witness reads these together, and its time grows with their length
 MAX_VALUES = 6
-LOWEST_MARGIN = -10.0
-LOWEST_LOG_PROBABILITY = -12.0
-# The witness was trained on this wording.
-_NO_ANSWER = "unanswerable"
-_REQUEST = f'Please answer a question about this article. If the question is unanswerable, say "{_NO_ANSWER}".'
 
 
 def needle_candidates(search: SentenceSearch) -> list[Candidate]:
@@ -38,29 +33,13 @@ def _candidates_of_case(spans: list[Span], search: SentenceSearch) -> list[Candi
         if span.sentence in sentences and len(by_value) < MAX_VALUES:
             by_value.setdefault(tuple(words(span.value)), span)
     chosen = list(by_value.values())
-    *witnessed, no_answer = search.kit.witness.log_probabilities(
-        passage_of(sentences),
-        f"{_REQUEST} {as_question(search.intent.focus)}",
-        [*(span.value for span in chosen), _NO_ANSWER],
-    )
-    shares, candidates = softmax(witnessed), []
+    opinions = witness_features(passage_of(sentences), search.intent.focus, [span.value for span in chosen], search.kit)
+    candidates = []
     search.relevance(sentences)  # in one call, so that they are scored side by side
-    for span, log_probability in zip(chosen, witnessed, strict=True):
+    for span, opinion in zip(chosen, opinions, strict=True):
         if not (citations := cite(search.kit.catalog, span.sentence.passage, span.start, span.end)):
             continue
-        agreeing = [same_value(span.value, other.value) for other in chosen]
-        support = sum(exp(other) for other, agrees in zip(witnessed, agreeing, strict=True) if agrees)
-        features = (
-            search.features(span.sentence)
-            | _span_features(span, spans, search)
-            | {
-                "witness_log_probability": max(LOWEST_LOG_PROBABILITY, log_probability) / 5,
-                "witness_probability": support,
-                "witness_share": sum(share for share, agrees in zip(shares, agreeing, strict=True) if agrees),
-                "witness_no_answer": exp(no_answer),
-                "witness_log_no_answer": max(LOWEST_LOG_PROBABILITY, no_answer) / 5,
-            }
-        )
+        features = search.features(span.sentence) | _span_features(span, spans, search) | opinion
         text = span.sentence.text.strip("| ")
         answer = Answer(agent="needle", status="answered", answer=text, value=span.value, citations=citations)
         candidates.append(Candidate(answer, features, span.sentence.locator))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from rag_query.agents.needle.sentences import Sentence, SentenceSearch
+from rag_query.agents.second_opinion import as_question
 from rag_query.analysis.orders import is_order
 from rag_store.language.amounts import amounts_in
 from rag_store.language.text import stems
@@ -12,9 +13,6 @@ from rag_store.language.text import stems
 PASSAGES_READ = 3
 SENTENCES_READ = 5
 SPANS_PER_READING = 2
-_ASKING = re.compile(
-    r"(?i)\b(?:wh(?:at|ich|o[ms]?e?|en|ere|y)s?|how)\b|^(?:is|are|was|were|d(?:o|oes|id)|ha[sd]|have)\b"
-)
 
 
 @dataclass(frozen=True)
@@ -32,12 +30,6 @@ class Span:
         """Return the words without a table's bars and without reference marks."""
         text = self.sentence.passage.text[self.start : self.end].replace(" | ", " ")
         return re.sub(r" ?\[[\w,]{1,7}\]", "", text).strip(" ,;|").removesuffix(".")
-
-
-def as_question(focus: str) -> str:
-    """Return the focus as a whole question. The reader was trained on those, and finds nothing for bare keywords."""
-    text = focus.rstrip("?. ")
-    return f"{text[:1].upper()}{text[1:]}?" if _ASKING.search(text) else f"What is the {text.removeprefix('the ')}?"
 
 
 def read_spans(search: SentenceSearch) -> list[Span]:

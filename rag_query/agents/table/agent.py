@@ -9,14 +9,15 @@ import numpy as np
 
 from rag_query.agents.candidate import Candidate
 from rag_query.agents.table.across import across_documents, joined
-from rag_query.agents.table.answer import answer_of, used_places
+from rag_query.agents.table.answer import answer_of, name_of, used_places
 from rag_query.agents.table.enumeration import asks_for_year
+from rag_query.agents.table.lookup import lookup_candidates
 from rag_query.agents.table.matching import Matcher, Vocabulary
 from rag_query.agents.table.plans import TEXTUAL
 from rag_query.agents.table.ranker import Ranked, load_ranker, value_key
 from rag_query.agents.table.sheets import Source
-from rag_query.agents.table.shortlist import ReadTable, labelled_tables, shortlist, word_vectors
-from rag_query.agents.table.wording import Question, label_words, read_question, word_key
+from rag_query.agents.table.shortlist import ReadTable, fetch, labelled_tables, shortlist, word_vectors
+from rag_query.agents.table.wording import Question, label_words, lacks_a_modifier, read_question, word_key
 from rag_query.analysis import Intent
 from rag_query.retrieval.ranking import Scored
 from rag_query.toolkit import Toolkit
@@ -30,7 +31,7 @@ LEAST_PROBABILITY = 0.02  # for any candidate but the first
 
 
 def table_candidates(intent: Intent, retrieved: list[Scored], kit: Toolkit) -> list[Candidate]:
-    """Return up to four distinct values from the most promising tables, most probable first."""
+    """Return the values of the best plans over the most promising tables, and the best cells read as sentences."""
     question, catalog = read_question(intent.focus, intent.operations), kit.catalog
     if not any(question.content) or (intent.scope.sections and "Table" not in intent.scope.sections):
         return []
@@ -40,10 +41,26 @@ def table_candidates(intent: Intent, retrieved: list[Scored], kit: Toolkit) -> l
     for scored in retrieved:
         if scored.passage.table_id and scored.passage.version in versions:
             relevances.setdefault(scored.passage.table_id, scored.relevance)
-    read = shortlist(question, list(relevances), versions, catalog)
-    read = [table for table in read if table.table.table_id in (intent.scope.table_ids or [table.table.table_id])]
-    if _labels_have_a_name(read, intent):
-        question = read_question(intent.focus_with_names)
+    fetched = fetch(question, list(relevances), versions, catalog)
+    fetched = [table for table in fetched if table.table.table_id in (intent.scope.table_ids or [table.table.table_id])]
+    read = shortlist(question, fetched, next(iter(relevances), None))
+    labelled = _names_in_labels(read, intent)
+    question = read_question(intent.focus_with_names) if labelled else question
+    planned = _planned(question, read, relevances, versions, intent, catalog)
+    if intent.spans_cases:
+        return planned
+    return planned + lookup_candidates(question, intent.scope.naming_terms - labelled, fetched, kit)
+
+
+def _planned(
+    question: Question,
+    read: list[ReadTable],
+    relevances: dict[str, float],
+    versions: list[str],
+    intent: Intent,
+    catalog: Catalog,
+) -> list[Candidate]:
+    """Return up to four distinct values that plans give, most probable first. `relevances` are by table_id."""
     tables = {table.table.table_id: table.table for table in read}
     values = list(_within_documents(question, read, catalog))
     is_wide = intent.spans_cases
@@ -65,19 +82,19 @@ def table_candidates(intent: Intent, retrieved: list[Scored], kit: Toolkit) -> l
         Candidate(
             answer,
             _features(value, _of_same_case(value, values, tables, catalog), relevances.get(table_id), is_wide),
-            _name(tables[table_id]),
+            name_of(tables[table_id]),
         )
         for value, answer in islice(answers, MOST_CANDIDATES)
         if (table_id := answer.citations[0].table_id)
     ]
 
 
-def _labels_have_a_name(read: list[ReadTable], intent: Intent) -> bool:
-    """Return whether a word that was taken to name the report is also a row's or a column's label, and may pick it."""
-    names = set(search_terms(intent.focus_with_names)) - set(search_terms(intent.focus))
+def _names_in_labels(read: list[ReadTable], intent: Intent) -> set[str]:
+    """Return the terms that were taken to name the report, but are also a row's or a column's label, and may pick it."""
+    names = intent.scope.naming_terms.intersection(search_terms(intent.focus_with_names))
     grids = [table.table for table in read if names and table.table.kind == "grid"]
     labels = (cell.text for grid in grids for cell in grid.cells if cell.role in ("label", "header"))
-    return any((terms := set(search_terms(label))) and terms <= names for label in labels)
+    return {term for label in labels if names.issuperset(terms := search_terms(label)) for term in terms}
 
 
 def _within_documents(question: Question, read: list[ReadTable], catalog: Catalog) -> Iterator[Ranked]:
@@ -169,14 +186,11 @@ def _features(value: Ranked, values: list[Ranked], relevance: float | None, is_w
         "unused_numbers": sum(
             question.number_mask >> place & 1 and not spelled[place] for place in np.flatnonzero(wanted).tolist()
         ),
+        "lacks_a_modifier": lacks_a_modifier(np.flatnonzero(wanted).tolist(), spelled[wanted].tolist()),
+        "is_count": plan.operation in ("count", "distinct"),
         "is_retrieved": relevance is not None,
         "relevance": relevance or 0,
         "is_computed": plan.operation not in TEXTUAL or plan.pick is not None,
         "misses_cases": is_wide and plan.selection.sheet.view != "across",
     }
     return {name: float(feature) for name, feature in features.items()}
-
-
-def _name(table: PlacedTable) -> str:
-    page = f", page {table.pages[0]}" if table.pages else ""
-    return f"“{(table.caption or table.locator)[:80]}” in {table.file}{page}"

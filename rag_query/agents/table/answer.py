@@ -78,6 +78,12 @@ def used_places(plan: Plan) -> list[Place]:
     return list(dict.fromkeys((column, row) for row in rows for column in columns if column.entries[row]))
 
 
+def name_of(table: PlacedTable) -> str:
+    """Return the table in words that a user could choose it by."""
+    page = f", page {table.pages[0]}" if table.pages else ""
+    return f"“{(table.caption or table.locator)[:80]}” in {table.file}{page}"
+
+
 def _are_on_their_pages(cells: Iterable[Cell], catalog: Catalog) -> bool:
     page_text = cache(catalog.page_text)
     return all(cell.correction or _is_printed(cell.text, page_text(cell.version, cell.page)) for cell in cells)

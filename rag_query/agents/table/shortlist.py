@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 from rag_query.agents.table.layout import source_of
 from rag_query.agents.table.matching import Spellings, Vocabulary
 from rag_query.agents.table.sheets import Source
+from rag_query.agents.table.statements import Statement, statements_of
 from rag_query.agents.table.wording import Question, WordVectors, label_words, word_key
 from rag_store.catalog.reader import Catalog
 from rag_store.language.dates import DateOrder
@@ -28,6 +29,10 @@ class ReadTable:
     def spellings(self) -> Spellings:
         texts = {self.table.caption or "", self.table.locator, *(cell.text for cell in self.table.cells)}
         return Spellings(list({word for text in texts for word in label_words(text)}))
+
+    @cached_property
+    def statements(self) -> list[Statement]:
+        return list(statements_of(self.table))
 
     @cached_property
     def prepared(self) -> tuple[Source, Vocabulary] | None:
@@ -53,16 +58,18 @@ def labelled_tables(question: Question, versions: list[str], catalog: Catalog, m
     return catalog.tables_holding([fragment for fragment in fragments if len(fragment) > 1], versions, most)
 
 
-def shortlist(question: Question, retrieved: list[str], versions: list[str], catalog: Catalog) -> list[ReadTable]:
+def fetch(question: Question, retrieved: list[str], versions: list[str], catalog: Catalog) -> list[ReadTable]:
+    """Return the first few retrieved tables, and those whose text holds the most of the question's words."""
+    table_ids = [*retrieved[:MOST_PLANNED], *labelled_tables(question, versions, catalog, MOST_FETCHED)]
+    return _read(list(dict.fromkeys(table_ids)), catalog)
+
+
+def shortlist(question: Question, tables: list[ReadTable], first_retrieved: str | None) -> list[ReadTable]:
     """Return the first retrieved table, and those that have the most of the question's words. Rare words count more."""
-    table_ids = list(
-        dict.fromkeys([*retrieved[:MOST_PLANNED], *labelled_tables(question, versions, catalog, MOST_FETCHED)])
-    )
-    tables = _read(table_ids, catalog)
     words = {word for word, is_content in zip(question.words, question.content, strict=True) if is_content}
     holders = [[table for table in tables if table.spellings.like(word)] for word in words]
     ranked = sorted(tables, key=lambda table: -sum(len(own) ** -0.5 for own in holders if table in own))
-    first = [table for table in tables if table.table.table_id in retrieved[:1]]
+    first = [table for table in tables if table.table.table_id == first_retrieved]
     return list(dict.fromkeys([*ranked[: MOST_PLANNED - 1], *first, *ranked]))[:MOST_PLANNED]
 
 

@@ -132,6 +132,15 @@ class Question:
         return sum(1 << place for place, word in enumerate(self.words) if is_number(word_key(word)))
 
 
+def lacks_a_modifier(places: Sequence[int], spelled: Sequence[float]) -> bool:
+    """Return whether a word that no label has stands just before one that a label has.
+
+    It then narrows that word, as "magneto" does in "magneto serial number". `spelled` is for the words at `places`.
+    """
+    found = dict(zip(places, spelled, strict=True))
+    return any(share and found.get(place - 1) == 0 for place, share in found.items())
+
+
 def read_question(typed: str, operations: Operations | None = None) -> Question:
     """Return the question's words and operations, with mistyped names of operators put right.
 

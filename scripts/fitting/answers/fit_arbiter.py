@@ -1,11 +1,13 @@
 """Fits the arbiter, and prints how it does on documents left out. Fit the other models first."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
 from choice import Choice, fit_weights, weights_without_each_fold
 from labelled import Labelled, labelled_from_arguments, write_weights
 
+from rag_query.agents.candidate import Candidate
 from rag_query.analysis import parse_question
 from rag_query.answering.arbiter import CASE_PRIOR, arbiter_features, value_probabilities
 from rag_query.answering.facts import gather_candidates
@@ -17,7 +19,15 @@ from rag_query.retrieval.hybrid import retrieve
 
 PENALTY = 1.0
 # The questions are too few to settle even the sign of a rare or an overlapping feature, where common sense does.
-FAULTS = ("lacks_a_number", "lacks_qualifier", "other_order", "unused_numbers", "misses_cases", "terms_not_in_document")
+FAULTS = (
+    "lacks_a_number",
+    "lacks_qualifier",
+    "other_order",
+    "unused_numbers",
+    "misses_cases",
+    "lacks_a_modifier",
+    "terms_not_in_document",
+)
 MERITS = ("probability", "log_probability", "other_agent_agrees", "coverage", "coverage_by_meaning")
 BOUNDS = dict.fromkeys(FAULTS, (None, 0)) | dict.fromkeys(MERITS, (0, None)) | {CASE_PRIOR: (1, 1)}
 THRESHOLDS = (0, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
@@ -50,11 +60,14 @@ def example_of(labelled: Labelled) -> Example:
     question, kit = labelled.question, labelled.kit
     intent = parse_question(question.question, labelled.filters, kit)
     candidates = [] if intent.scope.refusal else gather_candidates(intent, retrieve(intent, kit), kit)
+    return example_from(labelled, candidates, arbiter_features(candidates, intent, kit.catalog))
+
+
+def example_from(labelled: Labelled, candidates: list[Candidate], options: Sequence[Features]) -> Example:
+    question = labelled.question
     doc_ids = {place.file for place in question.evidence}
     is_right = [candidate.doc_id in doc_ids and gives_the_value(candidate.answer, question) for candidate in candidates]
-    choice = Choice(
-        [*arbiter_features(candidates, intent, kit.catalog), {}], [*is_right, not any(is_right)], labelled.fold
-    )
+    choice = Choice([*options, {}], [*is_right, not any(is_right)], labelled.fold)
     kind = "yes_no" if question.answers in (["yes"], ["no"]) else str(question.kind)
     return Example(labelled.set_name, kind, [candidate.answer.value or "" for candidate in candidates], choice)
 
