@@ -6,7 +6,7 @@ from rag_query.analysis.abbreviations import with_abbreviations
 from rag_query.analysis.described import SharedTerm, case_probabilities
 from rag_query.analysis.focus import without_naming
 from rag_query.analysis.follow_up import fragment_of, substituted
-from rag_query.analysis.forms import asks_yes_or_no, form_of, question_vector, value_kinds_of
+from rag_query.analysis.forms import form_of, question_vector, settled_form, value_kinds_of
 from rag_query.analysis.intent import Scope
 from rag_query.analysis.qualifiers import is_other_order, is_other_position, qualifiers_in
 from rag_query.analysis.value_kinds import kind_of
@@ -48,16 +48,18 @@ def test_the_form_of_a_question(embedder, question, form):
 
 
 @pytest.mark.parametrize(
-    ("question", "verdict"),
+    ("question", "predicted", "form"),
     [
-        ("was the seal worn", True),
-        ("At Hull, did it leak?", True),
-        ("Was it steel or bronze?", False),
-        ("Can you list them?", False),
+        ("was the seal worn", "fact", "yes_no"),
+        ("At Hull, did it leak?", "fact", "yes_no"),
+        ("seal worn?", "yes_no", "yes_no"),
+        ("Was it steel or bronze?", "fact", "fact"),
+        ("Can you list them?", "fact", "fact"),
+        ("At which depot was it repaired?", "yes_no", "fact"),
     ],
 )
-def test_the_grammar_of_yes_or_no(question, verdict):
-    assert asks_yes_or_no(question) is verdict
+def test_the_grammar_of_yes_or_no(question, predicted, form):
+    assert settled_form(question, predicted) == form
 
 
 @pytest.mark.parametrize(

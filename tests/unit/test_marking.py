@@ -9,6 +9,7 @@ from rag_query.evaluation.marking import is_same_value
         ("451 µm", "0.451 mm", True),
         ("319.17 µm", "319.2", True),
         ("up to 14 µm", "14 µm", True),
+        ("700 ft (213 m)", "700 ft", True),
         ("3", "three", True),
         ("2022-08-22", "22 August 2022", True),
         ("electrical erosion", "The bearing failed by electrical erosion.", True),
