@@ -22,6 +22,13 @@ def as_question(focus: str) -> str:
     return f"{text[:1].upper()}{text[1:]}?" if _ASKING.search(text) else f"What is the {text.removeprefix('the ')}?"
 
 
+def conclusion_scores(passage: str, claim: str, options: list[str], kit: Toolkit) -> list[float]:
+    """Return the witness's log probability of each option, when it is asked whether the claim follows from the passage."""
+    listed = "".join(f"\n- {option}" for option in options)
+    request = f'Based on the paragraph above can we conclude that "{claim}"?\n\nOPTIONS:{listed}'
+    return kit.witness.log_probabilities(passage, request, options)
+
+
 def witness_features(passage: str, focus: str, values: list[str], kit: Toolkit) -> list[dict[str, float]]:
     """Return, for each value, how probable the witness finds it as the passage's answer, and that there is none."""
     *witnessed, no_answer = kit.witness.log_probabilities(

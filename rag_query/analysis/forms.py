@@ -19,6 +19,7 @@ Form = Literal[
     "fact", "yes_no", "cause", "summary", "timeline", "comparison", "precedents", "figure", "table", "case", "client"
 ]
 WORD_BUCKETS = 4096
+AUXILIARY = r"(?:is|are|was|were|do|does|did|has|have|had|can|could|will|would)"
 
 
 def question_vector(question: str, embedder: Embedder) -> Array:
@@ -46,22 +47,29 @@ def question_vector(question: str, embedder: Embedder) -> Array:
     return np.concatenate([np.array(embedder.embed_query(question), np.float32), counts])
 
 
-def settled_form(question: str, predicted: Form) -> Form:
-    """Return the form that the model predicts, unless grammar settles whether the question wants yes or no."""
-    opening = re.match(
-        r"(?i)(?:[^,]*, )?(?:is|are|was|were|do|does|did|has|have|had|can|could|will|would)\b(?! (?:you|we|i)\b)",
-        question,
-    )
-    is_open = re.search(r"(?i)\b(?:what|which|how|who|why)\b", question)
-    if opening:
-        return predicted if is_open or " or " in question or predicted == "precedents" else "yes_no"
-    return "fact" if is_open and predicted == "yes_no" else predicted
+def forms_of(vector: Array) -> dict[Form, float]:
+    """Return, for each form of reply, the probability that a question wants it."""
+    return dict(zip(get_args(Form), softmax(class_scores("forms", vector)), strict=True))
 
 
 def form_of(vector: Array) -> Form:
     """Return the form of reply that a question most probably wants."""
-    forms: tuple[Form, ...] = get_args(Form)
-    return forms[int(np.argmax(class_scores("forms", vector)))]
+    return most_probable(forms_of(vector))
+
+
+def most_probable(forms: dict[Form, float]) -> Form:
+    return max(forms, key=forms.__getitem__)
+
+
+def settled_forms(question: str, predicted: dict[Form, float]) -> dict[Form, float]:
+    """Return the predicted probabilities, corrected where grammar settles whether the question wants yes or no."""
+    opening = re.match(rf"(?i)(?:[^,]*, )?{AUXILIARY}\b(?! (?:you|we|i)\b)", question)
+    is_open = re.search(r"(?i)\b(?:wh(?:at|ich|o[ms]?e?|y)|how)\b|(?:^|, )whe(?:n|re)\b", question)
+    if opening and not is_open and " or " not in question and most_probable(predicted) != "precedents":
+        return {"yes_no": 1.0}
+    if is_open and not opening:
+        return predicted | {"yes_no": 0.0, "fact": predicted["fact"] + predicted["yes_no"]}
+    return predicted
 
 
 def value_kinds_of(vector: Array) -> dict[ValueKind, float]:

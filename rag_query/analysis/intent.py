@@ -3,12 +3,13 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from rag_query.analysis.forms import Form
+from rag_query.analysis.forms import Form, most_probable
 from rag_query.analysis.operations import Operations
 from rag_query.analysis.value_kinds import ValueKind
 from rag_store.records import LiveDocument
 
 COVERED_PROBABILITY = 0.98  # the documents outside this share of the probability may not answer
+MIN_FORM_PROBABILITY = 0.1  # of a form whose agent is still worth running
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ class Intent:
     focus: str
     scope: Scope
     focus_with_names: str = ""  # the question without its case's id, date or file name alone
-    form: Form = "fact"
+    forms: dict[Form, float] = field(default_factory=lambda: {"fact": 1.0})  # the probability of each form of reply
     value_kinds: dict[ValueKind, float] = field(default_factory=dict)  # the probability of each kind of answer
     operations: Operations = field(default_factory=Operations)
     terms: frozenset[str] = frozenset()  # the search terms of the focus, but for names of the case
@@ -79,3 +80,11 @@ class Intent:
     exact_terms: tuple[str, ...] = ()  # the search terms of those ids, and decimals
     spans_cases: bool = False  # "across all reports"
     respellings: dict[str, str] = field(default_factory=dict)  # each mistyped word, and what it was read as
+
+    @property
+    def form(self) -> Form:
+        return most_probable(self.forms)
+
+    def may_want(self, form: Form) -> bool:
+        """Return whether the form is probable enough to try. "Pump alarm working" may want yes or no, or a fact."""
+        return self.forms.get(form, 0.0) >= MIN_FORM_PROBABILITY

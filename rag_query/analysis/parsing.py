@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from rag_query.analysis.abbreviations import with_abbreviations
 from rag_query.analysis.follow_up import fragment_of, substituted
-from rag_query.analysis.forms import form_of, question_vector, settled_form, value_kinds_of
+from rag_query.analysis.forms import form_of, forms_of, question_vector, settled_forms, value_kinds_of
 from rag_query.analysis.intent import Intent
 from rag_query.analysis.operations import parse_operations
 from rag_query.analysis.qualifiers import qualifiers_in
@@ -67,13 +67,14 @@ def parse_question(
     pieces = {term for found in find_ids(focus) if id_key(found) in scope.naming_terms for term in search_terms(found)}
     terms = frozenset(search_terms(focus)) - scope.naming_terms - pieces or frozenset(search_terms(focus))
     exact_ids = tuple(identifier for identifier in scoping.exact_ids if id_key(identifier) in terms)
+    focus_vector = question_vector(focus, embedder)
     return Intent(
         question=question,
         focus=focus,
         scope=scope,
         focus_with_names=focus if is_follow_up else scoping.focus_with_names,
-        form=settled_form(focus, form_of(vector)),
-        value_kinds=value_kinds_of(question_vector(focus, embedder)),
+        forms=settled_forms(focus, forms_of((vector + focus_vector) / 2)),
+        value_kinds=value_kinds_of(focus_vector),
         operations=parse_operations(focus),
         terms=terms,
         qualifiers=qualifiers_in(focus),

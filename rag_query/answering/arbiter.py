@@ -34,15 +34,17 @@ class Judged:
 def arbiter_features(candidates: Sequence[Candidate], intent: Intent, catalog: Catalog) -> list[dict[str, float]]:
     """Return each candidate's features under its agent's name, with those that only the whole question shows."""
     uses = catalog.terms(intent.terms, {document.version for document in _documents(candidates, catalog)})
-    rows = []
+    rows, yes_no = [], intent.forms.get("yes_no", 0.0)
     for candidate, document in zip(candidates, _documents(candidates, catalog), strict=True):
         agent, value = candidate.answer.agent, candidate.answer.value or ""
         unused = intent.terms - {use.term for use in uses if use.version == document.version}
         others = [other.answer for other in candidates if other.answer.agent != agent]
+        is_verdict = "yes_no" in candidate.features
         features = candidate.features | {
             "bias": 1.0,
+            "log_form_probability": log(MIN_KIND_PROBABILITY + (yes_no if is_verdict else 1 - yes_no)),
             "log_kind_probability": 0.0
-            if intent.form == "yes_no"
+            if is_verdict
             else log(MIN_KIND_PROBABILITY + intent.value_kinds.get(kind_of(value), 0.0)),
             "terms_not_in_document": len(unused) / max(1, len(intent.terms)),
             "other_agent_agrees": float(any(same_value(value, other.value or "") for other in others)),

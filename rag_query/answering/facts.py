@@ -25,11 +25,12 @@ def gather_candidates(
     intent: Intent, retrieved: list[Scored], kit: Toolkit, agent: Agent | None = None
 ) -> list[Candidate]:
     """Return the candidates of the Needle and Table agents, or of the one chosen."""
-    candidates = []
+    candidates, wants_a_value = [], intent.forms.keys() != {"yes_no"}  # only grammar or an LLM is that sure
     if agent != "table" and not intent.scope.table_ids:
         search = SentenceSearch(intent, retrieved, kit)
-        candidates += yes_no_candidates(search) if intent.form == "yes_no" else needle_candidates(search)
-    if agent == "table" or (agent is None and intent.form != "yes_no"):
+        candidates += yes_no_candidates(search) if intent.may_want("yes_no") else []
+        candidates += needle_candidates(search) if wants_a_value else []
+    if agent == "table" or (agent is None and wants_a_value):
         candidates += table_candidates(intent, retrieved, kit)
     return candidates
 

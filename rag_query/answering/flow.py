@@ -60,7 +60,7 @@ def _approach_to(intent: Intent, request: Request, consultant: Consultant | None
     if not approach.standalone:
         return approach
     restated = parse_question(approach.standalone, request.filters, kit, request.scope)
-    return replace(approach, intent=replace(restated, scope=intent.scope, form=approach.intent.form))
+    return replace(approach, intent=replace(restated, scope=intent.scope, forms=approach.intent.forms))
 
 
 def _inquiry(
@@ -85,7 +85,7 @@ def _answer(inquiry: Inquiry, approach: Approach) -> Answer:
 def _answer_step(step: Request, whole: Inquiry) -> Answer:
     """Return the answer to one of the simpler questions that the LLM made of a question. Each asks for a fact."""
     intent = parse_question(step.question, step.filters, whole.kit, step.scope)
-    intent = intent if intent.form == "yes_no" else replace(intent, form="fact")
+    intent = replace(intent, forms={"yes_no" if intent.form == "yes_no" else "fact": 1.0})
     inquiry = _inquiry(step, intent, whole.kit, whole.progress, whole.consultant)
     answer = _answer(inquiry, Approach(intent))
     return answer.model_copy(update={"cases": [case.name for case in _cases_of_answer(answer, intent, whole.kit)]})

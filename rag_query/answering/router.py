@@ -9,7 +9,7 @@ from rag_query.answering.decision import ask_which, case_option, not_found
 from rag_query.answering.facts import answer_fact
 from rag_query.answering.inquiry import Inquiry
 from rag_query.answering.precedent_questions import answer_precedents
-from rag_query.answers import Answer
+from rag_query.answers import Agent, Answer
 from rag_query.cases.case import cases_of
 from rag_query.citations import CITATION_MARK
 from rag_query.llm.figure import read_figure
@@ -43,6 +43,8 @@ def route(inquiry: Inquiry) -> Answer:
     agent, steps = inquiry.request.agent, inquiry.progress.route
     if agent == "summary" or (agent is None and intent.form in ("summary", "comparison")):
         steps.append("summary: asked for")
+        if agent is None and intent.may_want("fact"):
+            return _summary_with_a_value(inquiry, None)
         answer = answer_timeline(intent, retrieved, kit) if intent.form == "timeline" else _summarise(inquiry)
         return answer or not_found("summary")
     if agent != "table" and intent.form in ("figure", "table"):
@@ -72,21 +74,24 @@ def _summarise(inquiry: Inquiry) -> Answer | None:
 
 
 def _answer_cause(inquiry: Inquiry) -> Answer:
-    """Return the summary of why a case failed, led by a short value if the arbiter is sure of one.
-
-    If the question fits several cases, ask which.
-    """
+    """Return the summary of why a case failed or, if the question fits several cases, ask which."""
     scope = inquiry.intent.scope
     if not scope.is_firm and not scope.is_described:
         cases = cases_of(scope.answering)[:MAX_CASE_OPTIONS]
         return ask_which("summary", "cases", [case_option(case.main) for case in cases])
-    summary, lead = _summarise(inquiry), answer_fact(inquiry, "needle")
+    return _summary_with_a_value(inquiry, "needle")
+
+
+def _summary_with_a_value(inquiry: Inquiry, agent: Agent | None) -> Answer:
+    """Return a summary, led by a short value if the arbiter is sure of one. `agent` is the only one to ask for it."""
+    summary, lead = _summarise(inquiry), answer_fact(inquiry, agent)
     if not summary or lead.status != "answered":
         return summary or lead
     text = CITATION_MARK.sub(lambda mark: f"[{int(mark[1]) + len(lead.citations)}]", summary.answer)
     return summary.model_copy(
         update={
             "value": lead.value,
+            "sql": lead.sql,
             "confidence": lead.confidence,
             "answer": text,
             "citations": lead.citations + summary.citations,

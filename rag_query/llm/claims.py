@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
+from rag_query.agents.second_opinion import conclusion_scores
 from rag_query.analysis.orders import is_order
 from rag_query.answers import Citation
 from rag_query.citations import add_citations, cite, sentence_around
@@ -103,9 +104,7 @@ def _keeps_order(claim: str, premise: str) -> bool:
 
 
 def _is_witnessed(claim: str, premise: str, kit: Toolkit) -> bool:
-    # The witness was trained on this wording.
-    request = f'Based on the paragraph above can we conclude that "{claim}"?\n\nOPTIONS:\n- yes\n- no'
-    return softmax(kit.witness.log_probabilities(premise, request, ["yes", "no"]))[0] >= MIN_WITNESSED
+    return softmax(conclusion_scores(premise, claim, ["yes", "no"], kit))[0] >= MIN_WITNESSED
 
 
 def has_words(text: str, value: str) -> bool:

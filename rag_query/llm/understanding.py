@@ -49,7 +49,7 @@ def understand(intent: Intent, previous: str | None, consultant: Consultant) -> 
         reply = consultant.llm.ask(INSTRUCTIONS, data, Understanding)
         steps = tuple(step for step in reply.steps if step.strip())[:MAX_STEPS]
         return Approach(
-            replace(intent, form=reply.form, spans_cases=intent.spans_cases or bool(reply.each_case)),
+            replace(intent, forms={reply.form: 1.0}, spans_cases=intent.spans_cases or bool(reply.each_case)),
             reply.standalone[:MAX_QUESTION_CHARACTERS]
             if previous and reply.standalone and words(reply.standalone)
             else None,

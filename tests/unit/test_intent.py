@@ -6,7 +6,7 @@ from rag_query.analysis.abbreviations import with_abbreviations
 from rag_query.analysis.described import SharedTerm, case_probabilities
 from rag_query.analysis.focus import without_naming
 from rag_query.analysis.follow_up import fragment_of, substituted
-from rag_query.analysis.forms import form_of, question_vector, settled_form, value_kinds_of
+from rag_query.analysis.forms import form_of, most_probable, question_vector, settled_forms, value_kinds_of
 from rag_query.analysis.intent import Scope
 from rag_query.analysis.qualifiers import is_other_order, is_other_position, qualifiers_in
 from rag_query.analysis.value_kinds import kind_of
@@ -55,11 +55,13 @@ def test_the_form_of_a_question(embedder, question, form):
         ("seal worn?", "yes_no", "yes_no"),
         ("Was it steel or bronze?", "fact", "fact"),
         ("Can you list them?", "fact", "fact"),
+        ("When did it leak?", "yes_no", "fact"),
+        ("Was it dry when it failed?", "fact", "yes_no"),
         ("At which depot was it repaired?", "yes_no", "fact"),
     ],
 )
 def test_the_grammar_of_yes_or_no(question, predicted, form):
-    assert settled_form(question, predicted) == form
+    assert most_probable(settled_forms(question, {"fact": 0.1, "yes_no": 0.1} | {predicted: 0.9})) == form
 
 
 @pytest.mark.parametrize(

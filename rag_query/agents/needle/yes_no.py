@@ -1,13 +1,21 @@
 """The Needle agent's candidates for a question that wants yes or no."""
 
+import re
+
+import numpy as np
+
 from rag_query.agents.candidate import Candidate
 from rag_query.agents.needle.agent import passage_of
 from rag_query.agents.needle.sentences import Sentence, SentenceSearch
+from rag_query.agents.second_opinion import conclusion_scores
+from rag_query.analysis.forms import AUXILIARY
 from rag_query.analysis.orders import is_order
 from rag_query.answers import Answer
 from rag_query.citations import cite
 
 SENTENCES_READ = 3
+SENTENCES_CONCLUDED_FROM = 5
+_AUXILIARY = re.compile(rf"(?i)^{AUXILIARY} ")
 _VERDICTS = {"yes": 1, "no": -1}
 
 
@@ -25,6 +33,7 @@ def yes_no_candidates(search: SentenceSearch) -> list[Candidate]:
         return []
     together = _log_odds_of_yes(list(cited), search)
     alone = {sentence: _log_odds_of_yes([sentence], search) for sentence in cited}
+    settled, for_yes = _as_a_conclusion(search)
     candidates = []
     for verdict, sign in _VERDICTS.items():
         # The witness also says no to a sentence that is beside the point, so the most relevant one that agrees is cited.
@@ -34,6 +43,8 @@ def yes_no_candidates(search: SentenceSearch) -> list[Candidate]:
             "yes_no": 1.0,
             "yes_no_is_yes": float(sign),
             "yes_no_witness": sign * together,
+            "yes_no_concluded": sign * for_yes,
+            "yes_no_is_settled": settled,
             "yes_no_witness_of_best": sign * next(iter(alone.values())),
             "yes_no_most_for_yes": sign * max(alone.values()),
             "yes_no_relevance": fit["relevance"],
@@ -48,6 +59,18 @@ def yes_no_candidates(search: SentenceSearch) -> list[Candidate]:
         )
         candidates.append(Candidate(answer, features, sentence.locator))
     return candidates
+
+
+def _as_a_conclusion(search: SentenceSearch) -> tuple[float, float]:
+    """Return the witness's log odds that the best sentences settle the question at all, and those of yes against no."""
+    statement = _AUXILIARY.sub("", search.intent.focus.rstrip("?. "))
+    yes, unsettled, no = conclusion_scores(
+        passage_of(search.best[:SENTENCES_CONCLUDED_FROM]),
+        f"{statement[:1].upper()}{statement[1:]}.",
+        ["Yes", "It's impossible to say", "No"],
+        search.kit,
+    )
+    return float(np.logaddexp(yes, no)) - unsettled, yes - no
 
 
 def _log_odds_of_yes(sentences: list[Sentence], search: SentenceSearch) -> float:

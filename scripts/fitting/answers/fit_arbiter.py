@@ -28,8 +28,18 @@ FAULTS = (
     "lacks_a_modifier",
     "terms_not_in_document",
 )
-MERITS = ("probability", "log_probability", "other_agent_agrees", "coverage", "coverage_by_meaning")
-BOUNDS = dict.fromkeys(FAULTS, (None, 0)) | dict.fromkeys(MERITS, (0, None)) | {CASE_PRIOR: (1, 1)}
+MERITS = (
+    "probability",
+    "log_probability",
+    "other_agent_agrees",
+    "coverage",
+    "coverage_by_meaning",
+)
+BOUNDS = (
+    dict.fromkeys(FAULTS, (None, 0))
+    | dict.fromkeys(MERITS, (0, None))
+    | dict.fromkeys([CASE_PRIOR, "log_form_probability"], (1, 1))
+)
 THRESHOLDS = (0, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 
 

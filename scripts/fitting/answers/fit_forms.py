@@ -1,11 +1,12 @@
 """Fits the classifiers of a question's form and of its kind of value to the invented, model-labelled examples.tsv.
 
-Question files given as arguments add examples of forms.
+Question files given as arguments add examples of facts, and of yes or no.
 """
 
 import csv
 import json
 import sys
+from collections import Counter
 from pathlib import Path
 from typing import get_args
 
@@ -17,18 +18,23 @@ from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 from rag_query.analysis.forms import Form, question_vector
 from rag_query.analysis.value_kinds import ValueKind, kind_of
-from rag_store.language.text import words
 from rag_store.models.embedder import Embedder
 from rag_store.settings import DEFAULT_EMBEDDER, Settings
 
-INVERSE_PENALTY = 10
+INVERSE_PENALTY = 4
+FACT_WEIGHT = 5
 
 
 def fit(model: str, vectors: np.ndarray, labels: list[str], classes: tuple[str, ...]) -> None:
     """Write a row of weights for each class, and print the accuracy on examples left out."""
-    classifier, numbers = (
-        LogisticRegression(C=INVERSE_PENALTY, max_iter=1000),
-        [classes.index(label) for label in labels],
+    counts, numbers = Counter(labels), [classes.index(label) for label in labels]
+    # Rare classes are lifted part of the way, and facts are asked for far more often than the examples have them.
+    weights = {
+        classes.index(label): (max(counts.values()) / count) ** 0.5 * (FACT_WEIGHT if label == "fact" else 1)
+        for label, count in counts.items()
+    }
+    classifier = LogisticRegression(
+        C=INVERSE_PENALTY, max_iter=1000, class_weight=weights if model == "forms" else None
     )
     accuracy = cross_val_score(
         classifier, csr_matrix(vectors), numbers, cv=StratifiedKFold(shuffle=True, random_state=0)
@@ -40,16 +46,16 @@ def fit(model: str, vectors: np.ndarray, labels: list[str], classes: tuple[str, 
 
 
 def examples_in(file: Path) -> list[dict[str, str]]:
-    """Return a question file's questions as further examples. Only a summary's wording says whether it wants a cause."""
-    examples = []
-    for line in map(json.loads, file.read_text("utf-8").splitlines()):
-        if line["kind"] == "summary":
-            form = "cause" if {"why", "cause", "caused"} & set(words(line["question"])) else "summary"
-        else:
-            form = line.get("form", "fact")
-        if line["kind"] != "unanswerable":
-            examples.append({"form": form, "question": line["question"], "answer": ""})
-    return examples
+    lines = map(json.loads, file.read_text("utf-8").splitlines())
+    return [
+        {
+            "form": line.get("form", "fact"),
+            "question": line["question"],
+            "answer": "",
+        }
+        for line in lines
+        if line["kind"] in ("needle", "table")
+    ]
 
 
 def main(question_files: list[Path]) -> None:
