@@ -62,6 +62,9 @@ def route(inquiry: Inquiry) -> Answer:
     if agent != "table" and intent.form in ("case", "client") and not intent.scope.is_named and not is_settled:
         steps.append(f"needle: a {intent.form} is asked for")
         return answer_from_record(SentenceSearch(intent, retrieved, kit)) or not_found("needle", closest=answer.closest)
+    if agent is None and answer.status == "not_found" and intent.may_want("summary") and intent.scope.is_firm:
+        steps.append("summary: no value was found, and one may be asked for")
+        return _summarise(inquiry) or answer
     return answer
 
 

@@ -15,6 +15,7 @@ from rag_query.llm.claims import Checked, check, cited_prose, has_words, keeps_f
 from rag_query.llm.reading import Reading
 from rag_query.llm.sources import Source, report_name
 from rag_query.toolkit import Toolkit
+from rag_store.language.amounts import amounts_in
 from rag_store.language.text import stems, words
 
 MAX_PLANS = 8
@@ -44,6 +45,8 @@ def numbers_in(text: str) -> set[float]:
 def operand_of(amount: str, kit: Toolkit) -> Term:
     """Return an amount or a date, as it was printed, as an operand. Raise InvalidPlan unless it is one number."""
     number, unit = read_measure(amount, kit.workspace.settings.date_order)
+    if number is None and len(found := list(amounts_in(amount))) == 1:  # "approximately 120 mm"
+        number, unit = read_measure(amount[found[0][0] :], kit.workspace.settings.date_order)
     if number is None:
         raise InvalidPlan(f"{amount!r} is not one number")
     return term_of(number, unit, amount)

@@ -3,14 +3,25 @@
 import pytest
 
 from rag_query.agents.table.answer import agrees
+from rag_query.agents.table.cell_sql import measure
+from rag_query.agents.table.entries import Entry, read_measure
 from rag_query.agents.table.phrasing import word_value
 from rag_query.agents.table.printed import printed_lines
+from rag_query.agents.table.sheets import Column
 from rag_query.agents.table.written import InvalidPlan, WrittenPlan, plan_of
 
 
 def written(of, operation="value", tests=(), **fields):
     tests = [dict(zip(("line", "op", "value"), test, strict=False)) for test in tests]
     return WrittenPlan(source=1, of=of, operation=operation, tests=tests, **fields)
+
+
+def test_a_column_that_mixes_dates_and_numbers_still_has_sql(tables):
+    column = Column(
+        "", [Entry(cell, cell.text, *read_measure(cell.text, None)) for cell in tables["tests"].cells[7:12:4]]
+    )
+    assert "DATE" not in measure(column, {0: 2.0, 1: 737486.0}, in_base_units=False)
+    assert "DATE '2020-03-02'" in measure(column, {1: 737486.0}, in_base_units=False)
 
 
 def test_a_table_is_shown_with_a_name_for_each_row_and_column(tables):

@@ -1,7 +1,7 @@
 """SQL for a column's cells and for their numbers."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import date
 
 from rag_query.agents.table.plans import Filter
@@ -55,9 +55,10 @@ def measure(column: Column, numbers: Mapping[int, float], *, in_base_units: bool
     if not read:
         return stored
     is_mixed = len({entry.cell.table_id for entry, _ in entries}) > 1
+    are_dates = _are_dates(column, numbers)
     cases = " ".join(
         f"WHEN {f'table_id = {_literal(entry.cell.table_id)} AND ' * is_mixed}"
-        f"row = {entry.cell.row} AND col = {entry.cell.col} THEN {_number(number, entry.unit == DATE)}"
+        f"row = {entry.cell.row} AND col = {entry.cell.col} THEN {_number(number, are_dates)}"
         for entry, number in read
     )
     return f"CASE {cases} {f'ELSE {stored} ' * (len(read) < len(entries))}END"
@@ -65,12 +66,18 @@ def measure(column: Column, numbers: Mapping[int, float], *, in_base_units: bool
 
 def bound_test(test: Filter, rows: Iterable[int]) -> str:
     assert test.condition is not None
-    value = measure(test.column, test.column.numbers(rows), in_base_units=len(test.column.units) > 1)
-    low, high = (_number(limit, test.column.kind == "date") for limit in test.limits)
+    numbers = test.column.numbers(rows)
+    value = measure(test.column, numbers, in_base_units=len(test.column.units) > 1)
+    low, high = (_number(limit, _are_dates(test.column, numbers)) for limit in test.limits)
     comparator = test.condition.comparator
     if comparator in ("between", "outside"):
         return f"{value} {'NOT ' * (comparator == 'outside')}BETWEEN {low} AND {high}"
     return f"{value} {comparator} {low if comparator in ('<', '>=') else high}"
+
+
+def _are_dates(column: Column, rows: Collection[int]) -> bool:
+    """Return whether the rows hold only dates. SQL cannot mix them with numbers, so among those they are day numbers."""
+    return bool(rows) and all(entry.unit == DATE for row in rows if (entry := column.entries[row]))
 
 
 def _number(number: float, is_date: bool) -> str:
