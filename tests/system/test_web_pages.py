@@ -1,7 +1,10 @@
 """The pages, in a real browser."""
 
+import threading
+
 import pymupdf
 import pytest
+from playwright.sync_api import expect
 from support.batches import direct_batches
 from support.browsing import ask_on, served
 from support.documents import write_note
@@ -165,3 +168,16 @@ def test_an_ambiguous_question_is_settled_by_a_click_and_a_declined_one_shows_le
     page.goto(f"{site}/?q=What did the new gearbox cost?")
     assert page.get_by_role("heading", name="not an answer").is_visible()
     assert (page.locator(".value").count(), page.locator(".highlight, mark").count() > 0) == (0, True)
+
+
+def test_an_llms_steps_show_while_it_works_and_then_give_way_to_the_answer(page, assisted, endpoint):
+    may_reply = threading.Event()
+    endpoint.replies["Reading"] = lambda _: may_reply.wait(60) and "no JSON"
+    with served(assisted.workspace.home, llm_model="scripted") as address:
+        page.goto(f"{address}/?q={HOURS}", wait_until="commit")
+        expect(page.get_by_label("Steps")).to_contain_text("Reading the best passages and tables")
+        assert page.locator(".value").count() == 0
+        may_reply.set()
+        expect(page.locator(".value")).to_have_text("5,870 hours")
+        expect(page.get_by_label("Steps")).to_be_hidden()
+        expect(page.locator(".answer")).to_contain_text("Answered without the LLM")
