@@ -138,10 +138,10 @@ def test_a_partial_answer_says_what_is_missing(assisted, endpoint):
 
 def test_a_model_that_fails_the_exam_can_confirm_but_neither_overrule_nor_deny(assisted, demo, endpoint):
     question, other = (
-        "How far apart are the flutes in BF-2211?",
-        "The flutes on the outer raceway were up to 14 µm deep.",
+        "When did the supervisor stop the fan in BF-2211?",
+        "The bearings are greased every 2,000 hours with a polyurea grease.",
     )
-    plain, quote = demo.ask(question), "Their spacing is 0.8 mm."
+    plain, quote = demo.ask(question), "The shift supervisor stopped the fan at 02:15"
     endpoint.replies["Exam"] = exam_with(14)
 
     def answer_with(quote, value):
@@ -155,9 +155,9 @@ def test_a_model_that_fails_the_exam_can_confirm_but_neither_overrule_nor_deny(a
         answer = assisted.ask(question)
         return answer.value, answer.confidence
 
-    assert answer_with(other, "14 µm") == answer_with(quote, None) == (plain.value, plain.confidence)
-    value, confidence = answer_with(quote, "0.8 mm")
-    assert (value, confidence > (plain.confidence or 0)) == ("0.8 mm", True)
+    assert answer_with(other, "2,000 hours") == answer_with(quote, None) == (plain.value, plain.confidence)
+    value, confidence = answer_with(quote, "02:15")
+    assert (value, confidence > plain.confidence) == ("02:15", True)
     assert set(endpoint.forms) == {"Exam", "SimpleReading"}
 
 

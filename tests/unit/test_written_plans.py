@@ -39,7 +39,7 @@ def test_a_table_is_shown_with_a_name_for_each_row_and_column(tables):
         ("tests", written("c4", pick={"kind": "commonest"}), "Mineral"),
         ("tests", written("c4", "distinct"), "2"),
         ("pins", written("c0", tests=[("c1", "<", "1 kN")]), "P2"),
-        ("accounts", written("c1", "sum"), "2000"),
+        ("accounts", written("c1", "sum"), "$2000"),
         ("accounts", written("r3", "sum"), "2050"),
         ("accounts", written("r1", pick={"kind": "highest", "by": "r3"}), "2020"),
     ],

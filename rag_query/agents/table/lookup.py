@@ -47,7 +47,11 @@ def lookup_candidates(
     asked = [question.words[place] for place in places]
     statements = [statement for table in tables for statement in table.statements]
     matches = best_matches(asked, statements, word_vectors(kit.catalog), RERANKED) if asked else []
-    if not (matches := [match for match in matches if _may_answer(match, question, places)]):
+    if not (
+        matches := [
+            match for match in matches if _may_answer(match, question, places) and not _has_a_twin(match, matches)
+        ]
+    ):
         return []
     relevances = kit.reranker.score(
         question.text, [(match.statement.heading, match.statement.text) for match in matches]
@@ -80,6 +84,21 @@ def _may_answer(match: Match, question: Question, places: list[int]) -> bool:
     lacking = sum(1 << place for place, share in zip(places, match.spelled, strict=True) if not share)
     return not any(question.mask(span) & lacking for span in spans) and not is_other_position(
         qualifiers_in(question.text), qualifiers_in(statement.opening)
+    )
+
+
+def _has_a_twin(match: Match, matches: list[Match]) -> bool:
+    """Return whether another table of the report gives another value under the same labels, and fits as well.
+
+    The witness would only take one by its place, where the plans lead to asking which table is meant.
+    """
+    own = match.statement
+    return any(
+        (other.statement.opening, other.score, other.statement.table.version)
+        == (own.opening, match.score, own.table.version)
+        and other.statement.table is not own.table
+        and other.statement.value != own.value
+        for other in matches
     )
 
 
