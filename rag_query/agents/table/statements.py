@@ -108,7 +108,8 @@ def best_matches(asked: list[str], statements: list[Statement], vectors: WordVec
             around.append(likeness(statement.value, by_meaning=False))
         spelled = np.max([part.spelled for part in (subject, quantity, *around)], axis=0)
         # A heading is shared by all of a table's cells, so its words count half.
-        meant = np.max([subject.meant, quantity.meant, *(part.meant / 2 for part in around)], axis=0)
+        halved: list[Floats] = [np.divide(part.meant, 2) for part in around]
+        meant = np.max([subject.meant, quantity.meant, *halved], axis=0)
         return Match(statement, spelled, meant, subject.named, quantity.named)
 
     return sorted(map(match, statements), key=lambda found: -found.score)[:most]
