@@ -9,6 +9,8 @@ from support.helpers import invoke
 
 from rag_query import Filters, Library
 
+pytestmark = pytest.mark.slow
+
 LIVES = {
     "BF-2211": ("Bearing BRG-6319 had run for 5,870 hours when it failed.", "5,870 hours"),
     "GW-2304": ("The gearbox had run for 14,200 hours since new", "14,200 hours"),
