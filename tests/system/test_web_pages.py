@@ -175,7 +175,7 @@ def test_an_llms_steps_show_while_it_works_and_then_give_way_to_the_answer(page,
     endpoint.replies["Reading"] = lambda _: may_reply.wait(60) and "no JSON"
     with served(assisted.workspace.home, llm_model="scripted") as address:
         page.goto(f"{address}/?q={HOURS}", wait_until="commit")
-        expect(page.get_by_label("Steps")).to_contain_text("Reading the best passages and tables")
+        expect(page.get_by_label("Steps").get_by_text("Reading the best passages and tables")).to_be_visible()
         assert page.locator(".value").count() == 0
         may_reply.set()
         expect(page.locator(".value")).to_have_text("5,870 hours")
