@@ -6,6 +6,8 @@ import pytest
 
 from faultbook import Filters
 
+pytestmark = pytest.mark.slow
+
 
 def converse(library, *questions):
     answer = library.ask(questions[0])

@@ -12,6 +12,8 @@ from rag_query import Library
 from rag_store.errors import IndexUnavailable
 from rag_store.workspace.replies import forget_replies
 
+pytestmark = pytest.mark.slow
+
 QUESTION = "What was the peak shaft voltage in BF-2211?"
 QUOTE = "The peak shaft voltage was 38 V."
 WEAR = "What was the mean dedendum wear of the three least worn teeth in GW-2304?"
