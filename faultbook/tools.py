@@ -143,7 +143,7 @@ def tables(library: Library, given: OfDocument) -> list[PlacedTable]:
 
 
 def sql(library: Library, given: Sql) -> Rows:
-    """Runs one read-only DuckDB SELECT on the catalog: documents, chunks, tables, cells, figures, checks and more."""
+    """Runs one read-only DuckDB SELECT on the catalog: documents, chunks, tables, cells, readings, checks and more."""
     result = library.sql(given.query)
     return Rows(columns=result.columns, rows=jsonable(result.rows), notes=result.notes)
 

@@ -15,10 +15,11 @@ Status = Literal["indexed", "failed", "blocked", "duplicate", "removed"]
 CellRole = Literal["header", "band", "label", "data"]
 SpanKind = Literal["prose", "heading", "caption", "labels", "header", "row"]
 TermPlace = Literal["title", "field", "front", "body"]
-PageBasis = Literal["physical", "stored", "estimated"]
+PageBasis = Literal["physical", "stored", "estimated", "slides"]
 FactKind = Literal["component", "mode", "cause", "service_life", "recommendation"]
 Certainty = Literal["confirmed", "likely", "ruled_out", "mentioned"]
 FOUND_CERTAINTIES: tuple[Certainty, ...] = ("confirmed", "likely")  # the report puts the mode forward as what happened
+ADVICE = ("min_pages", "mean_tokens", "summary_share", "structure")
 CaseField = Literal["case_id", "client_id", "incident_date"]
 
 
@@ -104,6 +105,19 @@ class Cell(Record):
     box: list[float] | None = None
     correction: int | None = None
     printed: str | None = None
+    address: str | None = None  # in a spreadsheet, such as Oil!C7
+
+
+class Reading(Record):
+    """A cell of a sheet that is too large to embed. `row` and `col` are the sheet's own, counted from 1."""
+
+    version: str
+    sheet: str
+    row: int
+    col: int
+    col_label: str
+    text: str
+    number: float | None = None
 
 
 class Table(Record):
@@ -212,6 +226,11 @@ class Check(Record):
     pages: list[int] = []
     value: float | None = None
 
+    @property
+    def is_advice(self) -> bool:
+        """Whether the check is about a report's length or structure, so that failing it changes no answer."""
+        return self.name in ADVICE and not self.blocking
+
 
 class CaseFields(Record):
     """A document's case id, client and incident date, as one source gives them: flags, cases.csv or the report."""
@@ -219,6 +238,14 @@ class CaseFields(Record):
     case_id: str | None = None
     client_id: str | None = None
     incident_date: date | None = None
+
+
+class Attachment(Record):
+    """A file inside another. Its `name` is unique there, and `size` is in bytes."""
+
+    name: str
+    sha256: str
+    size: int
 
 
 class Profile(Record):
@@ -230,6 +257,7 @@ class Profile(Record):
     stated: CaseFields = CaseFields()
     stated_ids: list[str] = []
     ambiguous_date: str | None = None
+    attachments: list[Attachment] = []
     incident_types: list[str] = []
 
 
@@ -243,6 +271,7 @@ class Document(Profile):
     reason: str | None = None
     version: str | None = None
     duplicate_of: str | None = None
+    attached_to: str | None = None  # the doc_id of the file on disk that holds this one
     sha256: str | None = None
     stamp: str | None = None
     run_id: str | None = None
@@ -260,8 +289,13 @@ class Document(Profile):
 
     @property
     def case(self) -> str:
-        """Return the key of its case. A document without a case id is a case by itself."""
-        return self.case_key or self.doc_id
+        """Return the key of its case. A document without a case id is a case by itself, with its attachments."""
+        return self.case_key or self.attached_to or self.doc_id
+
+    @property
+    def concerns(self) -> list[Check]:
+        """Return the failed checks that may change an answer."""
+        return [check for check in self.checks if not check.passed and not check.is_advice]
 
 
 class LiveDocument(Document):

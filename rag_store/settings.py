@@ -51,6 +51,10 @@ class Settings(BaseSettings):
     max_file_mb: float = Field(default=500, gt=0)
     max_unpacked_mb: float = Field(default=2000, gt=0)
     max_pages: int = Field(default=5000, ge=1)
+    max_megapixels: float = Field(default=250, gt=0)
+    max_cells: int = Field(default=20_000_000, ge=1)
+    max_nesting: int = Field(default=5, ge=0)
+    max_attachments: int = Field(default=500, ge=0)
     strict: bool = False
 
     watch: list[Path] = []

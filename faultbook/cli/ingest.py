@@ -87,15 +87,16 @@ def print_report(report: "Report") -> None:
         (
             result.file,
             result.change,
-            result.reason or ", ".join(warning.partition(":")[0] for warning in result.warnings),
+            result.reason or "\n".join(result.attention),
         )
         for result in sorted(report.files, key=lambda result: (result.change, result.file))
         if result.change != "unchanged"
     ]
     if rows:
-        print_table(("File", "Result", "Reason or warnings"), rows)
+        print_table(("File", "Result", "Needs attention"), rows)
     counts = Counter(dict.fromkeys(_ALWAYS_COUNTED, 0))
     counts.update(result.change for result in report.files)
     say(", ".join(f"{count} {change}" for change, count in counts.items()), "bold")
-    if any(result.warnings and result.change != "unchanged" for result in report.files):
-        say('Warnings in full: faultbook sql "SELECT file, name, detail FROM checks WHERE NOT passed"', "dim")
+    if advised := sum(result.warnings != result.attention and result.change != "unchanged" for result in report.files):
+        query = "SELECT file, name, detail FROM checks WHERE NOT passed"
+        say(f'Advice on the length or structure of {advised} file(s): faultbook sql "{query}"', "dim")

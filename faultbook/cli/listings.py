@@ -24,11 +24,11 @@ def _print_items(items: Sequence[T], columns: dict[str, Callable[[T], object]], 
 
 
 def _reason_or_warnings(document: Document) -> str:
-    return document.reason or ", ".join(check.name for check in document.checks if not check.passed)
+    return document.reason or ", ".join(check.name for check in document.concerns)
 
 
 def docs(home: Home = None, as_json: Json = False) -> None:
-    """List the documents with their status, case and failed checks."""
+    """List the documents with their status and case, and the failed checks that may change an answer."""
     with Library(home) as library:
         _print_items(
             library.documents(),
@@ -39,7 +39,7 @@ def docs(home: Home = None, as_json: Json = False) -> None:
                 "Case": lambda document: document.case_key,
                 "Client": lambda document: document.client_id,
                 "Incident": lambda document: document.incident_date,
-                "Reason or warnings": _reason_or_warnings,
+                "Needs attention": _reason_or_warnings,
             },
             as_json=as_json,
         )

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Request, Response
 from faultbook.web.charts import bars, trend
 from faultbook.web.rendering import Snapshot, paged, render
 from rag_store.catalog.reader import Catalog
-from rag_store.records import Document
+from rag_store.records import ADVICE, Document
 from rag_store.workspace.evaluations import Evaluation, load_evaluations
 
 router = APIRouter()
@@ -38,7 +38,7 @@ def quality(request: Request, catalog: Snapshot, page: int = 1) -> Response:
     history, evaluations = _measure_history(catalog), load_evaluations(catalog.workspace)
     worst_first = sorted(
         (document for document in documents if document.checks),
-        key=lambda document: sum(check.passed for check in document.checks) / len(document.checks),
+        key=lambda document: (-len(document.concerns), sum(check.passed for check in document.checks)),
     )
     coverage = [
         (check.value or 0, document, check)
@@ -51,8 +51,10 @@ def quality(request: Request, catalog: Snapshot, page: int = 1) -> Response:
         "quality.html",
         statuses=Counter(document.status for document in documents),
         checks=[
-            (name, sum(passes), len(passes), trend(history[f"pass_rate_{name}"])) for name, passes in results.items()
+            (name, sum(passes), len(passes), trend(history[f"pass_rate_{name}"]))
+            for name, passes in sorted(results.items(), key=lambda pair: pair[0] in ADVICE)
         ],
+        advice=ADVICE,
         commits=len(history["documents"]),
         by_document=paged(worst_first, page, MAX_LISTED),
         histogram=bars([(str(low), count, f"{count:,}", low in TARGET_TOKENS) for low, count in _histogram(catalog)]),
@@ -64,6 +66,7 @@ def quality(request: Request, catalog: Snapshot, page: int = 1) -> Response:
             "SELECT doc_id, file, label, locator, pages, problems FROM tables WHERE len(problems) > 0 ORDER BY file, ordinal"
         ),
         failed=[(document, _advice(document)) for document in documents if document.status in ("failed", "blocked")],
+        concerning=[document for document in worst_first if document.status == "indexed" and document.concerns],
         most=MAX_LISTED,
         evaluation=evaluations[-1] if evaluations else None,
         score_trends=_score_trends(evaluations),

@@ -77,12 +77,10 @@ def _fill_evidence(evidence: Evidence, catalog: Catalog) -> Evidence:
         }
         evidence.tables.append(table_view(table, used))
         evidence.boxes += [(*cell.box,) for cell in table.cells if (cell.row, cell.col) in used and cell.box]  # type: ignore[misc]
-    if evidence.page:
+    if evidence.page and evidence.document.page_basis == "physical":
         with suppress(FaultbookError, StopIteration):  # the passage stands in for a page that cannot be shown
-            original = VersionFiles(catalog.workspace, evidence.document.version).original
-            evidence.size, boxes = size_and_boxes(
-                original, evidence.page, [citation.quote for citation in text_citations]
-            )
+            pdf = VersionFiles(catalog.workspace, evidence.document.version).readable
+            evidence.size, boxes = size_and_boxes(pdf, evidence.page, [citation.quote for citation in text_citations])
             evidence.boxes += boxes
     if text_citations and not (evidence.size and evidence.boxes):
         for passage in catalog.passages(list(dict.fromkeys(citation.chunk_id or "" for citation in text_citations))):

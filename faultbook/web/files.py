@@ -14,12 +14,12 @@ from rag_store.workspace.versions import VersionFiles
 router = APIRouter(prefix="/library/documents/{doc_id}")
 
 
-def _original_path(catalog: Catalog, document: Document) -> Path:
-    """Return the path of the document's stored copy, or raise a 404."""
+def _stored_files(catalog: Catalog, document: Document) -> VersionFiles:
+    """Return the files of the document's version, or raise a 404 if it has no stored copy."""
     files = VersionFiles(catalog.workspace, document.version) if document.version else None
     if not files or not any(files.folder.glob("original.*")):
         raise HTTPException(404, "No copy of this file is stored.")
-    return files.original
+    return files
 
 
 def _stored_path(catalog: Catalog, paths: list[str | None]) -> Path:
@@ -32,7 +32,7 @@ def _stored_path(catalog: Catalog, paths: list[str | None]) -> Path:
 @router.get("/original")
 def original(catalog: Snapshot, document: DocumentInPath) -> Response:
     """Return the stored copy of the source file: a PDF to view, any other format to download."""
-    path = _original_path(catalog, document)
+    path = _stored_files(catalog, document).original
     return FileResponse(
         path,
         filename=PurePosixPath(document.file).name,
@@ -42,10 +42,10 @@ def original(catalog: Snapshot, document: DocumentInPath) -> Response:
 
 @router.get("/pages/{number}.png")
 def page(catalog: Snapshot, document: DocumentInPath, number: int) -> Response:
-    """Return a PDF's page as a PNG."""
+    """Return a page of a PDF or of a picture file as a PNG."""
     if document.page_basis != "physical" or not 1 <= number <= (document.pages or 0):
         raise HTTPException(404, "There is no such page.")
-    return Response(page_png(_original_path(catalog, document), number), media_type="image/png")
+    return Response(page_png(_stored_files(catalog, document).readable, number), media_type="image/png")
 
 
 @router.get("/tables/{ordinal}.csv")

@@ -82,5 +82,5 @@ def cases(request: Request, catalog: Snapshot, wanted: Annotated[Listing, Query(
     """Render the matching documents, grouped by case."""
     by_case = defaultdict(list)
     for document in _matching_documents(catalog, wanted):
-        by_case[document.case_key or document.duplicate_of or document.doc_id].append(document)
+        by_case[document.case_key or document.duplicate_of or document.case].append(document)
     return render(request, "cases.html", wanted=wanted, listed=paged(list(by_case.values()), wanted.page))

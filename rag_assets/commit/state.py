@@ -68,6 +68,11 @@ class LibraryState(BaseModel):
         )
 
     @property
+    def on_disk(self) -> list[Document]:
+        """The documents that are files of their own, and not attached to another."""
+        return [document for document in self.documents.values() if not document.attached_to]
+
+    @property
     def entries(self) -> dict[str, int]:
         """The number of index entries of each live version."""
         return {document.version: document.entries for document in self.documents.values() if document.version}

@@ -20,7 +20,7 @@ _CHECKS = {
     },
     "tables": {"table_quality": "No table is mostly empty, has fused values or has numbers that read two ways."},
     "chunks": {
-        "coverage": "Each page's words and numbers are in the chunks.",
+        "coverage": "Nothing in the file is unread, and each page's words and numbers are in the chunks.",
         "mean_tokens": "Text chunks average 250-500 tokens.",
         "summary_share": "Summaries are about 5% of the text.",
         "max_tokens": "No chunk is over 800 tokens. Blocks.",

@@ -1,21 +1,24 @@
 """One batch, from the paths that the user named to a committed catalog."""
 
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
+from rag_assets.commit.state import LibraryState
+from rag_assets.ingest.attached import attached_sources, named_attachments
 from rag_assets.ingest.plan import plan_batch
 from rag_assets.ingest.removal import split_off_removed
 from rag_assets.ingest.report import FileResult, Report, result_of
 from rag_assets.ingest.roots import bind_roots
 from rag_assets.ingest.scan import Scan, require_paths, scan
 from rag_assets.ingest.sheets import listed_fields
-from rag_assets.ingest.sources import sources_of, with_rebuilds
+from rag_assets.ingest.sources import Source, sources_of, with_rebuilds
 from rag_assets.ingest.writer import Progress, Writer, ignore_progress, open_writer
 from rag_assets.pipeline.versioning import recipe
 from rag_store.files.names import printable
 from rag_store.language.vocabulary import load_vocabulary
-from rag_store.records import CaseFields
+from rag_store.records import CaseFields, Document
 from rag_store.workspace import Workspace
 
 __all__ = ["FileResult", "Report", "ingest", "ingest_scan"]
@@ -62,22 +65,60 @@ def ingest_scan(
     `flags` are the case and client given on the command line. A file that was removed comes back if it is in
     `named_files`. An unchanged file that failed is tried again only if its doc_id is in `retry`, or if that is True.
     """
-    settings = writer.workspace.settings
     state = bind_roots(writer.committed, scanned)
     sheet_fields, sheet_problems = listed_fields(scanned, state.roots, writer.workspace)
-    sources, gone = sources_of(state, scanned, flags, sheet_fields, settings)
-    sources, removed = split_off_removed(with_rebuilds(sources, state, force=force), gone, named_files)
+    first_rows, retry_ids = dict(state.documents), state.documents.keys() if retry is True else retry
+    seen: dict[str, None] = {}
+    for _ in range(
+        writer.workspace.settings.max_nesting + 2
+    ):  # once more for each level of attachments that reading brings to light
+        files, gone = sources_of(state, scanned, flags, sheet_fields, writer.workspace.settings)
+        sources = [*files, *attached_sources(files, state.documents, writer.workspace)]
+        sources = with_rebuilds(sources, state, force=force)
+        kept = {source.document.doc_id for source in sources}
+        gone += [
+            document for document in state.documents.values() if document.attached_to and document.doc_id not in kept
+        ]
+        seen |= dict.fromkeys(source.document.doc_id for source in sources if source.seen)
+        _run(writer, state, sources, gone, {*named_files, *named_attachments(sources, named_files)}, retry_ids)
+        expected = attached_sources(_as_they_are(files, state), state.documents, writer.workspace)
+        if _identities(expected) == _identities(sources[len(files) :]):
+            break
+        writer, retry_ids, force = replace(writer, committed=state.settled()), (), False
+
+    results = [
+        result_of(first_rows.get(doc_id), state.documents[doc_id]) for doc_id in seen if doc_id in state.documents
+    ]
+    results += [
+        FileResult(file=document.file, doc_id=doc_id, change="removed")
+        for doc_id, document in first_rows.items()
+        if doc_id not in state.documents and document.status != "removed"
+    ]
+    results += [FileResult(file=printable(path), doc_id=None, change="unsupported") for path in scanned.unsupported]
+    return Report(results, scanned.problems + sheet_problems)
+
+
+def _run(
+    writer: Writer,
+    state: LibraryState,
+    sources: list[Source],
+    gone: list[Document],
+    named_files: Collection[Path],
+    retry: Collection[str],
+) -> None:
+    """Plan and do the work that the sources need, put the resulting rows into `state`, and commit it."""
+    settings = writer.workspace.settings
+    sources, removed = split_off_removed(sources, gone, named_files)
     gone = [document for document in gone if document.status != "removed"]
     recipe_id = recipe(settings)  # also prepares the embedder once, so that no worker does so under a time limit
-    plan = plan_batch(
-        sources, gone, recipe_id, strict=settings.strict, retry=state.documents.keys() if retry is True else retry
-    )
+    plan = plan_batch(sources, gone, recipe_id, strict=settings.strict, retry=retry)
     state.documents = plan.documents | {source.document.doc_id: source.document for source in removed}
     writer.finish(state, plan.jobs)
 
-    results = [
-        result_of(source, state.documents[source.document.doc_id]) for source in (*sources, *removed) if source.seen
-    ]
-    results += [FileResult(file=document.file, doc_id=document.doc_id, change="removed") for document in gone]
-    results += [FileResult(file=printable(path), doc_id=None, change="unsupported") for path in scanned.unsupported]
-    return Report(results, scanned.problems + sheet_problems)
+
+def _as_they_are(sources: list[Source], state: LibraryState) -> list[Source]:
+    return [replace(source, before=state.documents.get(source.document.doc_id)) for source in sources]
+
+
+def _identities(sources: list[Source]) -> set[tuple[str, str | None]]:
+    return {(source.document.doc_id, source.document.sha256) for source in sources}

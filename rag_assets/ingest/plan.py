@@ -66,7 +66,7 @@ def plan_batch(
     that already failed in the same version gets no job, unless its doc_id is in `retry`.
     """
     originals: dict[tuple[str | None, str], Source] = {}
-    for source in sorted(sources, key=lambda source: (source.document.file, source.document.root)):
+    for source in sorted(sources, key=_precedence):
         originals.setdefault(_content_key(source), source)
     target_versions = {
         source.document.doc_id: version_id(sha256, suffix, recipe, source.document.rebuilds)
@@ -103,7 +103,9 @@ def plan_batch(
             and before.attempted == target_versions[document.doc_id]
             and (fallback or not before.version)
         ):
-            row = before.model_copy(update={name: getattr(document, name) for name in ("stamp", "flagged", "listed")})
+            row = before.model_copy(
+                update={name: getattr(document, name) for name in ("stamp", "flagged", "listed", "attached_to")}
+            )
         else:
             task = Task(
                 doc_id=document.doc_id,
@@ -140,12 +142,19 @@ def _plan_work(
         ):
             return row
     elif fallback:
-        fields = {name: getattr(document, name) for name in ("doc_id", "root", "file", "flagged", "listed")}
+        fields = {
+            name: getattr(document, name) for name in ("doc_id", "root", "file", "flagged", "listed", "attached_to")
+        }
         row = fallback.model_copy(update=fields)
     elif source.before or document.flagged != CaseFields():
         row = _without_version(document.model_copy(update={"reason": None}))
     plan.jobs.append(Job(task, source, fallback))
     return row
+
+
+def _precedence(source: Source) -> tuple[bool, str, str]:
+    """Return the order in which equal files count as the original: one on disk before an attachment, then by path."""
+    return source.document.attached_to is not None, source.document.file, source.document.root
 
 
 def _content_key(source: Source) -> tuple[str | None, str]:
@@ -161,7 +170,7 @@ def _version_fields(document: Document) -> dict[str, object]:
 def _without_version(document: Document) -> Document:
     """Return the document as a failed row that has no version."""
     file_fields = document.model_dump(
-        include={"doc_id", "root", "file", "sha256", "stamp", "rebuilds", "flagged", "listed"}
+        include={"doc_id", "root", "file", "sha256", "stamp", "rebuilds", "flagged", "listed", "attached_to"}
     )
     return Document(
         **file_fields, status="failed", reason=(document.reason or "").removesuffix(STILL_ANSWERS) or UNREAD

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from rag_assets.commit.state import LibraryState, source_path
 from rag_assets.ingest.report import FileResult, Report
@@ -18,7 +18,8 @@ from rag_store.workspace import Workspace
 def remove(names: Iterable[str], home: str | Path | None = None) -> Report:
     """Remove the named documents or source folders from the library, and return what was removed.
 
-    A document's duplicates are removed with it, or they would take its place. A source folder is forgotten altogether.
+    A document's duplicates are removed with it, or they would take its place, and so are its attachments.
+    A source folder is forgotten altogether.
     """
     workspace = Workspace.open(home)
     if not workspace.catalog.exists():
@@ -38,6 +39,9 @@ def remove(names: Iterable[str], home: str | Path | None = None) -> Report:
             for document in present
             if document not in forgotten and named_ids & {document.doc_id, document.duplicate_of}
         ]
+        holders = {(document.root, document.file) for document in to_remove}
+        forgotten += [document for document in state.documents.values() if _is_inside(document, holders)]
+        to_remove = [document for document in to_remove if document not in forgotten]
         state.documents |= {document.doc_id: _as_removed(document) for document in to_remove}
         for document in forgotten:
             del state.documents[document.doc_id]
@@ -56,8 +60,13 @@ def _find_document(name: str, path: str, documents: list[Document], state: Libra
     return at_path[0] if at_path else one_document(name, documents)
 
 
+def _is_inside(document: Document, holders: set[tuple[str, str]]) -> bool:
+    """Return whether the document is attached, at any depth, to one of the files, which are given as (root, path)."""
+    return any((document.root, str(path)) in holders for path in PurePosixPath(document.file).parents)
+
+
 def _as_removed(document: Document) -> Document:
-    file_fields = document.model_dump(include={"doc_id", "root", "file", "sha256", "stamp", "flagged"})
+    file_fields = document.model_dump(include={"doc_id", "root", "file", "sha256", "stamp", "flagged", "attached_to"})
     return Document(**file_fields, status="removed")
 
 

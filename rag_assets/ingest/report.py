@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from rag_assets.ingest.sources import Source
 from rag_store.records import Document, Record
 
 Change = Literal[
@@ -12,13 +11,17 @@ Change = Literal[
 
 
 class FileResult(Record):
-    """What a batch did to one file, with the reason and any warnings from its checks."""
+    """What a batch did to one file, with the reason and any warnings from its checks.
+
+    `attention` has those of the warnings that may change an answer. The others are advice on length and structure.
+    """
 
     file: str
     doc_id: str | None
     change: Change
     reason: str | None = None
     warnings: list[str] = []
+    attention: list[str] = []
 
 
 @dataclass
@@ -35,9 +38,8 @@ class Report:
         return not self.problems and not changes & {"failed", "blocked"} and changes != {"unsupported"}
 
 
-def result_of(source: Source, document: Document) -> FileResult:
-    """Return what happened to a file, by comparing `document`, its row after the batch, with `source.before`."""
-    before = source.before
+def result_of(before: Document | None, document: Document) -> FileResult:
+    """Return what happened to a file, by comparing `document`, its row after the batch, with the one `before`."""
     change: Change
     if document.status == "removed":
         reason = "it was taken out with `faultbook remove`; ingest the file by name to bring it back"
@@ -50,6 +52,12 @@ def result_of(source: Source, document: Document) -> FileResult:
         previous = before.version, before.flagged, before.listed
         change = "unchanged" if previous == (document.version, document.flagged, document.listed) else "updated"
     warnings = [f"{check.name}: {check.detail}" for check in document.checks if not check.passed and not check.blocking]
+    attention = [f"{check.name}: {check.detail}" for check in document.concerns if not check.blocking]
     return FileResult(
-        file=document.file, doc_id=document.doc_id, change=change, reason=document.reason, warnings=warnings
+        file=document.file,
+        doc_id=document.doc_id,
+        change=change,
+        reason=document.reason,
+        warnings=warnings,
+        attention=attention,
     )

@@ -81,7 +81,7 @@ def _find_moved_root(folder: Path, state: LibraryState, roots: list[Root]) -> Ro
     if any(root.whole and Path(printable(folder)).is_relative_to(root.path) for root in roots):
         return None
     for root in (root for root in roots if not Path(root.path).exists()):
-        documents = [document for document in state.documents.values() if document.root == root.name]
+        documents = [document for document in state.on_disk if document.root == root.name]
         with suppress(OSError):
             present = [document for document in documents if (folder / document.file).is_file()]
             if sum(file_sha256(folder / document.file) == document.sha256 for document in present) > len(documents) / 2:

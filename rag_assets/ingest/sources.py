@@ -36,7 +36,7 @@ class Source:
 def sources_of(
     state: LibraryState, scanned: Scan, flags: CaseFields, sheet_fields: dict[Path, CaseFields], settings: Settings
 ) -> tuple[list[Source], list[Document]]:
-    """Return a source for every document that the library will have, and the documents whose files are gone.
+    """Return a source for every file on disk that the library will have, and the documents whose files are gone.
 
     `flags` are the case fields given on the command line, and `sheet_fields` those from cases.csv, by file.
     """
@@ -50,7 +50,7 @@ def sources_of(
         {source.document.sha256 for source in seen} - {None},
     )
     unseen, gone = [], []
-    for document in (document for doc_id, document in state.documents.items() if doc_id not in seen_ids):
+    for document in (document for document in state.on_disk if document.doc_id not in seen_ids):
         path = source_path(document, state.roots)
         # Outside the folders that were listed, a missing file is gone only if its bytes have turned up in them.
         has_moved = document.sha256 in seen_hashes and not scanned.is_unlisted(path)
@@ -120,6 +120,13 @@ def stamp_of(status: os.stat_result) -> str:
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
 
+def size_refusal(size: int, settings: Settings) -> str | None:
+    """Return why a file of this many bytes is not read, or None if it is within the limit."""
+    if size / 1e6 <= settings.max_file_mb:
+        return None
+    return f"it is {size / 1e6:,.1f} MB, over the limit of {settings.max_file_mb:g} (the setting max_file_mb)"
+
+
 def _fingerprint(path: Path, before: Document | None, settings: Settings) -> tuple[int, str, str]:
     """Return the file's size in bytes, stamp and SHA-256. The hash in `before` is reused if the stamp is the same.
 
@@ -130,10 +137,8 @@ def _fingerprint(path: Path, before: Document | None, settings: Settings) -> tup
         raise UnreadableFile("it is not a regular file")
     if not status.st_size:
         raise UnreadableFile("the file is empty")
-    if (megabytes := status.st_size / 1e6) > settings.max_file_mb:
-        raise UnreadableFile(
-            f"it is {megabytes:,.1f} MB, over the limit of {settings.max_file_mb:g} (the setting max_file_mb)"
-        )
+    if refusal := size_refusal(status.st_size, settings):
+        raise UnreadableFile(refusal)
     stamp = stamp_of(status)
     known_hash = before.sha256 if before and before.stamp == stamp else None
     return status.st_size, stamp, known_hash or file_sha256(path)

@@ -35,7 +35,7 @@ def snapshot_sources(workspace: Workspace, state: LibraryState) -> SourceSnapsho
     """Return a snapshot of the ingested folders and single files, and of the folders in the setting `watch`."""
     root_folders = {root.name: Path(root.path) for root in state.roots if root.whole}
     single_files = [
-        source_path(document, state.roots) for document in state.documents.values() if document.root not in root_folders
+        source_path(document, state.roots) for document in state.on_disk if document.root not in root_folders
     ]
     watched = [path.expanduser().resolve() for path in workspace.settings.watch]
     paths = dict.fromkeys(

@@ -11,7 +11,6 @@ from PIL import Image
 from rag_assets.pipeline.parsed.blocks import Block, ParsedDocument
 from rag_assets.pipeline.parsed.captions import FIGURE_WORD, NUMBER, caption_kind, caption_label
 from rag_assets.pipeline.parsed.outline import outline_places
-from rag_assets.pipeline.reading.formats import CONVERTED
 from rag_store.files.atomic import write_file
 from rag_store.language.text import sentences
 from rag_store.records import Figure
@@ -40,7 +39,7 @@ def write_figures(parsed: ParsedDocument, files: VersionFiles) -> Iterator[Figur
         block = parsed.blocks[position]
         has_drawing = block.kind == "figure"
         caption = block.caption if has_drawing else block.text
-        png = _figure_png(block, files.original) if has_drawing else None
+        png = _figure_png(block, files.readable, files.workspace.settings.max_megapixels * 1e6) if has_drawing else None
         name = f"figures/{ordinal}.png"
         if png:
             write_file(files.folder / name, png)
@@ -80,13 +79,13 @@ def _mentions_by_figure(blocks: list[Block]) -> dict[tuple[str, str], list[str]]
     return mentions
 
 
-def _figure_png(block: Block, original: Path) -> bytes | None:
-    """Return the figure as a PNG, taken from the Word file or cropped from the PDF page, or None if that fails."""
+def _figure_png(block: Block, file: Path, max_pixels: float) -> bytes | None:
+    """Return the figure as a PNG, taken from the Office file or cropped from the PDF page, or None if that fails."""
     if block.image:
-        return _embedded_png(original.with_name(CONVERTED) if original.suffix == ".doc" else original, block.image)
+        return _embedded_png(file, block.image, max_pixels)
     import pymupdf
 
-    with pymupdf.open(original) as pdf:
+    with pymupdf.open(file) as pdf:
         page = pdf[(block.page or 1) - 1]
         clip = (pymupdf.Rect(block.box) + (-3, -3, 3, 3)) & page.rect  # noqa: RUF005 (a rectangle, not a list)
         if clip.is_empty:
@@ -97,10 +96,12 @@ def _figure_png(block: Block, original: Path) -> bytes | None:
         )
 
 
-def _embedded_png(archive: Path, name: str) -> bytes | None:
-    """Return a picture stored in a Word file as a PNG, or None if it cannot be read."""
+def _embedded_png(archive: Path, name: str, max_pixels: float) -> bytes | None:
+    """Return a picture stored in an Office file as a PNG, or None if it cannot be read."""
     try:
         with zipfile.ZipFile(archive) as members, Image.open(members.open(name)) as image:
+            if image.width * image.height > max_pixels:
+                return None
             image.thumbnail((MAX_PIXELS, MAX_PIXELS))
             return _encode_png(image.convert("RGBA" if image.has_transparency_data else "RGB"))
     except (OSError, Image.DecompressionBombError):

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from rag_assets.pipeline.attachments import store_attachments
 from rag_assets.pipeline.checks import chunks as chunk_checks
 from rag_assets.pipeline.checks import reading as reading_checks
 from rag_assets.pipeline.checks.coverage import coverage
@@ -22,11 +23,12 @@ from rag_assets.pipeline.tables.storage import write_tables
 from rag_assets.pipeline.versioning import file_sha256
 from rag_store.errors import UnreadableFile
 from rag_store.files.atomic import replacing
+from rag_store.files.parquet import write_columns
 from rag_store.index import Index
 from rag_store.language.vocabulary import load_vocabulary
 from rag_store.models.embedder import Embedder
 from rag_store.models.runtime import load_tokenizer
-from rag_store.records import Cell, Check, Chunk, Entry, Fact, Figure, SourcePage, Table, Term
+from rag_store.records import Cell, Check, Chunk, Entry, Fact, Figure, Reading, SourcePage, Table, Term
 from rag_store.settings import DEFAULT_EMBEDDER
 from rag_store.workspace.versions import VersionFiles
 
@@ -58,8 +60,13 @@ def parse(files: VersionFiles, options: ReadOptions, *, strict: bool) -> StageRe
     if not (reused := (files.folder / PARSED_FILE).exists()):
         parsed = read_document(files.original, options)
         parsed.blocks = lists_as_tables(parsed.blocks)
+        store_attachments(parsed, files)
+        if parsed.readings:
+            write_columns(files.path(Reading), Reading, parsed.readings, version=files.version)
         pages = [
-            SourcePage(version=files.version, page=source.page, text=source.text, ocr=source.ocr)
+            SourcePage(
+                version=files.version, page=source.page, text="\n".join([source.text, *source.restated]), ocr=source.ocr
+            )
             for source in parsed.source
         ]
         files.write(SourcePage, pages)

@@ -26,11 +26,22 @@ class StageVersion:
 STAGE_VERSIONS = {
     "source_file": StageVersion(1),
     "parsed_document": StageVersion(
-        1, ("pymupdf", "pymupdf-layout", "camelot-py", "rapidocr", "python-docx", "markdown-it-py", "chardet")
+        2,
+        (
+            "pymupdf",
+            "pymupdf-layout",
+            "camelot-py",
+            "rapidocr",
+            "markdown-it-py",
+            "chardet",
+            "openpyxl",
+            "python-pptx",
+            "extract-msg",
+        ),
     ),
-    "tables": StageVersion(1, ("pint",)),
+    "tables": StageVersion(2, ("pint",)),
     "figures": StageVersion(1, ("pymupdf",)),
-    "chunks": StageVersion(2, ("snowballstemmer", "pint")),
+    "chunks": StageVersion(3, ("snowballstemmer", "pint")),
     "case_facts": StageVersion(2, ("pint",)),
     "indexed_chunks": StageVersion(1, ("snowballstemmer",)),
 }

@@ -7,6 +7,7 @@ from rag_query.answering.decision import not_found
 from rag_query.answering.inquiry import Inquiry, Request
 from rag_query.answering.router import route, route_to_cases
 from rag_query.answering.steps import answer_in_steps
+from rag_query.answering.unread import unread_notes
 from rag_query.answers import Answer, Context, Trace
 from rag_query.cases.case import Case, whole_cases
 from rag_query.correction_notes import with_corrections
@@ -37,7 +38,7 @@ def answer_question(request: Request, kit: Toolkit, on_step: OnStep | None = Non
     intent = inquiry.intent
     cases = _cases_of_answer(answer, intent, kit)
     changes_subject = intent.form != "precedents" and not approach.each_case and 0 < len(cases) <= MAX_CASES_DISCUSSED
-    notes = [*answer.notes, *_notes(answer, intent, request.filters, cases), *progress.notes]
+    notes = [*answer.notes, *_notes(answer, intent, request.filters, cases, kit), *progress.notes]
     return answer.model_copy(
         update={
             "question": request.question,
@@ -116,8 +117,8 @@ def _cases_of_answer(answer: Answer, intent: Intent, kit: Toolkit) -> list[Case]
     return whole_cases(documents or (scope.answering if is_held else []), kit.catalog)
 
 
-def _notes(answer: Answer, intent: Intent, filters: Filters, cases: list[Case]) -> list[str]:
-    """Return notes on the words that were respelt and, where nothing was found, on how little was searched."""
+def _notes(answer: Answer, intent: Intent, filters: Filters, cases: list[Case], kit: Toolkit) -> list[str]:
+    """Return notes on the words that were respelt and, where nothing was found, on what was not searched or read."""
     notes = [f"Read “{typed}” as “{meant}”." for typed, meant in intent.respellings.items()]
     if answer.status != "not_found" or intent.scope.refusal:
         return notes
@@ -126,4 +127,6 @@ def _notes(answer: Answer, intent: Intent, filters: Filters, cases: list[Case]) 
     elif intent.scope.is_named and 0 < len(cases) <= MAX_CASES_DISCUSSED:
         names = ", ".join(case.name for case in cases)
         notes.append(f"Only {names} was searched. Name another case, or leave this one out, to search more widely.")
-    return notes
+    searched = [document for case in cases for document in case.documents] or intent.scope.answering
+    is_narrow = len(searched) <= MAX_CASES_DISCUSSED or 0 < len(cases) <= MAX_CASES_DISCUSSED
+    return notes + (unread_notes(searched, kit.catalog.documents) if is_narrow else [])

@@ -19,6 +19,7 @@ from rag_store.records import (
     Event,
     Fact,
     Figure,
+    Reading,
     Record,
     Root,
     SourcePage,
@@ -40,6 +41,7 @@ _COLUMNS_FROM_DOCUMENT: dict[type[Record], str] = {
     SourcePage: _DOCUMENT_COLUMNS,
     Term: _DOCUMENT_COLUMNS,
     Fact: _DOCUMENT_COLUMNS,
+    Reading: _DOCUMENT_COLUMNS,
     StageRun: _DOCUMENT_COLUMNS,
 }
 
@@ -84,7 +86,7 @@ def write_catalog(
             connection.execute("CREATE TABLE roots AS SELECT * FROM given_roots")
             connection.register("given_removed", to_arrow(Document, removed))
             connection.execute(
-                "CREATE TABLE removed AS SELECT doc_id, root, file, sha256, stamp, flagged FROM given_removed"
+                "CREATE TABLE removed AS SELECT doc_id, root, file, sha256, stamp, flagged, attached_to FROM given_removed"
             )
             connection.register("given_history", to_arrow(Event, history))
             connection.execute("CREATE TABLE history AS SELECT * FROM given_history")

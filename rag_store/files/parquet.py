@@ -52,6 +52,15 @@ def write_records(path: Path, kind: type[R], records: Sequence[R]) -> None:
         pq.write_table(to_arrow(kind, records), scratch, compression="zstd")
 
 
+def write_columns(path: Path, kind: type[Record], tables: Sequence[pa.Table], **same: str) -> None:
+    """Write Arrow tables as records that are too many to make one by one. `same` gives the fields that all share."""
+    table = pa.concat_tables(tables)
+    for name, value in same.items():
+        table = table.append_column(name, pa.repeat(value, len(table)))
+    with replacing(path) as scratch:
+        pq.write_table(table.select(schema_of(kind).names).cast(schema_of(kind)), scratch, compression="zstd")
+
+
 def read_records(path: Path, kind: type[R]) -> list[R]:
     return [kind(**row) for row in pq.ParquetFile(path).read().to_pylist()]
 

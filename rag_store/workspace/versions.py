@@ -2,11 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from rag_store.files.atomic import PARTIAL, write_file
 from rag_store.files.parquet import R, read_records, write_records
-from rag_store.records import Cell, Chunk, Entry, Fact, Figure, Profile, Record, SourcePage, StageRun, Table, Term
+from rag_store.records import (
+    Attachment,
+    Cell,
+    Chunk,
+    Entry,
+    Fact,
+    Figure,
+    Profile,
+    Reading,
+    Record,
+    SourcePage,
+    StageRun,
+    Table,
+    Term,
+)
 from rag_store.workspace import Workspace
 
 PARTS: dict[type[Record], str] = {
@@ -19,8 +33,10 @@ PARTS: dict[type[Record], str] = {
     Fact: "facts",
     Entry: "vectors",
     StageRun: "stages",
+    Reading: "readings",
 }
-LATER_PARTS = (Fact, StageRun)  # a version that was made in format 1 does not have these
+LATER_PARTS = (Fact, StageRun, Reading)  # format 1 had none of these, and only a very large sheet has readings
+CONVERTED = "converted"  # the stem of a copy of the original in a format that is easier to read
 
 
 @dataclass(frozen=True)
@@ -38,6 +54,15 @@ class VersionFiles:
     def original(self) -> Path:
         """Return the path of the stored copy of the source file."""
         return next(path for path in self.folder.glob("original.*") if path.suffix != PARTIAL)
+
+    @property
+    def readable(self) -> Path:
+        """Return the file that pages and pictures are taken from: the converted copy if there is one."""
+        return next((path for path in self.folder.glob(f"{CONVERTED}.*") if path.suffix != PARTIAL), self.original)
+
+    def attachment(self, attachment: Attachment) -> Path:
+        """Return the path of the stored copy of a file that is attached to this one."""
+        return self.folder / "attachments" / f"{attachment.sha256}{PurePosixPath(attachment.name).suffix.lower()}"
 
     def relative(self, name: str) -> str:
         """Return a file's path relative to the workspace. Paths are stored so because the workspace may move."""

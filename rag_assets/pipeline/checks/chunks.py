@@ -42,7 +42,7 @@ def anchors(parsed: ParsedDocument, chunks: list[Chunk]) -> Check:
     """Check that every chunk has valid pages, a locator, a summary and keywords. A failure blocks the document."""
 
     def is_anchored(chunk: Chunk) -> bool:
-        has_pages = parsed.page_basis == "physical"
+        has_pages = parsed.page_basis in ("physical", "slides")
         on_real_pages = (
             all(span.page and span.page <= parsed.page_count for span in chunk.spans) if has_pages else not chunk.pages
         )

@@ -1,17 +1,18 @@
-"""The check that a document went in whole: each page's words and numbers against those in the chunks."""
+"""The check that a document went in whole: the reader missed nothing in the file, and the chunks nothing that it read."""
 
 from collections import Counter, defaultdict
 
 from rag_assets.pipeline.checks.page_lists import page_list
-from rag_assets.pipeline.parsed.blocks import ParsedDocument
+from rag_assets.pipeline.parsed.blocks import ParsedDocument, Unread
 from rag_store.language.text import words
 from rag_store.records import Check, Chunk
 
 MIN_WORD_SHARE = 0.98
+MAX_NAMED = 8
 
 
 def coverage(parsed: ParsedDocument, chunks: list[Chunk]) -> Check:
-    """Check that each page's text is in the chunks. It fails for a page that lost a number or over 2% of its words."""
+    """Check that the file's inventory found nothing unread, and that no page lost a number or over 2% of its words."""
     texts_by_page: dict[int | None, list[str]] = defaultdict(list)
     for chunk in chunks:
         for span in chunk.spans:
@@ -38,10 +39,24 @@ def coverage(parsed: ParsedDocument, chunks: list[Chunk]) -> Check:
     pages = [page for page in incomplete_pages if page]
     detail = f"{share:.1%} of words and {number_share:.1%} of numbers are in the chunks"
     if totals["aside"]:
-        detail += f", not counting {totals['aside']} words of running or repeated headers and footers"
+        detail += f", not counting {totals['aside']} words of running headers, watermarks and the like"
     if incomplete_pages:
         detail += f"; missing{f' from {page_list(pages)}' if pages else ''}: {', '.join(examples[:6])}"
-    return Check(name="coverage", passed=not incomplete_pages, detail=detail, pages=pages, value=round(share, 4))
+    if parsed.unread:
+        detail = _unread_list(parsed.unread) + (f"; {detail}" if incomplete_pages else "")
+        pages = sorted({*pages, *(item.page for item in parsed.unread if item.page)})
+    passed = not incomplete_pages and not parsed.unread
+    return Check(name="coverage", passed=passed, detail=detail, pages=pages, value=round(share, 4))
+
+
+def _unread_list(unread: list[Unread]) -> str:
+    """Return each kind of unread thing with its pages."""
+    pages: dict[str, list[int]] = defaultdict(list)
+    for item in unread:
+        pages[item.what] += [item.page] if item.page else []
+    names = [f"{what} on {page_list(own)}" if own else what for what, own in pages.items()]
+    more = [f"and {len(names) - MAX_NAMED} more"] * (len(names) > MAX_NAMED)
+    return f"unread: {'; '.join([*names[:MAX_NAMED], *more])}"
 
 
 def unmatched_words(wanted: list[str], available: list[str]) -> list[str]:

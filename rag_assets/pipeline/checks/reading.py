@@ -6,7 +6,12 @@ from rag_assets.pipeline.parsed.outline import section_type_of
 from rag_store.records import Check, Chunk, Figure, Profile, Table
 
 MIN_PAGES = 10
-_PAGE_BASIS_NOTES = {"physical": "", "stored": ", by the file's own count", "estimated": ", by an estimate"}
+_PAGE_BASIS_NOTES = {
+    "physical": "",
+    "slides": "",
+    "stored": ", by the file's own count",
+    "estimated": ", by an estimate",
+}
 
 
 def min_pages(parsed: ParsedDocument, *, strict: bool) -> Check:
@@ -27,7 +32,7 @@ def page_text(parsed: ParsedDocument) -> Check:
     wordless = [
         source.page
         for source in parsed.source
-        if source.page and not source.text.strip() and not source.blank and not source.error
+        if source.page and not (source.text.strip() or source.restated or source.blank or source.error)
     ]
     scanned = [source.page for source in parsed.source if source.page and source.ocr]
     is_empty = not any(block.text or block.grid or block.caption for block in parsed.blocks)

@@ -1,5 +1,6 @@
 """Settling each document's case, client and date, and grouping documents into cases."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 
@@ -18,18 +19,29 @@ def with_cases(
     """Return the documents with their case id, client, incident date, aliases and case key set.
 
     A value comes from `corrected` (by doc_id), else the command line (`flagged`), else cases.csv (`listed`), else the
-    report's text (`stated`). The fields given for a duplicate count too.
+    report's text (`stated`). The fields given for a duplicate count too. An attachment is in the case of the file that
+    holds it, and that file is in the case of its attachments if it states none.
     """
     copies = defaultdict(list)
     for document in documents:
         copies[document.duplicate_of or document.doc_id].append(document)
-    settled = []
+    settled, by_id, attached = [], {document.doc_id: document for document in documents}, defaultdict(list)
+    for document in documents:
+        attached[document.attached_to].append(document)
     for document in documents:
         same_content = [document, *copies[document.duplicate_of or document.doc_id]]
+        holders = [by_id[copy.attached_to] for copy in same_content if copy.attached_to in by_id]
+        related = [holder for holder in holders if not _are_different_cases(holder.stated, same_content)]
+        # A file on disk keeps what it states, even if a copy of it is also attached to something.
+        is_on_disk = any(not copy.attached_to for copy in same_content)
+        stating = [*same_content, *related] if is_on_disk else [*related, *same_content]
         fields = merge_case_fields(
             *(copy.flagged for copy in same_content),
             *(copy.listed for copy in same_content),
-            *(copy.stated for copy in same_content),
+            *(CaseFields.model_validate((corrected or {}).get(holder.doc_id, {})) for holder in related),
+            *(layer for holder in holders for layer in (holder.flagged, holder.listed)),
+            *(copy.stated for copy in stating),
+            _shared_fields(attached[document.attached_to or document.doc_id]),
         )
         corrections = (corrected or {}).get(document.duplicate_of or document.doc_id, {})
         wrong_id = id_key(fields.case_id or "") if "case_id" in corrections else None
@@ -43,6 +55,21 @@ def with_cases(
         settled.append(document.model_copy(update={**dict(fields), "aliases": aliases}))
     keys = _case_keys(settled)
     return [document.model_copy(update={"case_key": keys.get(document.doc_id)}) for document in settled]
+
+
+def _are_different_cases(stated: CaseFields, copies: list[Document]) -> bool:
+    """Return whether an attachment states another id of the same series, as an earlier report sent for comparison does.
+
+    An id of another series is a laboratory's or a supplier's own number for the same case.
+    """
+    ids = {id_key(case_id) for case_id in (stated.case_id, *(copy.stated.case_id for copy in copies)) if case_id}
+    return bool(stated.case_id) and len(ids) > len({re.sub(r"\d+", "0", case_id) for case_id in ids})
+
+
+def _shared_fields(attachments: list[Document]) -> CaseFields:
+    """Return what the attachments state, if they name exactly one case."""
+    stated = [document.stated for document in attachments if document.stated.case_id]
+    return merge_case_fields(*stated) if len({id_key(fields.case_id or "") for fields in stated}) == 1 else CaseFields()
 
 
 def _case_keys(documents: list[Document]) -> dict[str, str]:

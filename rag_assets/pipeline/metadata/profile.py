@@ -23,5 +23,6 @@ def profile_of(parsed: ParsedDocument, chunks: list[Chunk], settings: Settings) 
         ),
         stated_ids=ids,
         ambiguous_date=ambiguous,
+        attachments=parsed.attached,
         incident_types=[mode for mode, _ in modes.most_common()],
     )

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
-from rag_store.records import PageBasis
+from rag_store.records import Attachment, PageBasis
 from rag_store.settings import Settings
 
 BlockKind = Literal["heading", "paragraph", "caption", "footnote", "table", "figure"]
@@ -23,6 +23,7 @@ class GridCell(BaseModel):
     bold: bool = False
     page: int | None = None
     box: list[float] | None = None
+    address: str | None = None  # in a spreadsheet, such as Oil!C7
 
 
 class Grid(BaseModel):
@@ -63,10 +64,13 @@ class Block(BaseModel):
     page_turns: list[tuple[int, int]] = []  # (offset in text, the page that begins there)
     caption: str | None = None
     caption_page: int | None = None
+    title: str | None = None  # a table's own title, which goes into its caption
     grid: Grid | None = None
     box: list[float] | None = None
     turn: int = 0  # degrees clockwise that stand a sideways figure upright
-    image: str | None = None  # the picture's name inside a Word file
+    image: str | None = None  # the picture's name inside an Office file
+    contents: list["Block"] = []  # what OCR read in a figure, until that is set beside it
+    has_contents: bool = False  # the blocks that follow this figure were read in it
 
 
 class SourceText(BaseModel):
@@ -77,7 +81,23 @@ class SourceText(BaseModel):
     ocr: bool = False
     blank: bool = False
     error: str | None = None
-    set_aside: list[str] = []  # running headers and footers and repeated table headers, which no chunk holds
+    set_aside: list[str] = []  # what no chunk is to hold: running headers, watermarks, unticked options and so on
+    restated: list[str] = []  # text that the file only implies, such as a question with its ticked answer
+    ocr_boxes: list[list[float]] = Field(default=[], exclude=True)  # where OCR read words
+
+
+class Unread(BaseModel):
+    """Something that the file holds and no block does, such as "a picture of text"."""
+
+    what: str
+    page: int | None = None
+
+
+class AttachedFile(BaseModel):
+    """A file inside another, under the name that it has there."""
+
+    name: str
+    data: bytes
 
 
 class ParsedDocument(BaseModel):
@@ -89,6 +109,11 @@ class ParsedDocument(BaseModel):
     blocks: list[Block]
     source: list[SourceText]
     margins: list[str] = []  # the distinct running headers and footers
+    unread: list[Unread] = []
+    attachments: list[AttachedFile] = Field(default=[], exclude=True)
+    attached: list[Attachment] = []  # those of the attachments that were stored
+    readings: list[Any] = Field(default=[], exclude=True)  # Arrow tables of the cells of very large sheets
+    parts_read: set[str] = Field(default=set(), exclude=True)  # an Office file's embedded parts that gave something
 
 
 @dataclass(frozen=True)

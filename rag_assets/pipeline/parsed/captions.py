@@ -65,3 +65,12 @@ def attach_captions(blocks: list[Block]) -> list[Block]:
                 owner.caption, owner.caption_page = caption.text, caption.page
                 attached.add(caption_position)
     return [block for position, block in enumerate(blocks) if position not in attached]
+
+
+def with_titles_as_captions(blocks: list[Block]) -> list[Block]:
+    """Return the blocks, with each table's own title added to its caption in place."""
+    for block in blocks:
+        if block.title and block.title.casefold() not in (block.caption or "").casefold():
+            block.caption = f"{block.caption.rstrip('.')}. {block.title}" if block.caption else block.title
+            block.caption_page = block.caption_page or block.page
+    return blocks

@@ -10,12 +10,21 @@ _SYMBOL |= dict(zip("ABCDEFGHIJKLMNOPQRSTUVWXYZ", "ΑΒΧΔΕΦΓΗΙϑΚΛΜΝ�
 _SYMBOL |= dict(zip("\xa3\xa5\xae\xb0\xb1\xb3\xb4\xb7\xb8\xb9\xbb\xd6\xd7\xe5-", "≤∞→°±≥×•÷≠≈√·∑−", strict=True))
 _SYMBOL |= {c: c for c in " !#%&()+,./0123456789:;<=>?[]_{|}"}
 
+_DINGBATS = re.compile(r"(?i)dings|dingbats")
+# The tick boxes, ticks and crosses of Wingdings and Wingdings 2.
+_WINGDINGS = {
+    "": {0x6F: "☐", 0x70: "☐", 0xA8: "☐", 0x78: "☒", 0xFD: "☒", 0xFE: "☑", 0xFB: "✗", 0xFC: "✓"},
+    "2": {0xA3: "☐", 0x2A: "☐", 0x51: "☒", 0x53: "☒", 0x54: "☒", 0x52: "☑", 0x4F: "✗", 0x50: "✓"},
+}
+
 _REPLACEMENTS: dict[int, str] = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 _REPLACEMENTS |= dict.fromkeys([*range(32), 0x7F, 0xA0, 0x2028, 0x2029, 0x202F, *range(0x2000, 0x200B)], " ")
 _REPLACEMENTS |= dict.fromkeys([0x200B, 0x200C, 0x200D, 0x2060, 0xFEFF], "") | {0x3BC: "µ", 0x2010: "-", 0x2011: "-"}
+_REPLACEMENTS |= {0x2044: "/", 0x2215: "/"}
 _REPLACEMENTS |= dict.fromkeys(range(0xD800, 0xE000), "\ufffd")
 
 _TO_SUPERSCRIPT = str.maketrans("0123456789-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁻")
+_SMALL_FRACTION = re.compile(r"[⁰¹²³⁴-⁹]+/[₀-₉]+|[¼-¾⅐-⅞]")
 _UNIT_BASE = re.compile(r"(?:^|[\d(/·. ])(?:[kcmµ]?m|s|in|ft|min|h|K|kg|R|r|[a-zα-ω])$")
 SOFT_HYPHEN = "\xad"
 
@@ -25,17 +34,43 @@ def from_symbol_font(character: str, font: str) -> str:
 
     An unknown code in a symbol font's private range is a bullet or an ornament, and becomes "•".
     """
+    if len(character) != 1 or character.isspace():
+        return character
     code = ord(character)
-    if 0xF020 <= code <= 0xF0FF:
-        return _SYMBOL.get(chr(code - 0xF000), "•") if "dings" not in font.casefold() else "•"
+    is_private = 0xF020 <= code <= 0xF0FF
+    if _DINGBATS.search(font) and (is_private or code < 0x100):
+        family = re.search(r"(?i)wingdings[ -]?([23]?)", font)
+        return " " if code & 0xFF == 0x20 else _WINGDINGS.get(family[1] if family else "none", {}).get(code & 0xFF, "•")
+    if is_private:
+        return _SYMBOL.get(chr(code - 0xF000), "•")
     if "Symbol" in font and character.isascii() and character.isalpha():
         return _SYMBOL.get(character, character) if re.fullmatch(r"(?:\w+\+)?Symbol(?:MT)?", font) else character
     return character
 
 
+def is_symbol_font(font: str) -> bool:
+    """Return whether the font's letters stand for other characters."""
+    return "Symbol" in font or bool(_DINGBATS.search(font))
+
+
+def plain_character(character: str) -> str:
+    """Return a ligature as its letters, an odd space or hyphen as the plain one, and "" for a zero-width mark."""
+    return character.translate(_REPLACEMENTS)
+
+
 def normalise_characters(text: str) -> str:
-    """Return the text in NFC, with ligatures expanded, odd spaces and hyphens made plain and zero-width marks gone."""
-    return unicodedata.normalize("NFC", text.translate(_REPLACEMENTS))
+    """Return the text in NFC, with plain characters and plain fractions."""
+    return unicodedata.normalize("NFC", _plain_fractions(text.translate(_REPLACEMENTS)))
+
+
+def _plain_fractions(text: str) -> str:
+    """Return the text with its fractions in ordinary digits: 1⅜ and 1³/₈ become 1 3/8."""
+
+    def plain(match: re.Match[str]) -> str:
+        space = " " if match.string[: match.start()][-1:].isdigit() else ""
+        return space + unicodedata.normalize("NFKC", match[0]).replace("⁄", "/")
+
+    return text if text.isascii() else _SMALL_FRACTION.sub(plain, text)
 
 
 def one_line(text: str) -> str:

@@ -8,9 +8,10 @@ from itertools import groupby
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from rag_assets.pipeline.parsed.blocks import Block, Grid, GridCell, ParsedDocument, SourceText, estimated_pages
+from rag_assets.pipeline.parsed.blocks import Block, ParsedDocument, SourceText, estimated_pages
 from rag_assets.pipeline.parsed.captions import attach_captions, caption_kind
 from rag_assets.pipeline.parsed.characters import join_lines, one_line
+from rag_assets.pipeline.parsed.texts import grid_of
 
 WRAPPED_LINE = 55  # characters; a shorter line was ended on purpose
 _UNDERLINE = re.compile(r"[-=_*~+| ]{3,}")
@@ -103,8 +104,7 @@ def _inline_text(node: SyntaxTreeNode) -> str:
 
 
 def _table_block(rows: list[list[str]], line: int | None) -> Block:
-    cells = [GridCell(row=r, col=c, text=one_line(text)) for r, row in enumerate(rows) for c, text in enumerate(row)]
-    return Block(kind="table", grid=Grid(cells=cells), line=line)
+    return Block(kind="table", grid=grid_of([list(map(one_line, row)) for row in rows]), line=line)
 
 
 def _build_document(blocks: list[Block], text: str) -> ParsedDocument:

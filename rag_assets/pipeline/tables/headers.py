@@ -15,7 +15,8 @@ Matrix = list[list[GridCell | None]]
 
 def matrix_of(grid: Grid) -> Matrix:
     """Return the cell that covers each position of the grid, or None, row by row. A merged cell is repeated."""
-    matrix: Matrix = [[None] * grid.col_count for _ in range(grid.row_count)] if grid.cells else []
+    width = grid.col_count
+    matrix: Matrix = [[None] * width for _ in range(grid.row_count)]
     for cell in grid.cells:
         for row in matrix[cell.row : cell.row + cell.row_span]:
             row[cell.col : cell.col + cell.col_span] = [cell] * cell.col_span

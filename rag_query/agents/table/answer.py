@@ -98,7 +98,7 @@ def _cite(cell: Cell, table: PlacedTable, catalog: Catalog) -> Citation:
         file=table.file,
         doc_id=table.doc_id,
         page=cell.page,
-        locator=table.label or table.locator,
+        locator=cell.address or table.label or table.locator,
         quote=cell.text if cell.printed is None else cell.printed,
         table_id=table.table_id,
         row=cell.row,

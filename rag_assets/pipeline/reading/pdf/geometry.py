@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from statistics import median
 from typing import NamedTuple, Protocol, TypeVar
 
+from rag_assets.pipeline.parsed.blocks import Block
+
 
 class Box(NamedTuple):
     """A rectangle given by its top left (x0, y0) and bottom right (x1, y1) corners."""
@@ -49,6 +51,9 @@ class Box(NamedTuple):
     def touches(self, other: "Box") -> bool:
         """Return whether the two boxes touch or overlap."""
         return self.x_overlap(other) >= 0 and self.y_overlap(other) >= 0
+
+    def moved(self, right: float, down: float) -> "Box":
+        return Box(self.x0 + right, self.y0 + down, self.x1 + right, self.y1 + down)
 
     def expanded(self, margin: float) -> "Box":
         """Return the box with `margin` added on every side."""
@@ -128,6 +133,11 @@ def group_into_rows(items: Iterable[B]) -> list[list[B]]:
     return [sorted(row, key=lambda item: item.box.x0) for row in rows]
 
 
+def text_by_rows(words: Iterable[Word]) -> str:
+    """Return the words as text, with a line for each row."""
+    return "\n".join(" ".join(word.text for word in row) for row in group_into_rows(words))
+
+
 def phrases_of(words: Sequence[Word]) -> list[Phrase]:
     """Return the words as phrases: the file's lines, cut at wide gaps and joined where only a space separates them."""
     runs: dict[int, list[Word]] = {}
@@ -172,6 +182,7 @@ class Page:
     turn: int = 0
     to_viewer: tuple[float, ...] = (1, 0, 0, 1, 0, 0)
     ocr: bool = False
+    notes: list[Block] = field(default_factory=list)  # its annotations
 
     def viewer_box(self, box: Box) -> list[float]:
         """Return the box as [x0, y0, x1, y1] on the page as a viewer shows it."""

@@ -14,6 +14,11 @@ from rag_assets.pipeline.reading.pdf.geometry import Box, Word
 
 LONG_SIDE_PIXELS = 2000  # about 170 dpi on A4, and the most that RapidOCR reads without shrinking
 MIN_SKEW_DEGREES = 0.15
+LINE_PIXELS = 48  # the height at which RapidOCR reads a line
+REGION_ZOOM = 3.0  # pixels per point
+REGION_MARGIN = 2  # points
+MIN_SIDE_PIXELS = 736
+SHORT_RULES = 15  # a rule is at least the picture's side divided by this
 PREVIEW_PIXELS = 1040  # enough to see where the lines are, at a quarter of the cost
 WORD_ASPECT = 1.5  # the length of a word in line heights, set low so that doubt leads to reading the page
 
@@ -40,9 +45,19 @@ def estimate_max_words(page: Any) -> float:
     """Return a high estimate of the page's word count, from the size of its lines and without reading them."""
     zoom = PREVIEW_PIXELS / max(page.rect.width, page.rect.height)
     image = np.array(page.get_pixmap(matrix=pymupdf.Matrix(zoom, zoom)).pil_image())
-    boxes = _engine()(image, use_cls=False, use_rec=False).boxes
+    boxes = _engine()(image, use_det=True, use_cls=False, use_rec=False).boxes
     extents = [np.ptp(box, axis=0) + 1 for box in (boxes if boxes is not None else [])]
     return float(sum(max(1, max(extent) / min(extent) / WORD_ASPECT) for extent in extents))
+
+
+def read_line(page: Any, box: Box) -> str:
+    """Return the one line of text that the page shows in the box."""
+    clip = pymupdf.Rect(box) & page.rect
+    if clip.is_empty:
+        return ""
+    zoom = min(LINE_PIXELS / clip.height, LONG_SIDE_PIXELS / clip.width)
+    image = np.array(page.get_pixmap(matrix=pymupdf.Matrix(zoom, zoom), clip=clip).pil_image())
+    return one_line(" ".join(_engine()(image, use_det=False, use_cls=False, use_rec=True).txts or ()))
 
 
 def read_scan(page: Any) -> Scan:
@@ -59,6 +74,25 @@ def read_scan(page: Any) -> Scan:
     return Scan(_words(result, zoom), _rules(image, "horizontal", zoom), _rules(image, "vertical", zoom), turn)
 
 
+def read_region(page: Any, region: Box) -> Scan:
+    """Return the words and rules of one upright picture on the page."""
+    clip = pymupdf.Rect(region.expanded(REGION_MARGIN)) & page.rect
+    zoom = min(REGION_ZOOM, LONG_SIDE_PIXELS / max(clip.width, clip.height))
+    picture = np.array(page.get_pixmap(matrix=pymupdf.Matrix(zoom, zoom), clip=clip).pil_image())
+    # RapidOCR enlarges a picture until its shorter side has this size, which makes a strip of text huge and slow.
+    image = np.pad(
+        picture, [(0, max(0, MIN_SIDE_PIXELS - side)) for side in picture.shape[:2]] + [(0, 0)], constant_values=255
+    )
+    words = _words(_engine()(image, use_det=True, use_cls=False, use_rec=True), zoom)
+    for word in words:
+        word.box = word.box.moved(clip.x0, clip.y0)
+    h_rules, v_rules = (
+        [rule.moved(clip.x0, clip.y0) for rule in _rules(image, direction, zoom, SHORT_RULES)]
+        for direction in ("horizontal", "vertical")
+    )
+    return Scan(words, h_rules, v_rules, 0)
+
+
 def _recognise(page: Any, zoom: float, turn: int, skew: float = 0) -> tuple[Any, Any]:
     """Return the page's image and its OCR result. `zoom` is pixels per point; `turn` and `skew` are degrees."""
     from PIL import Image
@@ -66,7 +100,7 @@ def _recognise(page: Any, zoom: float, turn: int, skew: float = 0) -> tuple[Any,
     picture = page.get_pixmap(matrix=pymupdf.Matrix(zoom, zoom).prerotate(turn)).pil_image()
     image = np.array(picture.rotate(skew, Image.Resampling.BICUBIC, fillcolor="white") if skew else picture)
     # The classifier that flips single lines would hide an upside-down page, and it turns a lone 6 into a 9.
-    return image, _engine()(image, use_cls=False, use_rec=True)
+    return image, _engine()(image, use_det=True, use_cls=False, use_rec=True)
 
 
 def _is_sideways(result: Any) -> bool:
@@ -111,9 +145,9 @@ def _words(result: Any, zoom: float) -> list[Word]:
     return words
 
 
-def _rules(image: Any, direction: str, zoom: float) -> list[Box]:
+def _rules(image: Any, direction: str, zoom: float, scale: int = 35) -> list[Box]:
     """Return the "horizontal" or "vertical" drawn lines in the image, in points. `zoom` is pixels per point."""
     from camelot.image_processing import adaptive_threshold, find_lines
 
-    _, lines = find_lines(adaptive_threshold(image, c=-15)[1], direction=direction, line_scale=35)
+    _, lines = find_lines(adaptive_threshold(image, c=-15)[1], direction=direction, line_scale=scale)
     return [Box(x0 / zoom, min(y0, y1) / zoom, x1 / zoom, max(y0, y1) / zoom) for x0, y0, x1, y1 in lines]

@@ -4,65 +4,103 @@ from typing import Any
 
 import pymupdf
 
-from rag_assets.pipeline.parsed.blocks import SourceText
-from rag_assets.pipeline.parsed.captions import caption_kind
-from rag_assets.pipeline.reading.pdf.geometry import Box, Page, group_into_rows
+from rag_assets.pipeline.parsed.blocks import Block, SourceText
+from rag_assets.pipeline.parsed.characters import one_line
+from rag_assets.pipeline.reading.pdf.annotations import Markup, fills_a_blank, take_markup, words_in_place
+from rag_assets.pipeline.reading.pdf.geometry import Box, Page, text_by_rows
 from rag_assets.pipeline.reading.pdf.graphics import add_graphics
-from rag_assets.pipeline.reading.pdf.ocr import estimate_max_words, read_scan
-from rag_assets.pipeline.reading.pdf.text_layer import FLAGS, is_garbage, main_turn, raw_text, text_lines, words_of
+from rag_assets.pipeline.reading.pdf.overprint import is_watermark, line_numbers
+from rag_assets.pipeline.reading.pdf.repairs.fractions import level_fractions
+from rag_assets.pipeline.reading.pdf.repairs.glyphs import Readings, read_unmapped_glyphs
+from rag_assets.pipeline.reading.pdf.repairs.spacing import close_spaced_letters
+from rag_assets.pipeline.reading.pdf.repairs.strikes import remove_struck_text
+from rag_assets.pipeline.reading.pdf.scans import scan_of
+from rag_assets.pipeline.reading.pdf.text_layer import (
+    FLAGS,
+    Line,
+    is_garbage,
+    main_turn,
+    raw_text,
+    text_lines,
+    words_of,
+)
 
-STAMP_WORDS = 25  # a scanner's or an archive's stamp on a page that is otherwise a picture
-OUTLINED_LETTERS = 200  # more curves than this suggest text drawn as outlines
 
+def read_page(pdf_page: Any, readings: Readings) -> tuple[Page, SourceText]:
+    """Return the words, notes and graphics of a PyMuPDF page, and its raw text.
 
-def read_page(pdf_page: Any) -> tuple[Page, SourceText]:
-    """Return the words and graphics of a PyMuPDF page, and its raw text.
-
-    Leaves `pdf_page` upright in memory, so that the layout model sees the same coordinates.
+    `readings` is what earlier pages showed of unmapped glyphs. Leaves `pdf_page` upright in memory, so that the layout
+    model sees the same coordinates.
     """
     viewer_turn = pdf_page.rotation
-    text_page = pdf_page.get_textpage(flags=FLAGS)
-    lines = text_lines(text_page)
+    lines, watermarks = _lines_and_watermarks(pdf_page)
     turn = main_turn(lines) if lines else viewer_turn
-    if turn or viewer_turn:
-        _rotate_page(pdf_page, turn)
-        text_page = pdf_page.get_textpage(flags=FLAGS)
-        lines = text_lines(text_page)
-    text = raw_text(lines)
-    page = Page(pdf_page.number + 1, Box(*pdf_page.rect), words_of(lines))
+    _rotate_page(pdf_page, turn)
+    markup = take_markup(pdf_page)
+    if turn or viewer_turn or pdf_page.annot_xrefs():
+        lines, watermarks = _lines_and_watermarks(pdf_page)
+    page = Page(pdf_page.number + 1, Box(*pdf_page.rect))
     add_graphics(page, pdf_page)
 
-    has_garbage_text = is_garbage(text_page.extractText())
-    is_captioned = any(caption_kind(line.strip()) == "figure" for line in text.splitlines())
-    needs_ocr = has_garbage_text or (_is_picture_of_text(page) and not is_captioned)
-    blank = not page.words and not needs_ocr
-    # A cover's few words over a photograph are better taken from the text layer.
-    words_to_beat = 0 if has_garbage_text else 1.5 * len(page.words)
-    if needs_ocr and (not words_to_beat or estimate_max_words(pdf_page) > words_to_beat):
-        scan = read_scan(pdf_page)
-        if has_garbage_text or len(scan.words) > words_to_beat:
-            _rotate_page(pdf_page, scan.turn)
-            turn += scan.turn
-            page = Page(page.number, Box(*pdf_page.rect), scan.words, scan.h_rules, scan.v_rules, ocr=True)
-            text = "\n".join(" ".join(word.text for word in row) for row in group_into_rows(page.words))
+    has_garbage_text = is_garbage("\n".join("".join(_characters(line)) for line in lines))
+    if not has_garbage_text:
+        remove_struck_text(lines, page.h_rules, markup)
+        close_spaced_letters(lines)
+        level_fractions(lines, page.h_rules)
+        read_unmapped_glyphs(lines, pdf_page, readings)
+    page.words, text = words_of(lines), raw_text(lines)
+    scan, is_blank = scan_of(page, pdf_page, lines, has_garbage_text=has_garbage_text)
+    if scan:
+        _rotate_page(pdf_page, scan.turn)
+        turn += scan.turn
+        struck = [box for boxes in markup.strikes for box in boxes]
+        kept = [word for word in scan.words if not any(box.contains_centre(word.box) for box in struck)]
+        page = Page(page.number, Box(*pdf_page.rect), kept, scan.h_rules, scan.v_rules, ocr=True)
+        text = text_by_rows(page.words)
 
     page.turn = (turn - viewer_turn) % 360
     rotate_back = pymupdf.Matrix(-page.turn)
     corner = pymupdf.Rect(page.box) * rotate_back
     page.to_viewer = tuple(rotate_back * pymupdf.Matrix(1, 0, 0, 1, -corner.x0, -corner.y0))
-    return page, SourceText(page=page.number, text=text, ocr=page.ocr, blank=blank)
+    numbers = line_numbers(page.words)
+    page.words = [word for word in page.words if word not in numbers]
+    text = "\n".join([text, *_add_markup(page, markup), *watermarks])
+    set_aside = [*watermarks, *(number.text for number in numbers)]
+    boxes = [page.viewer_box(word.box) for word in scan.words] if scan else []
+    return page, SourceText(
+        page=page.number, text=text, ocr=page.ocr, blank=is_blank, set_aside=set_aside, ocr_boxes=boxes
+    )
+
+
+def _characters(line: Line) -> list[str]:
+    return [char["c"] for span in line["spans"] for char in span["chars"]]
+
+
+def _lines_and_watermarks(pdf_page: Any) -> tuple[list[Line], list[str]]:
+    """Return the page's lines without its watermarks, and the texts of those."""
+    lines = text_lines(pdf_page.get_textpage(flags=FLAGS))
+    flags = [is_watermark(line, lines) for line in lines]
+    return (
+        [line for line, flag in zip(lines, flags, strict=True) if not flag],
+        [one_line(raw_text([line])) for line, flag in zip(lines, flags, strict=True) if flag],
+    )
+
+
+def _add_markup(page: Page, markup: Markup) -> list[str]:
+    """Add the fields' values to the page's words and the notes to its notes, and return their texts."""
+    fields = [*markup.fields, *(note for note in markup.notes if fills_a_blank(note, page.words))]
+    page.words += words_in_place(fields, page.words)
+    page.notes = [
+        Block(kind="footnote", text=note.marked, page=page.number, box=page.viewer_box(note.box))
+        for note in markup.notes
+        if note not in fields
+    ]
+    return [*(note.text for note in fields), *(block.text for block in page.notes)]
 
 
 def _rotate_page(pdf_page: Any, degrees: int) -> None:
     """Rotate the page's content in memory, so that its coordinates are those of the rotated page."""
-    pdf_page.set_rotation(degrees)
+    if degrees != pdf_page.rotation:
+        pdf_page.set_rotation(degrees)
     if degrees:
         pdf_page.remove_rotation()
-
-
-def _is_picture_of_text(page: Page) -> bool:
-    """Return whether the page has few or no words, but pictures or outlines that may show text."""
-    image_share = sum(image.area for image in page.images) / page.box.area
-    if not page.words:
-        return image_share > 0.02 or len(page.curves) > OUTLINED_LETTERS / 10
-    return len(page.words) < STAMP_WORDS and (image_share > 0.7 or len(page.curves) > OUTLINED_LETTERS)

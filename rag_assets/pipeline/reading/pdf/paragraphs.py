@@ -1,6 +1,7 @@
 """Group lines into paragraphs, and tell headings, captions and footnotes from body text."""
 
 import re
+from collections import Counter
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -13,9 +14,10 @@ from rag_assets.pipeline.reading.pdf.geometry import Box, Page, Phrase, enclosin
 from rag_assets.pipeline.reading.pdf.order import Inset, Item
 
 MAX_HEADING_WORDS = 25
-BULLETS = "•●○◦▪■□‣⁃·"
+BULLETS = "•●○◦▪■□‣⁃·☐☒☑"
 _MARKER = re.compile(rf"[{BULLETS}]|[-–*]|\(?(?:\d{{1,3}}|[a-z]|[ivx]{{1,4}})[.)]|\d{{1,3}}(?:\.\d+)*\.?|\[\d+\]")
 _SECTION_NUMBER = re.compile(r"(\d{1,2}(?:\.\d{1,2})*)\.?\s+[A-Z]")
+_FIELD = re.compile(r"[A-Z][^\s:.,]*(?: [^\s:,]+){0,4}[:?](?: |$)")
 _CONTENTS_LINE = re.compile(r"(?:\. ?){4,}\s*\w{1,4}$")
 _ENDS_SENTENCE = re.compile(r"""[.!?:]["”’)]*(?: \[[\d,]+\])?$""")
 
@@ -27,6 +29,19 @@ class Style:
     size: float
     bold: bool
     vocabulary: Container[str]
+
+
+def body_style(pages: list[Page]) -> Style:
+    """Return the size and weight of the document's body text, and its vocabulary."""
+    words = [word for page in pages for word in page.words]
+    # Running text is in lower case; tables, which may outweigh it, are mostly not.
+    font_counts = Counter((round(word.size, 1), word.bold) for word in words if word.text.islower())
+    (size, bold), _ = font_counts.most_common(1)[0] if font_counts else ((10.0, False), 0)
+    vocabulary = set()
+    for previous, word in zip([None, *words], words, strict=False):
+        if not word.text.endswith("-") and not (previous and previous.text.endswith("-")):
+            vocabulary.update(re.findall(r"[^\W\d_]+(?:-[^\W\d_]+)?", word.text.casefold()))
+    return Style(size, bold, vocabulary)
 
 
 @dataclass
@@ -114,6 +129,8 @@ def _starts_new_paragraph(paragraph: Paragraph, line: Phrase, leading: float, ri
     if line.bold != above.bold or (line.italic != above.italic and had_room):
         return not line.text[0].islower()
     if caption_kind(line.text) and (had_room or ends_sentence(above.text)):
+        return True
+    if _FIELD.match(line.text) and _FIELD.match(paragraph.lines[0].text):
         return True
     if line.bold and _SECTION_NUMBER.match(line.text):
         return True

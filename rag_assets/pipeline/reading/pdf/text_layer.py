@@ -9,7 +9,13 @@ from typing import Any
 
 import pymupdf
 
-from rag_assets.pipeline.parsed.characters import from_symbol_font, normalise_characters, with_superscript
+from rag_assets.pipeline.parsed.characters import (
+    from_symbol_font,
+    is_symbol_font,
+    normalise_characters,
+    plain_character,
+    with_superscript,
+)
 from rag_assets.pipeline.reading.pdf.geometry import Box, Word, enclosing
 
 FLAGS = pymupdf.TEXT_PRESERVE_WHITESPACE | pymupdf.TEXT_MEDIABOX_CLIP
@@ -22,6 +28,11 @@ Line = dict[str, Any]
 def text_lines(text_page: Any) -> list[Line]:
     """Return the lines of a PyMuPDF text page, each with its spans and their characters."""
     return [line for block in text_page.extractRAWDICT()["blocks"] for line in block.get("lines", [])]
+
+
+def is_level(line: Line) -> bool:
+    """Return whether the line runs from left to right."""
+    return bool(line["dir"][0] >= 0.95)
 
 
 def raw_text(lines: list[Line]) -> str:
@@ -85,8 +96,12 @@ def _line_words(line: Line, run: int) -> Iterator[Word]:
     visible_spans = [span for span in spans if any(not char["c"].isspace() for char in span["chars"])]
     if not visible_spans:
         return
+    if "Courier" in visible_spans[0]["font"] and [
+        char["c"] for char in visible_spans[0]["chars"] if char["c"].strip()
+    ] == ["o"]:
+        visible_spans[0]["chars"][0]["c"] = "◦"  # the bullet of Word's second level
     main_span = max(visible_spans, key=lambda span: (round(span["size"]), len(span["chars"])))
-    turned = line["dir"][0] < 0.95
+    turned = not is_level(line)
     word: Word | None = None
     follows_jump = False
     for span in spans:
@@ -127,8 +142,8 @@ def _split_at_spaces(span: dict[str, Any]) -> Iterator[tuple[str, list[dict[str,
     chars = span["chars"]
     texts = [char["c"] for char in chars]
     whole = "".join(texts)
-    if not (whole.isascii() and whole.isprintable()) or "Symbol" in span["font"]:
-        texts = [normalise_characters(from_symbol_font(text, span["font"])) for text in texts]
+    if not (whole.isascii() and whole.isprintable()) or is_symbol_font(span["font"]):
+        texts = [plain_character(from_symbol_font(text, span["font"])) for text in texts]
     start = 0
     for end in range(1, len(chars) + 1):
         if end == len(chars) or (texts[end] == " ") != (texts[start] == " "):

@@ -1,14 +1,15 @@
 """Read the paragraphs, tables, text boxes, notes and pictures of a Word document, in order."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
-from rag_assets.pipeline.parsed.blocks import Block, Grid, GridCell
+from rag_assets.pipeline.parsed.blocks import Block, Grid, GridCell, SourceText
 from rag_assets.pipeline.parsed.captions import caption_kind
 from rag_assets.pipeline.parsed.characters import one_line
+from rag_assets.pipeline.reading.word.numbering import Numbering
 from rag_assets.pipeline.reading.word.runs import (
     NAMESPACES,
     Content,
@@ -28,17 +29,23 @@ MAX_COLUMNS = 63  # Word's own limit
 class BodyReader:
     """A reader that turns a Word document's XML into blocks.
 
-    `styles` and `notes` are XML elements by id. `images` is each picture's name in the file, by relationship id.
+    `styles` and `notes` (footnotes, endnotes and comments) are XML elements by id. `linked` gives the blocks of the
+    part with a relationship id. The text that the reader adds to the document's own goes into `source`.
     """
 
     styles: dict[str, Any]
     notes: dict[tuple[str, str], Any]
-    images: dict[str, str]
+    numbering: Numbering
+    linked: Callable[[str], list[Block]]
+    source: SourceText
 
     def blocks(self, container: Any) -> Iterator[Block]:
         """Yield the blocks inside an XML element, such as the document's body, a table cell or a text box."""
         carried_text = ""
-        for element in children(container, "p", "tbl"):
+        for element in children(container, "p", "tbl", "altChunk"):
+            if tag_name(element) == "altChunk":
+                yield from self.linked(element.get(f"{{{NAMESPACES['r']}}}id", ""))
+                continue
             if tag_name(element) == "tbl":
                 yield from self._table(element)
                 continue
@@ -54,8 +61,14 @@ class BodyReader:
 
     def _paragraph(self, element: Any, content: Content) -> Iterator[Block]:
         """Yield a Word paragraph as a caption, a heading, or one paragraph block for each of its lines."""
-        text = one_line(content.text)
-        level = self._heading_level(element)
+        holders = self._with_styles(element)
+        label = self.numbering.next_label(holders)  # an empty paragraph uses up a number too
+        if not content.text.strip() and next(element.iterancestors("{*}tc"), None) is None:
+            return
+        if label or element.find(".//w:ffData", NAMESPACES) is not None:
+            content.text = f"{label} {content.text}"
+            self.source.restated.append(one_line(content.text))
+        text, level = one_line(content.text), _heading_level(holders)
         if not text:
             return
         if caption_kind(text):
@@ -68,37 +81,35 @@ class BodyReader:
             yield from (Block(kind="paragraph", text=line) for line in map(one_line, content.text.split("\n")) if line)
 
     def _attachments(self, content: Content) -> Iterator[Block]:
-        """Yield the pictures, text boxes and notes that a paragraph holds or refers to."""
-        yield from (
-            Block(kind="figure", image=self.images[rel_id]) for rel_id in content.images if rel_id in self.images
-        )
+        """Yield the pictures, charts, text boxes, notes and comments that a paragraph holds or refers to."""
+        linked = [block for link_id in content.links for block in self.linked(link_id)]
+        has_table = any(block.grid for block in linked)
+        is_preview = has_table and len(content.links) == 2  # of an embedded workbook, whose cells are read themselves
+        yield from (block for block in linked if not (is_preview and block.kind == "figure"))
         for box in content.text_boxes:
             yield from self.blocks(box)
         for key in (key for key in content.notes if key in self.notes):
             text = " ".join(content_of(paragraph).text for paragraph in children(self.notes[key], "p"))
             yield Block(kind="footnote", text=one_line(f"[{key[1]}] {text}"))
+        for comment in (self.notes["comment", key] for key in content.comments if ("comment", key) in self.notes):
+            author = attribute_at(comment, ".", "author")
+            if text := one_line(" ".join(content_of(paragraph).text for paragraph in children(comment, "p"))):
+                self.source.restated.append(marked := one_line(f"Comment{f' by {author}' if author else ''}: {text}"))
+                yield Block(kind="footnote", text=marked)
 
-    def _heading_level(self, paragraph: Any) -> int | None:
-        """Return the paragraph's heading level, from itself or the styles it inherits, or None if it is no heading."""
-        outline = attribute_at(paragraph, "w:pPr/w:outlineLvl")
-        style_id = attribute_at(paragraph, "w:pPr/w:pStyle")
-        seen = set()
-        while outline is None and style_id in self.styles and style_id not in seen:
-            seen.add(style_id)
-            style = self.styles[style_id or ""]
-            name = (attribute_at(style, "w:name") or "").casefold()
-            if name == "title":
-                return TITLE_LEVEL
-            if numbered := re.fullmatch(r"heading (\d)", name):
-                return int(numbered[1])
-            outline, style_id = attribute_at(style, "w:pPr/w:outlineLvl"), attribute_at(style, "w:basedOn")
-        return int(outline) + 1 if outline and outline.isdigit() and outline != "9" else None
+    def _with_styles(self, paragraph: Any) -> list[Any]:
+        """Return the paragraph and the styles that it inherits, the nearest first."""
+        holders, style_id = [paragraph], attribute_at(paragraph, "w:pPr/w:pStyle")
+        while style_id in self.styles and (style := self.styles[style_id or ""]) not in holders:
+            holders.append(style)
+            style_id = attribute_at(style, "w:basedOn")
+        return holders
 
     def _table(self, table: Any) -> Iterator[Block]:
         """Yield the table and then the tables, figures and notes inside it; for a layout table, only its contents."""
         rows = [row for row in children(table, "tr") if row.find("w:trPr/w:del", NAMESPACES) is None]
         cells: list[GridCell] = []
-        nested_blocks: list[Block] = []
+        all_blocks: list[Block] = []
         last_cell_by_col: dict[int, GridCell] = {}
         for r, row in enumerate(rows):
             col = min(int(attribute_at(row, "w:trPr/w:gridBefore") or 0), MAX_COLUMNS)
@@ -106,7 +117,7 @@ class BodyReader:
                 span = max(1, min(int(attribute_at(element, "w:tcPr/w:gridSpan") or 1), MAX_COLUMNS))
                 cell_blocks = list(self.blocks(element))
                 text_blocks = [block for block in cell_blocks if block.kind in ("heading", "paragraph", "caption")]
-                nested_blocks += [block for block in cell_blocks if block.kind in ("table", "figure", "footnote")]
+                all_blocks += cell_blocks
                 text = reduce(join_cell_lines, (block.text for block in text_blocks), "")
                 cell_above = last_cell_by_col.get(col)
                 if (
@@ -125,6 +136,19 @@ class BodyReader:
         grid = Grid(cells=cells, header_rows=header_rows if 0 < header_rows < len(rows) else None)
         if sum(len(row) > 1 for row in grid.rows()) >= 2:
             yield Block(kind="table", grid=grid)
-            yield from nested_blocks
+            yield from (block for block in all_blocks if block.kind in ("table", "figure", "footnote"))
         else:  # a table used for layout: a framed note, pictures side by side, a numbered equation
-            yield from (block for row in rows for cell in children(row, "tc") for block in self.blocks(cell))
+            yield from all_blocks
+
+
+def _heading_level(holders: list[Any]) -> int | None:
+    """Return the heading level that a paragraph or else its nearest style gives, or None if it is no heading."""
+    for holder in holders:
+        name = (attribute_at(holder, "w:name") or "").casefold()
+        if name == "title":
+            return TITLE_LEVEL
+        if numbered := re.fullmatch(r"heading (\d)", name):
+            return int(numbered[1])
+        if (outline := attribute_at(holder, "w:pPr/w:outlineLvl")) is not None:
+            return int(outline) + 1 if outline.isdigit() and outline != "9" else None
+    return None

@@ -1,23 +1,27 @@
 """Read a DOCX file into a parsed document."""
 
 import re
-import zipfile
-from pathlib import Path
+from contextlib import suppress
 from typing import Any
 
-import docx
-from docx.opc.exceptions import OpcError
-from docx.oxml import parse_xml
 from lxml import etree
 
-from rag_assets.pipeline.parsed.blocks import Block, ParsedDocument, SourceText, estimated_pages
+from rag_assets.pipeline.parsed.blocks import Block, ParsedDocument, ReadOptions, SourceText, estimated_pages
 from rag_assets.pipeline.parsed.captions import attach_captions
 from rag_assets.pipeline.parsed.characters import from_symbol_font, normalise_characters, one_line
+from rag_assets.pipeline.parsed.pictured import with_pictured_text
+from rag_assets.pipeline.parsed.texts import texts_of
+from rag_assets.pipeline.reading.office.drawings import Drawings
+from rag_assets.pipeline.reading.office.inventory import unread_in_part
+from rag_assets.pipeline.reading.office.package import Link, Package, open_package
 from rag_assets.pipeline.reading.word.body import BodyReader
+from rag_assets.pipeline.reading.word.chunks import chunk_blocks
+from rag_assets.pipeline.reading.word.fields import settle_controls
+from rag_assets.pipeline.reading.word.inventory import unread_in_body
+from rag_assets.pipeline.reading.word.numbering import Numbering
 from rag_assets.pipeline.reading.word.runs import NAMESPACES, attribute_at, children, content_of, symbol_of, tag_name
 from rag_store.errors import UnreadableFile
 from rag_store.records import PageBasis
-from rag_store.settings import Settings
 
 _NOT_DELETED = "not(ancestor::w:del or ancestor::w:moveFrom or ancestor::mc:Fallback or ancestor::w:tr[w:trPr/w:del])"
 _NOT_HIDDEN = "not(../w:rPr/*[self::w:vanish or self::w:strike or self::w:dstrike][not(@w:val='0' or @w:val='false')])"
@@ -31,66 +35,90 @@ _PAGE_BREAK_COUNTERS = [
 ]
 
 
-def read_docx(path: Path, settings: Settings) -> ParsedDocument:
-    """Return the DOCX file as a parsed document, with every tracked change accepted."""
-    document, stored_pages = _open_docx(path, settings.max_unpacked_mb)
-    relationships = {
-        key: relationship for key, relationship in document.part.rels.items() if not relationship.is_external
-    }
-    parts = [
-        (relationship.reltype.rpartition("/")[2], relationship.target_part) for relationship in relationships.values()
-    ]
-    note_parts = [(kind[:-1], parse_xml(part.blob)) for kind, part in parts if kind in ("footnotes", "endnotes")]
-    reader = BodyReader(
-        styles={
-            attribute_at(style, ".", "styleId") or "": style for style in children(document.styles.element, "style")
-        },
-        notes={(kind, attribute_at(note, ".", "id") or ""): note for kind, root in note_parts for note in root},
-        images={
-            key: relationship.target_part.partname[1:]
-            for key, relationship in relationships.items()
-            if relationship.reltype.endswith("/image")
-        },
-    )
-    blocks = attach_captions(list(reader.blocks(document.element.body)))
-    headers_and_footers = [part.element for kind, part in parts if kind in ("header", "footer")]
+def read_docx(data: bytes, options: ReadOptions, depth: int = 0) -> ParsedDocument:
+    """Return a DOCX file as a parsed document, with every tracked change accepted, or raise UnreadableFile.
+
+    `depth` counts the Word files that this one is merged into.
+    """
+    with open_package(data, "Word", options.settings) as package:
+        main = package.main
+
+        def parts(*kinds: str) -> list[Any]:
+            return [package.xml(name) for name in package.linked(main, *kinds)]
+
+        if (body := package.xml(main).find("w:body", NAMESPACES)) is None:
+            raise UnreadableFile("the Word file is truncated or damaged (it has no body)")
+        settle_controls(body)
+        text = "\n".join(_plain_text(root) for root in (body, *parts("footnotes", "endnotes")))
+        source, drawings = SourceText(page=None, text=text), Drawings(package, options)
+        numbering, links = next(iter(parts("numbering")), None), package.links(main)
+        reader = BodyReader(
+            styles={
+                attribute_at(style, ".", "styleId") or "": style
+                for root in parts("styles")
+                for style in children(root, "style")
+            },
+            notes={
+                (tag_name(note), attribute_at(note, ".", "id") or ""): note
+                for root in parts("footnotes", "endnotes", "comments")
+                for note in children(root, "footnote", "endnote", "comment")
+            },
+            numbering=Numbering(numbering),
+            linked=lambda key: _linked_blocks(links[key], drawings, source, depth) if key in links else [],
+            source=source,
+        )
+        blocks = with_pictured_text(attach_captions(list(reader.blocks(body))))
+        page_count, basis = _page_count(body, _stored_pages(package), text)
+        parsed = ParsedDocument(
+            title=_title(blocks),
+            page_count=page_count,
+            page_basis=basis,
+            blocks=blocks,
+            source=[source],
+            margins=_margins(parts("header", "footer")),
+            attachments=drawings.attachments,
+            parts_read=drawings.parts_read,
+        )
+        parsed.unread = unread_in_part(package, main, None, parsed, options) + unread_in_body(body, numbering, parsed)
+        return parsed
+
+
+def _linked_blocks(link: Link, drawings: Drawings, source: SourceText, depth: int) -> list[Block]:
+    """Return the blocks of a linked part. A merged piece that cannot be read gives none, and the inventory names it."""
+    if link.kind != "aFChunk":
+        return drawings.blocks(link, source)
+    options, blocks = drawings.options, []
+    if depth < options.settings.max_nesting:
+        with suppress(UnreadableFile):
+            data = drawings.package.archive.read(link.target)
+            blocks = chunk_blocks(
+                link.target, data, lambda inner: read_docx(inner, options, depth + 1), options.settings.page_seconds
+            )
+    drawings.parts_read |= {link.target} if blocks else set()
+    source.restated += [text for block in blocks for text in texts_of(block)]
+    return blocks
+
+
+def _margins(headers_and_footers: list[Any]) -> list[str]:
+    """Return the distinct lines of the headers and footers."""
     margins = [
         one_line(content_of(paragraph).text)
         for root in headers_and_footers
-        for paragraph in root.iter(f"{{{NAMESPACES['w']}}}p")
+        for paragraph in root.iterfind(".//w:p", NAMESPACES)
     ]
     margins += [  # a header laid out as a table has its labels and their values in neighbouring cells
         " | ".join(one_line(content_of(cell).text) for cell in children(row, "tc"))
         for root in headers_and_footers
         for row in children(root, "tr")
     ]
-    text = "\n".join(_plain_text(root) for root in (document.element.body, *(root for _, root in note_parts)))
-    page_count, basis = _page_count(document.element.body, stored_pages, text)
-    return ParsedDocument(
-        title=_title(blocks),
-        page_count=page_count,
-        page_basis=basis,
-        blocks=blocks,
-        source=[SourceText(page=None, text=text)],
-        margins=[margin for margin in dict.fromkeys(margins) if margin],
-    )
+    return [margin for margin in dict.fromkeys(margins) if margin]
 
 
-def _open_docx(path: Path, max_unpacked_mb: float) -> tuple[Any, int]:
-    """Return the opened document and its stored page count (0 if it has none), or raise UnreadableFile."""
-    try:
-        with zipfile.ZipFile(path) as archive:
-            if (size := sum(member.file_size for member in archive.infolist()) / 1e6) > max_unpacked_mb:
-                raise UnreadableFile(
-                    f"it unpacks to {size:,.0f} MB, over the limit of {max_unpacked_mb:,g} (the setting max_unpacked_mb)"
-                )
-            if not any(name.startswith("word/") for name in archive.namelist()):
-                raise UnreadableFile("it is named as a Word file but is some other ZIP archive")
-            properties = archive.read("docProps/app.xml") if "docProps/app.xml" in archive.namelist() else b""
-        pages = re.search(rb"<(?:\w+:)?Pages>(\d+)<", properties)
-        return docx.Document(str(path)), int(pages[1]) if pages else 0
-    except (zipfile.BadZipFile, OpcError, KeyError, ValueError, etree.XMLSyntaxError) as error:
-        raise UnreadableFile(f"the Word file is truncated or damaged ({error})") from error
+def _stored_pages(package: Package) -> int:
+    """Return the page count that the file stores, or 0 if it has none."""
+    properties = b"".join(map(package.archive.read, package.linked("", "extended-properties")))
+    pages = re.search(rb"<(?:\w+:)?Pages>(\d+)<", properties)
+    return int(pages[1]) if pages else 0
 
 
 def _plain_text(root: Any) -> str:

@@ -1,4 +1,4 @@
-"""Convert Word 97-2003 files to DOCX with LibreOffice."""
+"""Convert Word 97-2003, RTF and OpenDocument files to DOCX with LibreOffice."""
 
 import shutil
 import subprocess
@@ -12,11 +12,11 @@ _PROGRAMS = ("soffice", "libreoffice", "/Applications/LibreOffice.app/Contents/M
 
 
 def convert_doc(path: Path, target: Path, seconds: float) -> None:
-    """Write the .doc file to `target` as DOCX, or raise UnreadableFile if LibreOffice cannot do so in `seconds`."""
+    """Write the file to `target` as DOCX, or raise UnreadableFile if LibreOffice cannot do so in `seconds`."""
     program = next(filter(None, map(shutil.which, _PROGRAMS)), None)
     if program is None:
         raise UnreadableFile(
-            "reading .doc files needs LibreOffice, which is not on the PATH; install it "
+            f"reading {path.suffix} files needs LibreOffice, which is not on the PATH; install it "
             "(on Debian: apt-get install libreoffice-writer-nogui), or save the file as .docx"
         )
     with tempfile.TemporaryDirectory() as scratch:
@@ -31,5 +31,5 @@ def convert_doc(path: Path, target: Path, seconds: float) -> None:
             ) from error
         converted = Path(scratch, f"{path.stem}.docx")
         if not converted.exists():
-            raise UnreadableFile("LibreOffice cannot open it: it is locked with a password, damaged or not a Word file")
+            raise UnreadableFile("LibreOffice cannot open it: it is locked with a password, damaged or not a document")
         write_file(target, converted.read_bytes())

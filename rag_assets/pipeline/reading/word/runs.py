@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rag_assets.pipeline.parsed.characters import from_symbol_font, with_superscript
+from rag_assets.pipeline.reading.word.fields import legacy_field_text
 
 NAMESPACES = {
     "w": "http://schemas.openxmlformats.org/wordprocessingml/2006/main",
@@ -14,6 +15,8 @@ NAMESPACES = {
 }
 # Fallback is the same drawing again, for older versions of Word.
 SKIPPED_TAGS = frozenset(["del", "moveFrom", "Fallback", "pPr", "rPr", "sdtPr", "instrText"])
+_LINKS = {"blip": "embed", "imagedata": "id", "chart": "id", "relIds": "dm", "OLEObject": "id", "objectEmbed": "id"}
+_REFERENCES = ("footnoteReference", "endnoteReference", "commentReference")
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 
 
@@ -46,14 +49,16 @@ def children(element: Any, *names: str) -> Iterator[Any]:
 class Content:
     """The text of a paragraph and the things attached to it.
 
-    `bold` says that all its text is bold. `notes` are (kind, id) pairs, and `images` are relationship ids.
+    `bold` says that all its text is bold. `notes` are (kind, id) pairs, `comments` are their ids, and `links`
+    are the relationship ids of its pictures, charts and embedded objects.
     """
 
     text: str = ""
     bold: bool = True
     text_boxes: list[Any] = field(default_factory=list)
     notes: list[tuple[str, str]] = field(default_factory=list)
-    images: list[str] = field(default_factory=list)
+    comments: list[str] = field(default_factory=list)
+    links: list[str] = field(default_factory=list)
 
 
 def content_of(paragraph: Any) -> Content:
@@ -66,6 +71,8 @@ def content_of(paragraph: Any) -> Content:
         text = _equation_text(run) if tag_name(run) == "oMath" else "".join(_read_run(run, content))
         if attribute_at(run, "w:rPr/w:vertAlign") == "superscript" and not text.startswith(" ["):
             superscript += text
+        elif superscript.isdecimal() and text[:1] in ("/", "⁄"):  # the top of a fraction
+            content.text, superscript = f"{content.text} {superscript}{text}", ""
         elif text:
             content.text, superscript = with_superscript(content.text, superscript) + text, ""
             content.bold &= is_on(run, "w:rPr/w:b") or not text.strip()
@@ -76,9 +83,7 @@ def content_of(paragraph: Any) -> Content:
 def _read_run(run: Any, content: Content) -> Iterator[str]:
     """Yield the pieces of a run's text, and add its text boxes, pictures and notes to `content`."""
     font = attribute_at(run, "w:rPr/w:rFonts", "ascii") or ""
-    for element in children(
-        run, "t", "sym", "txbxContent", "blip", "imagedata", "footnoteReference", "endnoteReference", *_CHARACTERS
-    ):
+    for element in children(run, "t", "sym", "ffData", "txbxContent", *_LINKS, *_REFERENCES, *_CHARACTERS):
         name = tag_name(element)
         if name == "t":
             yield "".join(from_symbol_font(character, font) for character in element.text or "")
@@ -86,9 +91,14 @@ def _read_run(run: Any, content: Content) -> Iterator[str]:
             yield symbol_of(element)
         elif name == "txbxContent":
             content.text_boxes.append(element)
-        elif name in ("blip", "imagedata"):
-            relation = element.get(f"{{{NAMESPACES['r']}}}{'embed' if name == 'blip' else 'id'}")
-            content.images += [relation] if relation else []
+        elif name == "ffData":
+            yield legacy_field_text(element)
+        elif name in _LINKS:
+            relation = element.get(f"{{{NAMESPACES['r']}}}{_LINKS[name]}")
+            is_icon = name == "imagedata" and run.find(".//{*}OLEObject[@DrawAspect='Icon']") is not None
+            content.links += [relation] if relation and not is_icon else []
+        elif name == "commentReference":
+            content.comments.append(attribute_at(element, ".", "id") or "")
         elif name.endswith("Reference"):
             content.notes.append((name.removesuffix("Reference"), attribute_at(element, ".", "id") or ""))
             yield f" [{content.notes[-1][1]}]"

@@ -1,0 +1,138 @@
+"""Read tick boxes: keep the options that are ticked, and leave out those that are not, since they are no findings."""
+
+import re
+from itertools import groupby
+
+from rag_assets.pipeline.parsed.blocks import Block, Grid, GridCell, ParsedDocument, SourceText
+
+TICKED, UNTICKED = "☒", "☐"
+_TICKS, _BLANKS = "☒☑⊠⌧🗹🗷", "☐□◻❑❏"
+_BOX = re.compile(f"([{_TICKS}{_BLANKS}])")
+_TYPED_BOX = re.compile(r"(?<!\S)\[([xX ])\](?!\S)")
+
+
+def _is_ticked(box: str) -> bool:
+    return box in _TICKS
+
+
+def with_ticks_read(parsed: ParsedDocument) -> ParsedDocument:
+    """Return the document with each question and its options restated as the question and what was ticked.
+
+    "Action: ☐ Repair ☒ Scrap" becomes "Action: Scrap", and a question with nothing ticked is left out. In a document
+    with no tick at all, a lone box before a line is a bullet.
+    """
+    texts = [text for block in parsed.blocks for text in _texts(block)]
+    # Either alone is more likely a redaction or an editor's mark.
+    if {mark.lower() for text in texts for mark in _TYPED_BOX.findall(text)} == {"x", " "}:
+        _draw_typed_boxes(parsed)
+        texts = [text for block in parsed.blocks for text in _texts(block)]
+    if not (boxes := [box for text in texts for box in _BOX.findall(text)]):
+        return parsed
+    has_ticks = any(map(_is_ticked, boxes))
+    sources = {source.page: source for source in parsed.source}
+    blocks = []
+    for block in _with_options_joined(parsed.blocks) if has_ticks else parsed.blocks:
+        before = _texts(block)
+        if block.grid:
+            _read_grid(block.grid, has_ticks=has_ticks)
+        elif block.kind != "figure" and not block.page_turns and (has_ticks or len(_BOX.findall(block.text)) > 1):
+            block.text = restate(block.text)
+        if (after := _texts(block)) != before:
+            for page in {cell.page for cell in block.grid.cells} if block.grid else {block.page}:
+                sources[page].set_aside = [*sources[page].set_aside, *before]
+                sources[page].restated = [*sources[page].restated, *(text for text in after if text not in before)]
+            block.kind = "paragraph" if block.kind == "heading" else block.kind
+        if block.kind == "figure" or any(after):
+            blocks.append(block)
+    return parsed.model_copy(update={"blocks": blocks})
+
+
+def _draw_typed_boxes(parsed: ParsedDocument) -> None:
+    """Replace each [x] and [ ] by a box, in place."""
+    cells = [cell for block in parsed.blocks if block.grid for cell in block.grid.cells]
+    holders: list[Block | GridCell | SourceText] = [*parsed.blocks, *cells, *parsed.source]
+    for holder in holders:  # the spaces keep each text's length, and with it the offsets of its page turns
+        holder.text = _TYPED_BOX.sub(lambda box: f"{UNTICKED if box[1] == ' ' else TICKED}  ", holder.text)
+
+
+def _texts(block: Block) -> list[str]:
+    return [cell.text for cell in block.grid.cells] if block.grid else [block.text]
+
+
+def _with_options_joined(blocks: list[Block]) -> list[Block]:
+    """Return the blocks with options that have a line each joined to the question above them."""
+    joined: list[Block] = []
+    is_open = False
+    for block in blocks:
+        is_option = bool(_BOX.match(block.text)) and block.kind in ("paragraph", "heading")
+        if is_option and is_open and joined[-1].page == block.page:
+            joined[-1] = joined[-1].model_copy(update={"text": f"{joined[-1].text} {block.text}"})
+        else:
+            joined.append(block)
+            is_label = len(block.text.split()) <= 8 and not block.text.endswith(".") and not _BOX.search(block.text)
+            is_open = block.kind in ("paragraph", "heading") and (
+                is_label or block.text.endswith((":", "?")) or bool(re.search(rf"[:?]\s*{_BOX.pattern}", block.text))
+            )
+    return joined
+
+
+def restate(text: str) -> str:
+    """Return the text with only its ticked options, and without the questions that have none."""
+    if not _BOX.search(text):
+        return text
+    return " ".join(filter(None, map(_answer, _questions(text))))
+
+
+def _questions(text: str) -> list[str]:
+    """Return the text cut before each further label, since several lines of a form may have been read as one."""
+    # A label begins at the last capital before its colon, and an option stands between it and the box before.
+    label = r"[A-Z](?:[^A-Z:?]|(?<! )[A-Z])*[:?]"
+    cuts = [
+        match.start()
+        for match in re.finditer(rf"(?<= ){label}", text)
+        if (boxes := list(_BOX.finditer(text, 0, match.start())))
+        and not _BOX.search(match[0])
+        and (text[boxes[-1].end() : match.start()].strip() or _BOX.search(text[-3:]))
+    ]
+    return [text[start:end].strip() for start, end in zip([0, *cuts], [*cuts, len(text)], strict=True)]
+
+
+def _answer(text: str) -> str:
+    """Return one question with its ticked options, or "" if it has options and none is ticked."""
+    parts = _BOX.split(text)
+    boxes, texts = parts[1::2], [part.strip(" ,;/") for part in parts[::2]]
+    is_in_sentence = len(boxes) == 1 and texts[0] and texts[1][:1].islower() and texts[0][-1] not in ":?"
+    if not boxes or is_in_sentence:
+        return text
+    if texts[-1].strip("."):
+        label, options = texts[0], texts[1:]
+    else:  # each box follows its option
+        label, mark, first = next((cut for cut in map(texts[0].rpartition, ":?") if cut[1]), ("", "", texts[0]))
+        label, options = label + mark, [first.strip() or "yes", *texts[1:-1]]
+    chosen = ", ".join(option for option, box in zip(options, boxes, strict=True) if option and _is_ticked(box))
+    if not chosen:
+        return label if label.endswith(".") else ""
+    return f"{label}{'' if label[-1] in ':?.' else ':'} {chosen}" if label else chosen
+
+
+def _read_grid(grid: Grid, *, has_ticks: bool) -> None:
+    """Restate the options in a table's cells, in place. Lone boxes under column headings stay as they are."""
+    rows = grid.rows()
+    for row in rows:
+        boxes = [cell for cell in row if _BOX.fullmatch(cell.text.strip())]
+        is_checklist = has_ticks and len(boxes) == 1 and len(row) == 2
+        if is_checklist and not _is_ticked(boxes[0].text):
+            for cell in row:
+                cell.text = ""
+        elif len(boxes) > 1 and not _BOX.fullmatch(row[-1].text) and len(row) - row.index(boxes[0]) == 2 * len(boxes):
+            options = row[row.index(boxes[0]) :]  # boxes and their options take turns
+            options[0].text = " ".join(cell.text for cell in options)
+            for cell in options[1:]:
+                cell.text = ""
+        filled = [cell for cell in row if cell.text]
+        for has_options, run in groupby(filled, lambda cell: bool(_BOX.search(cell.text) and _BOX.sub("", cell.text))):
+            if has_options:
+                first, *others = run
+                first.text = restate(" ".join(cell.text for cell in (first, *others)))
+                for cell in others:
+                    cell.text = ""

@@ -1,0 +1,1 @@
+"""Read spreadsheets into tables."""
