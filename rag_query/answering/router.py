@@ -1,6 +1,7 @@
 """Running the agents that suit a question's form."""
 
 from rag_query.agents.needle.figure import answer_with_caption
+from rag_query.agents.needle.item import answer_with_item
 from rag_query.agents.needle.record import answer_from_record
 from rag_query.agents.needle.sentences import SentenceSearch
 from rag_query.agents.summary.agent import answer_summary
@@ -41,6 +42,9 @@ def route(inquiry: Inquiry) -> Answer:
     """Return the answer of the agents that suit the question, or of the one chosen."""
     intent, retrieved, kit = inquiry.intent, inquiry.retrieved, inquiry.kit
     agent, steps = inquiry.request.agent, inquiry.progress.route
+    if agent in (None, "needle") and (item := answer_with_item(intent, kit)):
+        steps.append("needle: an item of a list is asked for by its number")
+        return item
     if agent == "summary" or (agent is None and intent.form in ("summary", "comparison")):
         steps.append("summary: asked for")
         if agent is None and intent.may_want("fact"):

@@ -31,7 +31,8 @@ def with_ticks_read(parsed: ParsedDocument) -> ParsedDocument:
     has_ticks = any(map(_is_ticked, boxes))
     sources = {source.page: source for source in parsed.source}
     blocks = []
-    for block in _with_options_joined(parsed.blocks) if has_ticks else parsed.blocks:
+    lines = [line for block in parsed.blocks for line in _as_lines(block)]
+    for block in _with_options_joined(lines) if has_ticks else lines:
         before = _texts(block)
         if block.grid:
             _read_grid(block.grid, has_ticks=has_ticks)
@@ -57,6 +58,18 @@ def _draw_typed_boxes(parsed: ParsedDocument) -> None:
 
 def _texts(block: Block) -> list[str]:
     return [cell.text for cell in block.grid.cells] if block.grid else [block.text]
+
+
+def _has_option(text: str) -> bool:
+    return bool(_BOX.search(text) and _BOX.sub("", text).strip())
+
+
+def _as_lines(block: Block) -> list[Block]:
+    """Return a paragraph for each row of a table that is only questions and options. Any other block stays as it is."""
+    rows = [row for row in block.grid.rows() if row] if block.grid and not block.caption else []
+    if not rows or not all(any(_has_option(cell.text) for cell in row[:2]) for row in rows):
+        return [block]
+    return [Block(kind="paragraph", text=" ".join(cell.text for cell in row), page=row[0].page) for row in rows]
 
 
 def _with_options_joined(blocks: list[Block]) -> list[Block]:
@@ -115,8 +128,33 @@ def _answer(text: str) -> str:
     return f"{label}{'' if label[-1] in ':?.' else ':'} {chosen}" if label else chosen
 
 
+def _merge_option_columns(grid: Grid) -> None:
+    """Replace columns of lone boxes, whose headings are the options, by one column of the ticked headings, in place."""
+    boxes = [cell for cell in grid.cells if _BOX.fullmatch(cell.text.strip())]
+    columns, top = sorted({cell.col for cell in boxes}), min((cell.row for cell in boxes), default=0)
+    headings = {cell.col: cell for cell in grid.cells if cell.row == top - 1 and cell.col_span == 1 and cell.text}
+    body = [cell for cell in grid.cells if cell.row >= top and cell.col in columns]
+    is_plain = all(cell in boxes or not cell.text for cell in body) and all(cell.col_span == 1 for cell in body)
+    if (
+        len(columns) < 2
+        or columns[-1] - columns[0] >= len(columns)
+        or not is_plain
+        or not set(columns) <= set(headings)
+    ):
+        return
+    for cell in (cell for cell in body if cell.col == columns[0]):
+        ticked = [other.col for other in boxes if other.row == cell.row and _is_ticked(other.text.strip())]
+        cell.text = ", ".join(headings[col].text for col in ticked)
+    headings[columns[0]].text = " or ".join(headings[col].text for col in columns)
+    grid.cells = [cell for cell in grid.cells if cell.col not in columns[1:]]
+    for cell in grid.cells:
+        cell.col_span -= sum(cell.col < col < cell.col + cell.col_span for col in columns[1:])
+        cell.col -= sum(col < cell.col for col in columns[1:])
+
+
 def _read_grid(grid: Grid, *, has_ticks: bool) -> None:
-    """Restate the options in a table's cells, in place. Lone boxes under column headings stay as they are."""
+    """Restate the options in a table's cells, in place."""
+    _merge_option_columns(grid)
     rows = grid.rows()
     for row in rows:
         boxes = [cell for cell in row if _BOX.fullmatch(cell.text.strip())]
@@ -130,7 +168,7 @@ def _read_grid(grid: Grid, *, has_ticks: bool) -> None:
             for cell in options[1:]:
                 cell.text = ""
         filled = [cell for cell in row if cell.text]
-        for has_options, run in groupby(filled, lambda cell: bool(_BOX.search(cell.text) and _BOX.sub("", cell.text))):
+        for has_options, run in groupby(filled, lambda cell: _has_option(cell.text)):
             if has_options:
                 first, *others = run
                 first.text = restate(" ".join(cell.text for cell in (first, *others)))

@@ -41,8 +41,7 @@ def read_eml(data: bytes) -> ParsedDocument:
     }
     parts = list(_parts(message))
     body = [block for part in parts if _is_body(part) for block in _body_blocks(part)]
-    files = [_attachment(part) for part in parts if not _is_body(part) and not _is_decoration(part)]
-    parsed = _document(Mail(str(message["Subject"] or ""), headers, body, files))
+    parsed = _document(Mail(str(message["Subject"] or ""), headers, body, _attachments(parts)))
     parsed.unread = _unread(message, parsed)
     return parsed
 
@@ -85,6 +84,10 @@ def _text_blocks(text: str) -> list[Block]:
     """Return a plain body's blocks, without the marks that quote an earlier e-mail. A greeting is no heading."""
     blocks = read_text("\n".join(line.lstrip("> ") if line[:1] == ">" else line for line in text.splitlines())).blocks
     return [block.model_copy(update={"kind": "paragraph"}) if block.kind == "heading" else block for block in blocks]
+
+
+def _attachments(parts: list[Any]) -> list[AttachedFile]:
+    return [_attachment(part) for part in parts if not _is_body(part) and not _is_decoration(part)]
 
 
 def _attachment(part: Any) -> AttachedFile:

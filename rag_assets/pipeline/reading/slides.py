@@ -17,7 +17,7 @@ from rag_assets.pipeline.reading.limits import check_pages
 from rag_assets.pipeline.reading.office.charts import drawn_text
 from rag_assets.pipeline.reading.office.drawings import Drawings, link_ids
 from rag_assets.pipeline.reading.office.inventory import unread_in_part
-from rag_assets.pipeline.reading.office.package import open_package
+from rag_assets.pipeline.reading.office.package import Package, open_package
 
 _MARGINS = (PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.HEADER)
 
@@ -79,13 +79,19 @@ def _slide_blocks(slide: Any, part: str, drawings: Drawings, source: SourceText)
         shown = [element for element in shape.element.iter("{*}*") if not list(element.iterancestors("{*}oleObj"))]
         for key in dict.fromkeys(key for element in shown for key in link_ids(element) if key in links):
             yield from drawings.blocks(links[key], source)
-    frame = slide.notes_slide.notes_text_frame if slide.has_notes_slide else None
-    notes = [f"Speaker's notes: {text}" for text in ([one_line(frame.text)] if frame else []) if text]
-    for comments in map(drawings.package.xml, drawings.package.linked(part, "comments")):
-        texts = (one_line(node.text or drawn_text(node)) for node in comments.iter("{*}text", "{*}p"))
-        notes += [f"Comment: {text}" for text in texts if text]
+    notes = _notes(slide, part, drawings.package)
     source.restated += notes
     yield from (Block(kind="footnote", text=note) for note in notes)
+
+
+def _notes(slide: Any, part: str, package: Package) -> list[str]:
+    """Return the speaker's notes and the comments of a slide, each marked as what it is."""
+    frame = slide.notes_slide.notes_text_frame if slide.has_notes_slide else None
+    notes = [f"Speaker's notes: {text}" for text in ([one_line(frame.text)] if frame else []) if text]
+    for comments in map(package.xml, package.linked(part, "comments")):
+        texts = (one_line(node.text or drawn_text(node)) for node in comments.iter("{*}text", "{*}p"))
+        notes += [f"Comment: {text}" for text in texts if text]
+    return notes
 
 
 def _shapes_in_order(shapes: Any) -> Iterator[Any]:

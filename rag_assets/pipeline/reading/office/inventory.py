@@ -28,7 +28,7 @@ def unread_in_part(
     blocks = [block for block in parsed.blocks if block.page == page]
     read = set(words(" ".join(text for block in blocks for text in texts_of(block))))
     tables = [block.grid for block in blocks if block.grid]
-    found, embedded = [], 0
+    found = []
     for link in _shown_links(package, part):
         options.on_page(None)
         if link.kind in _TEXT_PARTS:
@@ -45,10 +45,10 @@ def unread_in_part(
         elif link.kind == "image":
             found += _unread_picture(package, link.target, parsed, options)
         elif link.kind in ("package", "oleObject", "aFChunk"):
-            embedded += link.target not in parsed.parts_read
+            what = "merged text" if link.kind == "aFChunk" else "an embedded object"
+            found += [] if link.target in parsed.parts_read else [what]
         elif link.kind in ("video", "audio"):
             found.append("a recording")
-    found += ["an embedded object"] * bool(embedded)
     return [Unread(what=what, page=page) for what in dict.fromkeys(found)]
 
 

@@ -7,16 +7,13 @@ import pymupdf
 
 from rag_assets.pipeline.parsed.characters import one_line
 from rag_assets.pipeline.parsed.ticks import TICKED, UNTICKED
-from rag_assets.pipeline.reading.pdf.geometry import Box, Word
+from rag_assets.pipeline.reading.pdf.geometry import Box
 
 _UNSEEN = pymupdf.PDF_ANNOT_IS_HIDDEN | pymupdf.PDF_ANNOT_IS_NO_VIEW
 _TICKABLE = (pymupdf.PDF_WIDGET_TYPE_CHECKBOX, pymupdf.PDF_WIDGET_TYPE_RADIOBUTTON)
 _FILLABLE = (pymupdf.PDF_WIDGET_TYPE_TEXT, pymupdf.PDF_WIDGET_TYPE_COMBOBOX, pymupdf.PDF_WIDGET_TYPE_LISTBOX)
 _WITH_OWN_TEXT = (pymupdf.PDF_ANNOT_FREE_TEXT, pymupdf.PDF_ANNOT_STAMP)
 _TYPED = (pymupdf.PDF_ANNOT_FREE_TEXT, pymupdf.PDF_ANNOT_CARET)
-FIELD_TYPE_SIZE = 10.0
-CHARACTER_WIDTH = 0.5  # type sizes
-FIRST_RUN = 1_000_000  # above the number of any line of the page itself
 
 
 @dataclass(frozen=True)
@@ -92,28 +89,3 @@ def field_text(widget: Any, pdf: Any) -> str:
         return ""
     labels = dict(option for option in widget.choice_values or [] if not isinstance(option, str))
     return one_line(str(labels.get(widget.field_value, widget.field_value or "")))
-
-
-def fills_a_blank(note: Note, words: list[Word]) -> bool:
-    """Return whether the note was typed onto a printed form, which a label with a colon to its left shows."""
-    left = [word for word in words if word.box.x0 < note.box.x0 and note.box.y0 < word.box.y_mid < note.box.y1]
-    labels = [word for word in left if word.text.strip("_.")]
-    return note.is_typed and bool(labels) and max(labels, key=lambda word: word.box.x0).text.rstrip("_.").endswith(":")
-
-
-def words_in_place(fields: list[Note], printed: list[Word]) -> list[Word]:
-    """Return the fields' texts as words in their boxes. Each begins level with the printed word that labels it."""
-    words = []
-    for run, note in enumerate(fields, start=FIRST_RUN):
-        box, is_one_line = note.box, note.box.height < 2.5 * FIELD_TYPE_SIZE
-        top = box if is_one_line else box._replace(y1=box.y0 + 2 * FIELD_TYPE_SIZE)
-        level = [word for word in printed if top.y0 < word.box.y_mid < top.y1 and not word.turned]
-        label = max(level, key=lambda word: word.box.x_overlap(box), default=None)
-        size, middle = (label.size, label.box.y_mid) if label else (FIELD_TYPE_SIZE, top.y_mid)
-        step, x = min(CHARACTER_WIDTH * size, box.width / len(note.text)), box.x0
-        for token in note.text.split():
-            words.append(
-                Word(token, Box(x, middle - size / 2, x + step * len(token), middle + size / 2), size, run=run)
-            )
-            x += step * (len(token) + 1)
-    return words

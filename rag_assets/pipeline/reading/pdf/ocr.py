@@ -20,6 +20,7 @@ REGION_MARGIN = 2  # points
 MIN_SIDE_PIXELS = 736
 SHORT_RULES = 15  # a rule is at least the picture's side divided by this
 PREVIEW_PIXELS = 1040  # enough to see where the lines are, at a quarter of the cost
+WORD_GAP = 0.45  # type sizes
 WORD_ASPECT = 1.5  # the length of a word in line heights, set low so that doubt leads to reading the page
 
 
@@ -139,7 +140,9 @@ def _words(result: Any, zoom: float) -> list[Word]:
         step = line.width / max(1, len(text))
         for token in text.split():
             x0 = line.x0 + offset * step
-            box = Box(x0, line.y_mid - size / 2, x0 + len(token) * step, line.y_mid + size / 2)
+            # A typewriter's space is so wide that it would be taken for the gap between two columns.
+            x1 = min(line.x1, x0 + (len(token) + 1) * step - min(step, WORD_GAP * size))
+            box = Box(x0, line.y_mid - size / 2, x1, line.y_mid + size / 2)
             words.append(Word(token, box, size, run=run))
             offset += len(token) + 1
     return words

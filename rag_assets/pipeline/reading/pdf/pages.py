@@ -6,7 +6,8 @@ import pymupdf
 
 from rag_assets.pipeline.parsed.blocks import Block, SourceText
 from rag_assets.pipeline.parsed.characters import one_line
-from rag_assets.pipeline.reading.pdf.annotations import Markup, fills_a_blank, take_markup, words_in_place
+from rag_assets.pipeline.reading.pdf.annotations import Markup, take_markup
+from rag_assets.pipeline.reading.pdf.fields import fills_a_blank, with_fields
 from rag_assets.pipeline.reading.pdf.geometry import Box, Page, text_by_rows
 from rag_assets.pipeline.reading.pdf.graphics import add_graphics
 from rag_assets.pipeline.reading.pdf.overprint import is_watermark, line_numbers
@@ -89,13 +90,13 @@ def _lines_and_watermarks(pdf_page: Any) -> tuple[list[Line], list[str]]:
 def _add_markup(page: Page, markup: Markup) -> list[str]:
     """Add the fields' values to the page's words and the notes to its notes, and return their texts."""
     fields = [*markup.fields, *(note for note in markup.notes if fills_a_blank(note, page.words))]
-    page.words += words_in_place(fields, page.words)
+    page.words, values = with_fields(page.words, fields)
     page.notes = [
         Block(kind="footnote", text=note.marked, page=page.number, box=page.viewer_box(note.box))
         for note in markup.notes
         if note not in fields
     ]
-    return [*(note.text for note in fields), *(block.text for block in page.notes)]
+    return [*values, *(block.text for block in page.notes)]
 
 
 def _rotate_page(pdf_page: Any, degrees: int) -> None:

@@ -70,7 +70,7 @@ def _goes_on(sheet: Sheet, above: list[int], row: int) -> bool:
 def _band_blocks(sheet: Sheet, rows: list[int]) -> Iterator[Block]:
     """Yield the lines above a group's table, the table or those side by side, and the lines below."""
     widths = [len(sheet.filled(row)) for row in rows]
-    wide = [i for i, width in enumerate(widths) if width > 1 and not _is_preamble(sheet, rows[i], width, max(widths))]
+    wide = _table_rows(sheet, rows)
     if len(wide) < 2 and len(rows) > 3 and max(widths) == 1 and all(is_value(max(sheet.rows[row])) for row in rows[1:]):
         wide = list(range(len(rows)))  # one column of values under its header
     start, stop = (wide[0], wide[-1] + 1) if len(wide) > 1 else (len(rows), len(rows))
@@ -84,10 +84,17 @@ def _band_blocks(sheet: Sheet, rows: list[int]) -> Iterator[Block]:
     yield from (_line(sheet, row) for row in rows[stop:])
 
 
-def _is_preamble(sheet: Sheet, row: int, width: int, widest: int) -> bool:
-    """Return whether the row is a label and its value, such as "Case: | FA-12", above or below a wider table."""
-    first = sheet.filled(row)[0]
-    return width == 2 < widest and (sheet.rows[row][first].endswith(":") or (widest > 3 and not sheet.merges))
+def _table_rows(sheet: Sheet, rows: list[int]) -> list[int]:
+    """Return the places in `rows` of those with several cells, but for labels with their values around a wider table."""
+    columns = [sheet.filled(row) for row in rows]
+    widest = max(map(len, columns))
+    first_wide = next((i for i, cols in enumerate(columns) if len(cols) > 2), 0)
+
+    def is_field(i: int) -> bool:
+        heads_a_group = (rows[i], columns[i][-1]) in sheet.merges and (rows[i], columns[i][0]) in sheet.merges
+        return sheet.rows[rows[i]][columns[i][0]].endswith(":") or (i < first_wide and not heads_a_group)
+
+    return [i for i, cols in enumerate(columns) if len(cols) > 1 and not (len(cols) == 2 < widest and is_field(i))]
 
 
 def _heads_columns(sheet: Sheet, row: int, below: int) -> bool:

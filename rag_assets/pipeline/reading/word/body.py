@@ -137,6 +137,13 @@ class BodyReader:
         if sum(len(row) > 1 for row in grid.rows()) >= 2:
             yield Block(kind="table", grid=grid)
             yield from (block for block in all_blocks if block.kind in ("table", "figure", "footnote"))
+        elif grid.col_count == 2 and next(table.iter("{*}sdt", "{*}ffData"), None) is not None:  # a form, mostly empty
+            for filled in filter(None, grid.rows()):
+                yield Block(
+                    kind="paragraph",
+                    text=": ".join([*(cell.text.rstrip(":") for cell in filled[:-1]), filled[-1].text]),
+                )
+            yield from (block for block in all_blocks if block.kind in ("table", "figure", "footnote"))
         else:  # a table used for layout: a framed note, pictures side by side, a numbered equation
             yield from all_blocks
 

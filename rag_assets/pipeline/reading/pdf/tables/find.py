@@ -12,6 +12,7 @@ from rag_assets.pipeline.reading.pdf.tables.regions import (
     aligned_regions,
     form_regions,
     join_rules,
+    option_words,
     ruled_regions,
     split_at_titles,
     without_caption_and_notes,
@@ -24,11 +25,12 @@ def find_tables(page: Page, pdf_page: Any, vocabulary: Container[str]) -> list[F
     Ruled grids are found first. The layout model runs only if what is left still looks like a table.
     """
     tables: list[FoundTable] = []
+    options: set[Word] = set()
 
     def words_outside(known_tables: list[FoundTable]) -> list[Word]:
         """Return the page's words that are in none of these tables."""
         table_words = {word for table in known_tables for word in table.words}
-        return [word for word in page.words if word not in table_words]
+        return [word for word in page.words if word not in table_words and word not in options]
 
     def tables_in(region: Box, words: list[Word], *, ruled: bool = False) -> list[FoundTable]:
         """Return the plausible tables that the words in the region form."""
@@ -54,6 +56,7 @@ def find_tables(page: Page, pdf_page: Any, vocabulary: Container[str]) -> list[F
     for region in ruled_regions(page):
         tables += tables_in(region, words_outside(tables), ruled=True)
 
+    options.update(option_words(words_outside(tables)))  # they line up, and are read as lines all the same
     aligned = aligned_regions(words_outside(tables))
     caption_count = sum(caption_kind(phrase.text) == "table" for phrase in phrases_of(words_outside(tables)))
     if not aligned and caption_count <= len(tables):

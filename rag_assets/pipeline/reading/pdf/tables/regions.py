@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from statistics import median
 
 from rag_assets.pipeline.parsed.captions import caption_kind
-from rag_assets.pipeline.reading.pdf.geometry import Box, Page, Word, enclosing
+from rag_assets.pipeline.parsed.ticks import TICKED, UNTICKED
+from rag_assets.pipeline.reading.pdf.geometry import Box, Page, Word, enclosing, group_into_rows
 from rag_assets.pipeline.reading.pdf.paragraphs import BULLETS
 from rag_assets.pipeline.reading.pdf.tables.lines import Line, lines_of
 
@@ -60,6 +61,21 @@ def form_regions(words: Sequence[Word]) -> list[Box]:
         if is_form and sum(len(line) > 1 for line in run) >= MIN_ALIGNED_LINES:
             regions.append(enclosing(phrase.box for line in run for phrase in line))
     return regions
+
+
+def option_words(words: Sequence[Word]) -> list[Word]:
+    """Return the words of the lines in which a tick box stands next to its option."""
+    if not any(word.text[0] in (TICKED, UNTICKED) for word in words):
+        return []
+    return [word for row in group_into_rows(words) if _has_option(row) for word in row]
+
+
+def _has_option(row: list[Word]) -> bool:
+    return any(
+        (left.text[0] in (TICKED, UNTICKED)) != (right.text[0] in (TICKED, UNTICKED))
+        and right.box.x0 - left.box.x1 < 1.5 * left.size
+        for left, right in pairwise(row)
+    )
 
 
 def _looks_like_table_row(line: Line) -> bool:

@@ -1,0 +1,64 @@
+import pytest
+from PIL import Image
+from support.archive import RUNOUT, deck, eml_bytes, lines_of, parse, tables_of, write_msg
+from support.helpers import read
+
+from rag_store.errors import UnreadableFile
+
+
+def test_slides_are_pages_with_their_tables_charts_and_notes(tmp_path):
+    reading = read(deck(tmp_path / "a.pptx"))
+    assert (reading.profile.pages, reading.profile.stated.case_id) == (2, "KX-4410")
+    assert reading.rows() == RUNOUT
+    assert (reading.cell("8.25").page, reading.tables[1].locator) == (2, "Slide 2: Trend")
+    assert "Speaker's notes: The engine stood for 11 weeks." in reading.prose
+    assert all(reading.checks[name].passed for name in ("coverage", "page_text", "anchors"))
+
+
+def test_an_email_is_read_once_from_its_html(tmp_path):
+    html = "<p>The pin µ was worn.</p><table><tr><td>Pin<td>3 mm<tr><td>Key<td>4 mm</table>"
+    (tmp_path / "a.eml").write_bytes(eml_bytes("Case KX-4410 – pin", "The pin was worn.", {"b.txt": b"Key."}, html))
+    assert lines_of(tmp_path / "a.eml") == [
+        "Case KX-4410 – pin",
+        "From: lab@example.org",
+        "Sent: 2024-03-05 10:15",
+        "The pin µ was worn.",
+    ]
+    assert tables_of(tmp_path / "a.eml") == [[["Pin", "3 mm"], ["Key", "4 mm"]]]
+    profile = read(tmp_path / "a.eml").profile
+    assert (profile.stated.case_id, profile.stated.incident_date) == ("KX-4410", None)
+
+
+def test_an_outlook_file_gives_its_text_and_attachment(tmp_path):
+    parsed = parse(write_msg(tmp_path / "a.msg", "Pin", "The pin was worn by 40 µm.", "b.txt", b"Key."))
+    assert [block.text for block in parsed.blocks] == ["Pin", "The pin was worn by 40 µm."]
+    assert [(file.name, file.data) for file in parsed.attachments] == [("b.txt", b"Key.")]
+
+
+def test_attachments_get_safe_names_and_those_left_out_are_named(tmp_path):
+    attachments = {"../../b.txt": b"One.", "c/b.txt": b"Two.", "model.step": b"x", "d.txt": b"Three."}
+    (tmp_path / "a.eml").write_bytes(eml_bytes("Pin", "See these.", attachments))
+    reading = read(tmp_path / "a.eml", max_attachments=3)
+    stored = {
+        attachment.name: reading.files.attachment(attachment).read_bytes() for attachment in reading.profile.attachments
+    }
+    assert stored == {"b.txt": b"One.", "b (2).txt": b"Two."}
+    assert (
+        "“model.step”" in reading.checks["coverage"].detail and "max_attachments" in reading.checks["coverage"].detail
+    )
+
+
+@pytest.mark.parametrize("name", ["a.pptx", "a.msg", "a.png"])
+def test_a_cut_off_file_is_refused_with_its_cause(tmp_path, name):
+    deck(tmp_path / "a.pptx")
+    write_msg(tmp_path / "a.msg", "Pin", "Worn.", "b.txt", b"Key.")
+    Image.effect_noise((200, 200), 50).save(tmp_path / "a.png")
+    (tmp_path / name).write_bytes((tmp_path / name).read_bytes()[:1200])
+    with pytest.raises(UnreadableFile, match="damaged"):
+        parse(tmp_path / name)
+
+
+def test_a_picture_of_too_many_pixels_is_refused(tmp_path):
+    Image.new("1", (2000, 1000)).save(tmp_path / "a.png")
+    with pytest.raises(UnreadableFile, match=r"2\.0 megapixels.*max_megapixels"):
+        parse(tmp_path / "a.png", max_megapixels=1)

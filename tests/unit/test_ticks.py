@@ -1,0 +1,49 @@
+import pytest
+from support.archive import lines_of, tables_of
+
+from rag_assets.pipeline.parsed.ticks import restate
+
+
+@pytest.mark.parametrize(
+    ("printed", "meant"),
+    [
+        ("Cause: ☐ Wear ☒ Overload ☐ Other", "Cause: Overload"),
+        ("Cause: ☑ Wear, ☒ Overload", "Cause: Wear, Overload"),
+        ("Cause: ☐ Wear ☐ Overload", ""),
+        ("Cracks found? Yes ☐ No ☒", "Cracks found? No"),
+        ("Seal damaged: ☒", "Seal damaged: yes"),
+        ("Cause: ☐ Wear ☒ Overload Next step: ☐ Repair ☐ Scrap", "Cause: Overload"),
+        ("The points marked □ were measured twice.", "The points marked □ were measured twice."),
+    ],
+)
+def test_only_what_is_ticked_is_kept(printed, meant):
+    assert restate(printed) == meant
+
+
+def written(tmp_path, *lines):
+    (tmp_path / "a.md").write_text("\n".join(lines), encoding="utf-8")
+    return tmp_path / "a.md"
+
+
+def test_options_on_lines_of_their_own_join_their_question(tmp_path):
+    path = written(
+        tmp_path, "Lubricant:", "- [ ] Oil", "- [x] Grease", "", "Warranty:", "- [ ] Granted", "- [ ] Refused"
+    )
+    assert lines_of(path) == ["Lubricant: Grease"]
+
+
+def test_boxes_are_bullets_and_redactions_where_nothing_is_a_choice(tmp_path):
+    lines = ["□ Change the oil.", "", "The work was done by [x] in May."]
+    assert lines_of(written(tmp_path, *lines)) == [lines[0], lines[2]]
+
+
+def test_an_unticked_row_of_a_checklist_is_no_finding(tmp_path):
+    path = written(tmp_path, "| Seen | Damage |", "|-|-|", "| ☒ | Pitting |", "| ☐ | Scuffing |")
+    assert tables_of(path) == [[["Seen", "Damage"], ["☒", "Pitting"], []]]
+
+
+def test_columns_of_boxes_become_the_ticked_heading(tmp_path):
+    rows = ["| Part | Good | Worn | Note |", "|-|-|-|-|", "| Pin | ☐ | ☒ | dry |", "| Key | ☐ | ☐ | lost |"]
+    assert tables_of(written(tmp_path, *rows)) == [
+        [["Part", "Good or Worn", "Note"], ["Pin", "Worn", "dry"], ["Key", "lost"]]
+    ]
