@@ -77,10 +77,10 @@ def _walk(folder: Path, home: Path, scanned: Scan) -> None:
         scanned.unsupported += [Path(parent, name) for name in folders if Path(parent, name).is_symlink()]
         for path in (Path(parent, name) for name in sorted(names) if not _is_hidden(name)):
             is_empty = False
-            if path.suffix.lower() in SUFFIXES:
-                files.append(path)
+            if path.name.lower() == SHEET_NAME:
+                scanned.sheets.append(path)
             else:
-                (scanned.sheets if path.name.lower() == SHEET_NAME else scanned.unsupported).append(path)
+                (files if path.suffix.lower() in SUFFIXES else scanned.unsupported).append(path)
     scanned.files += files
     if not is_empty:  # an unmounted share looks like an empty folder
         scanned.listed.append(folder)

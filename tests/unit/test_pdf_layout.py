@@ -156,10 +156,10 @@ def test_a_file_with_only_an_owner_password_is_read(tmp_path):
 
 
 def test_a_page_that_cannot_be_read_costs_that_page(tmp_path, monkeypatch):
-    def failing(source, real=pdf_document.read_page):
+    def failing(source, readings, real=pdf_document.read_page):
         if source.number == 1:
             raise RuntimeError("bad content stream")
-        return real(source)
+        return real(source, readings)
 
     monkeypatch.setattr(pdf_document, "read_page", failing)
     reading = read(write_pdf(tmp_path / "a.pdf", "The first.", NEW_PAGE, "The second.", NEW_PAGE, "The third."))
