@@ -14,6 +14,7 @@ from faultbook.web.rendering import OpenLibrary
 from rag_assets.commit.history import UNREAD
 from rag_assets.commit.state import LibraryState, source_path
 from rag_assets.ingest.sources import stamp_of
+from rag_assets.pipeline.metadata.sheet import SHEET_NAME
 from rag_assets.pipeline.reading.formats import SUFFIXES
 from rag_store.files.atomic import replacing
 from rag_store.records import Record
@@ -45,6 +46,8 @@ def _target_path(request: Request, name: str) -> Path:
         raise HTTPException(400, f"A name has at most {MAX_NAME_BYTES} bytes, no folder, no colon and no leading dot.")
     if Path(name).suffix.lower() not in SUFFIXES:
         raise HTTPException(415, f"Only these types are read: {', '.join(sorted(SUFFIXES))}.")
+    if name.lower() == SHEET_NAME:
+        raise HTTPException(415, f"{SHEET_NAME} lists the cases and is no report; put it in the folder, or rename it.")
     uploads: Uploads = request.app.state.uploads
     return uploads.folder / name
 

@@ -75,6 +75,7 @@ def test_an_upload_stays_in_its_folder_and_replaces_nothing(folder, home):
         ("../out.txt", b"text", 400),
         (".hidden.txt", b"text", 400),
         ("run.exe", b"text", 415),
+        ("Cases.csv", b"file,case", 415),
         ("empty.txt", b"", 400),
         ("large.txt", b"x" * 2000, 413),
         ("streamed.txt", iter([b"x" * 2000]), 413),

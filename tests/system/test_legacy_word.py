@@ -1,4 +1,4 @@
-"""Old .doc files, which LibreOffice converts."""
+"""DOC, ODT and RTF files, which LibreOffice converts."""
 
 import shutil
 import subprocess
@@ -10,7 +10,8 @@ from support.word import fill, saved
 
 
 @pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
-def test_a_doc_reads_like_the_docx_it_was_made_from(tmp_path):
+@pytest.mark.parametrize("suffix", ["doc", "odt", "rtf"])
+def test_a_file_reads_like_the_docx_it_was_made_from(tmp_path, suffix):
     document = docx.Document()
     document.add_heading("Findings", 1)
     document.add_paragraph("The groove was 66 µm.")
@@ -19,9 +20,9 @@ def test_a_doc_reads_like_the_docx_it_was_made_from(tmp_path):
     modern = saved(document, tmp_path)
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
     subprocess.run(
-        ["soffice", profile, "--headless", "--convert-to", "doc", "a.docx"],
+        ["soffice", profile, "--headless", "--convert-to", suffix, "a.docx"],
         cwd=tmp_path,
         check=True,
         capture_output=True,
     )
-    assert read(tmp_path / "a.doc").chunks == modern.chunks
+    assert read(tmp_path / f"a.{suffix}").chunks == modern.chunks

@@ -39,15 +39,22 @@ def _engine() -> Any:
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     from rapidocr import RapidOCR
 
-    return RapidOCR(params={"Global.log_level": "critical", "EngineConfig.onnxruntime.intra_op_num_threads": 1})
+    # A batch pads each line to the length of its longest, which on one thread only costs time.
+    speed = {"EngineConfig.onnxruntime.intra_op_num_threads": 1, "Rec.rec_batch_num": 1}
+    return RapidOCR(params={"Global.log_level": "critical", **speed})
+
+
+def _line_corners(page: Any, turn: int = 0) -> list[Any]:
+    """Return the four corners of each line of text on a preview of the page, without reading them."""
+    zoom = PREVIEW_PIXELS / max(page.rect.width, page.rect.height)
+    image = np.array(page.get_pixmap(matrix=pymupdf.Matrix(zoom, zoom).prerotate(turn)).pil_image())
+    boxes = _engine()(image, use_det=True, use_cls=False, use_rec=False).boxes
+    return list(boxes) if boxes is not None else []
 
 
 def estimate_max_words(page: Any) -> float:
     """Return a high estimate of the page's word count, from the size of its lines and without reading them."""
-    zoom = PREVIEW_PIXELS / max(page.rect.width, page.rect.height)
-    image = np.array(page.get_pixmap(matrix=pymupdf.Matrix(zoom, zoom)).pil_image())
-    boxes = _engine()(image, use_det=True, use_cls=False, use_rec=False).boxes
-    extents = [np.ptp(box, axis=0) + 1 for box in (boxes if boxes is not None else [])]
+    extents = [np.ptp(corners, axis=0) + 1 for corners in _line_corners(page)]
     return float(sum(max(1, max(extent) / min(extent) / WORD_ASPECT) for extent in extents))
 
 
@@ -70,8 +77,6 @@ def read_scan(page: Any) -> Scan:
         trials[0] = (image, result)
         turn = max(trials, key=lambda turn: _confidence(trials[turn][1]))
         image, result = trials[turn]
-    if abs(skew := _skew(result)) > MIN_SKEW_DEGREES:
-        image, result = _recognise(page, zoom, turn, skew)
     return Scan(_words(result, zoom), _rules(image, "horizontal", zoom), _rules(image, "vertical", zoom), turn)
 
 
@@ -94,10 +99,11 @@ def read_region(page: Any, region: Box) -> Scan:
     return Scan(words, h_rules, v_rules, 0)
 
 
-def _recognise(page: Any, zoom: float, turn: int, skew: float = 0) -> tuple[Any, Any]:
-    """Return the page's image and its OCR result. `zoom` is pixels per point; `turn` and `skew` are degrees."""
+def _recognise(page: Any, zoom: float, turn: int) -> tuple[Any, Any]:
+    """Return the page's image, turned and straightened, and its OCR result. `zoom` is pixels per point."""
     from PIL import Image
 
+    skew = _skew(_line_corners(page, turn))
     picture = page.get_pixmap(matrix=pymupdf.Matrix(zoom, zoom).prerotate(turn)).pil_image()
     image = np.array(picture.rotate(skew, Image.Resampling.BICUBIC, fillcolor="white") if skew else picture)
     # The classifier that flips single lines would hide an upside-down page, and it turns a lone 6 into a 9.
@@ -117,11 +123,11 @@ def _confidence(result: Any) -> float:
     return float(np.average(result.scores, weights=[len(text) + 1 for text in result.txts]))
 
 
-def _skew(result: Any) -> float:
-    """Return the median slope of the long lines of text, in degrees."""
-    tops = [box[1] - box[0] for box in result.boxes] if result.txts else []
-    slopes = [np.degrees(np.arctan2(dy, dx)) for dx, dy in tops if dx > LONG_SIDE_PIXELS / 8]
-    return float(median(slopes)) if slopes else 0.0
+def _skew(lines: list[Any]) -> float:
+    """Return the median slope of a preview's long lines in degrees, or 0 if it is too slight to matter."""
+    tops = [corners[1] - corners[0] for corners in lines]
+    skew = median([np.degrees(np.arctan2(dy, dx)) for dx, dy in tops if dx > PREVIEW_PIXELS / 8] or [0])
+    return float(skew) if abs(skew) > MIN_SKEW_DEGREES else 0.0
 
 
 def _words(result: Any, zoom: float) -> list[Word]:
