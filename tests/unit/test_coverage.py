@@ -17,6 +17,8 @@ from support.archive import (
 from support.documents import FILLER
 from support.helpers import read
 
+from rag_assets.pipeline.parsed.blocks import Block
+from rag_assets.pipeline.parsed.pictured import with_pictured_text
 from rag_assets.pipeline.reading.pdf.annotations import Markup
 
 READING = "rag_assets.pipeline.reading"
@@ -94,3 +96,13 @@ def test_handwriting_is_named_since_nothing_reads_it(tmp_path):
     path = pdf_with(lambda page, _: page.add_ink_annot([[(80, 300), (120, 320), (160, 300)]]))(tmp_path)
     check = read(path).checks["coverage"]
     assert (check.detail, check.pages) == ("unread: a freehand annotation on page 1", [1])
+
+
+def test_a_caption_inside_a_picture_stays_in_the_text():
+    contents = [
+        Block(kind="figure", text="Report C1"),
+        Block(kind="caption", text="Figure 5. Corroded wires."),
+        Block(kind="paragraph", text="The wires had lost nine tenths of their section."),
+    ]
+    texts = [block.text for block in with_pictured_text([Block(kind="figure", contents=contents)])]
+    assert texts[1:3] == ["Report C1", "Figure 5. Corroded wires."]

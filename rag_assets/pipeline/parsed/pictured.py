@@ -26,9 +26,13 @@ def _figure_and_contents(figure: Block) -> list[Block]:
     figure.has_contents = True
     if tables and not tables[0].caption:
         tables[0].caption, tables[0].caption_page = figure.caption, figure.caption_page
-    for block in contents:  # a heading in a picture does not head what follows the picture
-        block.kind = "table" if block.grid else "paragraph"
-    return [figure, *contents]
+    return [figure, *(part for block in contents for part in ([block] if block.grid else _as_paragraphs(block)))]
+
+
+def _as_paragraphs(block: Block) -> list[Block]:
+    """Return the block's text and caption as plain paragraphs, since a heading in a picture heads nothing outside it."""
+    texts = filter(None, [block.text, block.caption])
+    return [block.model_copy(update={"kind": "paragraph", "text": text, "caption": None}) for text in texts]
 
 
 def _is_ragged(table: Block) -> bool:
