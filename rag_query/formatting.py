@@ -30,7 +30,7 @@ def format_place(file: str, pages: Sequence[int | None], locator: str) -> str:
 
 def place_of(citation: Citation) -> str:
     """Return the citation's place as text, with the row and column if it cites a cell."""
-    has_address = re.fullmatch(r"(?:.+!)?[A-Z]{1,3}\d+", citation.locator)  # a spreadsheet's own, such as Oil!C7
+    has_address = re.fullmatch(r"(?:.+!)?(?:[A-Z]{1,3}\d+:?)+", citation.locator)  # a sheet's own: Oil!C7, B2:B900
     cell = f", row {citation.row}, column {citation.col}" if citation.col is not None and not has_address else ""
     return format_place(citation.file, [citation.page], citation.locator) + cell
 

@@ -71,7 +71,7 @@ def _walk(folder: Path, home: Path, scanned: Scan) -> None:
         scanned.unlisted.append(Path(error.filename))
         scanned.problems.append(f"{printable(Path(error.filename))}: {error.strerror}; nothing in it was removed")
 
-    files, is_empty = [], True
+    files, is_empty = list[Path](), True
     for parent, folders, names in os.walk(folder, onerror=cannot_list):
         folders[:] = [name for name in folders if not _is_hidden(name) and not _is_workspace(Path(parent, name), home)]
         scanned.unsupported += [Path(parent, name) for name in folders if Path(parent, name).is_symlink()]

@@ -129,4 +129,4 @@ def _notes(answer: Answer, intent: Intent, filters: Filters, cases: list[Case], 
         notes.append(f"Only {names} was searched. Name another case, or leave this one out, to search more widely.")
     searched = [document for case in cases for document in case.documents] or intent.scope.answering
     is_narrow = len(searched) <= MAX_CASES_DISCUSSED or 0 < len(cases) <= MAX_CASES_DISCUSSED
-    return notes + (unread_notes(searched, kit.catalog.documents) if is_narrow else [])
+    return notes + (unread_notes(searched, kit.catalog) if is_narrow else [])

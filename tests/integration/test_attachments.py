@@ -106,3 +106,14 @@ def test_an_item_is_found_by_its_number_under_its_heading(folder, home):
     with Library(home) as library:
         assert library.ask("What is action 2 in case KX-4410?").value == "Fit a longer key"
         assert library.ask("What does finding no. 2 say in case KX-4410?").value == "The key was loose"
+
+
+def test_a_log_is_cited_by_its_range_and_a_question_about_one_row_is_pointed_to_sql(folder, home):
+    rows = "".join(f"{second},{second % 90}.5,ok\n" for second in range(9000))
+    send(folder, {"log.csv": f"Time (s),Temperature (°C),State\n{rows}".encode()})
+    ingest([folder], home)
+    with Library(home) as library:
+        [cited] = library.ask("What was the maximum temperature in case KX-4410?").citations
+        assert (cited.locator, cited.quote) == ("B2:B9001", "89.5")
+        assert "SQL table readings" in " ".join(library.ask("What colour was the oil in case KX-4410?").notes)
+        assert list(library.sql("SELECT text FROM readings WHERE row = 3 AND col = 2").rows[0]) == ["1.5"]

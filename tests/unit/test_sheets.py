@@ -86,6 +86,7 @@ def test_a_log_goes_to_sql_and_only_its_statistics_are_embedded(tmp_path):
     (tmp_path / "a.csv").write_text("\n".join(["Logger 4", "Time (s);Temperature (°C);State", *rows]), encoding="utf-8")
     reading = read(tmp_path / "a.csv")
     assert reading.rows()[2][:4] == ["Temperature (°C)", "9000", "0.5", "89.5"]
+    assert reading.cell("89.5").address == "B3:B9002"
     assert len(reading.chunks) == 2 and reading.checks["coverage"].passed
     cells = reading.files.read(Reading)
     assert len(cells) == 27_000
@@ -101,3 +102,8 @@ def test_too_many_cells_are_refused(tmp_path, name):
     (tmp_path / name).write_bytes(workbook_bytes() if name == "a.xlsx" else b"a,b,c\n1,2,3\n4,5,6\n")
     with pytest.raises(UnreadableFile, match="max_cells"):
         parse(tmp_path / name, max_cells=8)
+
+
+def test_full_width_digits_are_numbers(tmp_path):
+    (tmp_path / "a.csv").write_text("Pad,Wear (mm)\nUpper,０．４５\nLower,0.2\n", encoding="utf-8")
+    assert read(tmp_path / "a.csv").cell("0.45").number == 0.45

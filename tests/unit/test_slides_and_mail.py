@@ -29,6 +29,11 @@ def test_an_email_is_read_once_from_its_html(tmp_path):
     assert (profile.stated.case_id, profile.stated.incident_date) == ("KX-4410", None)
 
 
+def test_a_space_after_an_attachments_encoding_is_ignored(tmp_path):
+    (tmp_path / "a.eml").write_bytes(eml_bytes("Pin", "See it.", {"b.txt": b"Key."}).replace(b"base64", b"base64 "))
+    assert [file.data for file in parse(tmp_path / "a.eml").attachments] == [b"Key."]
+
+
 def test_an_outlook_file_gives_its_text_and_attachment(tmp_path):
     parsed = parse(write_msg(tmp_path / "a.msg", "Pin", "The pin was worn by 40 µm.", "b.txt", b"Key."))
     assert [block.text for block in parsed.blocks] == ["Pin", "The pin was worn by 40 µm."]

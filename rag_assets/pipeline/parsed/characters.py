@@ -20,6 +20,7 @@ _WINGDINGS = {
 _REPLACEMENTS: dict[int, str] = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 _REPLACEMENTS |= dict.fromkeys([*range(32), 0x7F, 0xA0, 0x2028, 0x2029, 0x202F, *range(0x2000, 0x200B)], " ")
 _REPLACEMENTS |= dict.fromkeys([0x200B, 0x200C, 0x200D, 0x2060, 0xFEFF], "") | {0x3BC: "µ", 0x2010: "-", 0x2011: "-"}
+_REPLACEMENTS |= {code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}  # full-width digits, signs and letters
 _REPLACEMENTS |= {0x2044: "/", 0x2215: "/"}
 _REPLACEMENTS |= dict.fromkeys(range(0xD800, 0xE000), "\ufffd")
 

@@ -34,6 +34,9 @@ class Mail:
 def read_eml(data: bytes) -> ParsedDocument:
     """Return an EML file as a parsed document, or raise UnreadableFile."""
     message = email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=email.policy.default)
+    for part in message.walk():
+        if encoding := part["Content-Transfer-Encoding"]:  # the standard library leaves "base64 " undecoded
+            part.replace_header("Content-Transfer-Encoding", encoding.strip())
     if not any(name in message for name in ("From", "Subject", "Date")):
         raise UnreadableFile("it is named .eml but has no sender, subject or date; save the e-mail again")
     headers = {name: message[name] for name in ("From", "To", "Cc")} | {

@@ -33,6 +33,7 @@ def read_large_sheet(sheet: Sheet) -> tuple[list[Block], Any]:
     body = sheet.rows[first_row:]
     row_numbers = pa.array(range(first_row + 1, len(sheet.rows) + 1), pa.int64())
     columns, statistics = [], [["Column", "Number of values", "Minimum", "Maximum", "Mean", "Sum"]]
+    ranges = [""]  # for each row of statistics, the cells that it is of
     for col in range(max(map(len, body), default=0)):
         texts = pa.array([row[col] if col < len(row) else "" for row in body], pa.string())
         label, numbers = labels.get(col) or get_column_letter(col + 1), _numbers(texts)
@@ -45,6 +46,7 @@ def read_large_sheet(sheet: Sheet) -> tuple[list[Block], Any]:
         if (count := len(numbers) - numbers.null_count) > len(columns[-1]) / 2 and col < MAX_DESCRIBED_COLUMNS:
             figures = (function(numbers).as_py() for function in (pc.min, pc.max, pc.mean, pc.sum))
             statistics.append([label, str(count), *(f"{figure:.10g}" for figure in figures)])
+            ranges.append(f"{sheet.address(first_row, col)}:{get_column_letter(col + 1)}{len(sheet.rows)}")
     rows = sum(map(any, body))
     names = "; ".join(list(filter(None, labels.values()))[:MAX_DESCRIBED_COLUMNS])
     description = (
@@ -53,7 +55,10 @@ def read_large_sheet(sheet: Sheet) -> tuple[list[Block], Any]:
     blocks = [*(head[:position] if first_row else []), Block(kind="paragraph", text=description)]
     if len(statistics) > 1:
         caption = f"Statistics that Faultbook computed over rows {first_row + 1} to {len(sheet.rows)}"
-        blocks.append(Block(kind="table", grid=grid_of(statistics, header_rows=1), title=caption))
+        grid = grid_of(statistics, header_rows=1)
+        for cell in grid.cells:
+            cell.address = ranges[cell.row] or None
+        blocks.append(Block(kind="table", grid=grid, title=caption))
     return blocks, pa.concat_tables(columns)
 
 
