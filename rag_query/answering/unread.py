@@ -13,7 +13,7 @@ def unread_notes(searched: Sequence[Document], catalog: Catalog) -> list[str]:
     """Return a note for each searched document that lost content, has an unread attachment, or has rows only in SQL."""
     ids = {document.doc_id for document in searched}
     notes = [
-        f"The answer may be in what was not read of {document.file}: {check.detail}."
+        f"The answer may be in what was not read of {document.file}: {check.detail.removeprefix('unread: ')}."
         for document in searched
         for check in document.concerns
         if check.name in ("coverage", "page_text")

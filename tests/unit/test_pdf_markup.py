@@ -1,6 +1,6 @@
 import pymupdf
 import pytest
-from support.archive import add_field, lines_of, page_with, saved_pdf, tables_of
+from support.archive import add_field, lines_of, page_with, parse, saved_pdf, tables_of
 from support.documents import FILLER, HEIGHT, draw_lines, drawn_pdf, table, write_pdf
 from support.helpers import read
 
@@ -115,3 +115,65 @@ def test_a_dingbat_is_a_bullet(tmp_path):
     page.insert_text((72, 100), "l", fontname="zadb", fontsize=8)
     page.insert_text((86, 100), "The rope was dry.", fontsize=10)
     assert lines_of(saved_pdf(pdf, tmp_path))[0] in ("• The rope was dry.", "● The rope was dry.")
+
+
+def ruled_pdf(folder, rows, edges):
+    pdf, page = page_with(FILLER[:80])
+    for r, row in enumerate(rows):
+        for text, left, right in zip(row, edges, edges[1:], strict=False):
+            page.insert_text((left + 7, 150 + 13 * r), text, fontsize=10)
+            page.draw_rect((left, 140 + 13 * r, right, 153 + 13 * r), width=0.5)
+    return saved_pdf(pdf, folder)
+
+
+def test_a_tables_narrow_first_column_is_neither_line_numbers_nor_fractions(tmp_path):
+    rows = [["#", "Seen"], *([str(number), line] for number, line in enumerate(WRAPPED, start=1))]
+    assert tables_of(ruled_pdf(tmp_path, rows, (72, 92, 500))) == [rows]
+
+
+@pytest.mark.parametrize("mark", ["lines", "letter"])
+def test_drawn_boxes_are_read_by_their_marks(tmp_path, mark):
+    pdf, page = page_with("Leak path:")
+    for x, option in ((160, "Gland"), (260, "Drain plug")):
+        page.draw_rect((x, 91, x + 10, 101))
+        page.insert_text((x + 14, 100), option, fontsize=10)
+    if mark == "lines":
+        page.draw_line((260, 91), (270, 101))
+    else:
+        page.insert_text((262, 99), "X", fontsize=9)
+    assert_quotable(saved_pdf(pdf, tmp_path), "Leak path: Drain plug")
+
+
+@pytest.mark.parametrize("mark", ["field", "note"])
+def test_a_mark_over_a_printed_box_ticks_it(tmp_path, mark):
+    pdf, page = page_with()
+    page.insert_htmlbox((72, 90, 400, 120), "Leak path: ☐ Gland ☐ Drain plug")
+    box = page.search_for("☐")[1]
+    if mark == "field":
+        add_field(page, "CHECKBOX", tuple(map(round, box)), True)
+    else:
+        page.add_freetext_annot(box, "X")
+    assert_quotable(saved_pdf(pdf, tmp_path), "Leak path: Drain plug")
+
+
+def test_a_list_gives_all_its_choices_and_a_percent_field_its_sign(tmp_path):
+    pdf, page = page_with("Modes:", "Water:")
+    add_field(page, "LISTBOX", (200, 88, 330, 104), "Wear", choice_values=["Wear", "Rust", "Creep"])
+    add_field(page, "TEXT", (200, 118, 330, 134), "0.05")
+    modes, water = (widget.xref for widget in page.widgets())
+    pdf.xref_set_key(modes, "V", "[(Wear)(Creep)]")
+    pdf.xref_set_key(water, "AA", "<</F<</S/JavaScript/JS(AFPercent_Format\\(0,0\\);)>>>>")
+    assert lines_of(saved_pdf(pdf, tmp_path)) == ["Modes: Wear, Creep", "Water: 5%"]
+
+
+def test_a_pin_that_only_links_to_a_file_is_named(tmp_path):
+    pdf, page = page_with(FILLER[:80])
+    pdf.xref_set_key(page.add_file_annot((300, 200), b"x", "b.txt").xref, "FS", "<</Type/Filespec/F(b.txt)>>")
+    assert "b.txt" in read(saved_pdf(pdf, tmp_path)).checks["coverage"].detail
+
+
+def test_slanted_white_headers_are_no_watermark(tmp_path):
+    pdf, page = page_with(FILLER[:80])
+    page.draw_rect((72, 130, 400, 190), fill=(0, 0, 0.4))
+    page.insert_text(at := pymupdf.Point(90, 185), "Hardness", color=(1, 1, 1), morph=(at, pymupdf.Matrix(45)))
+    assert parse(saved_pdf(pdf, tmp_path)).source[0].set_aside == []

@@ -2,6 +2,7 @@ from datetime import datetime, timedelta
 
 import openpyxl
 import pytest
+import xlsxwriter
 from support.archive import RUNOUT, parse, rewritten, tables_of, workbook_bytes
 from support.helpers import read
 
@@ -18,6 +19,11 @@ from rag_store.records import Reading
         (0.05, "0.0000", "0.0500"),
         (0.0375, "0.00", "0.0375"),
         (2 / 3, "0.00", "0.67"),
+        (0.0001234, "0.00", "0.0001234"),
+        (12500, '0.0," kN"', "12.5 kN"),
+        (0.35, 'General" mm"', "0.35 mm"),
+        (-5, '+0.0" µm";-0.0" µm"', "-5.0 µm"),
+        (1234567, "000-0000", "1234567"),
         (7, "000", "007"),
         (12500, '#,##0 "rpm";[Red]-#,##0', "12500 rpm"),
         (4.5, "[$€-407] 0.00", "€ 4.50"),
@@ -107,3 +113,33 @@ def test_too_many_cells_are_refused(tmp_path, name):
 def test_full_width_digits_are_numbers(tmp_path):
     (tmp_path / "a.csv").write_text("Pad,Wear (mm)\nUpper,０．４５\nLower,0.2\n", encoding="utf-8")
     assert read(tmp_path / "a.csv").cell("0.45").number == 0.45
+
+
+def test_statistics_are_of_all_a_columns_values_or_are_not_given(tmp_path):
+    rows = (f"{i};{900 + i // 50:,};2,5 kN;{'1x2' if i == 7 else 3}".replace(";1,", ";1.") for i in range(8000))
+    lines = ["Time;Speed;Load;Gear", *rows, "Total;9;9;9"]
+    (tmp_path / "a.csv").write_text("\n".join(lines), encoding="utf-8")
+    [[_, _, *statistics]] = tables_of(tmp_path / "a.csv")
+    assert [row[:4] for row in statistics] == [["Speed", "8000", "900", "1059"], ["Load (kN)", "8000", "2.5", "2.5"]]
+
+
+@pytest.mark.parametrize(
+    ("content", "rows"),
+    [
+        (b"Part,Finding\r\r\nPin,worn\r\r\n", [["Part", "Finding"], ["Pin", "worn"]]),
+        (b"Depth (mm)\n0,35\n0,42\n1,20\n", [["Depth (mm)"], ["0,35"], ["0,42"], ["1,20"]]),
+        (b"Pin,HV\nA,212\nB,350,again\nC,360\n", [["Pin", "HV"], ["A", "212"], ["B", "350", "again"], ["C", "360"]]),
+    ],
+)
+def test_untidy_files_keep_their_rows(tmp_path, content, rows):
+    (tmp_path / "a.csv").write_bytes(content)
+    assert tables_of(tmp_path / "a.csv") == [rows]
+
+
+def test_a_cells_power_is_kept_and_its_struck_text_is_not(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as workbook:  # it stores texts as Excel does
+        sheet = workbook.add_worksheet()
+        sheet.write_row(0, 0, ["Hardness", "Cycles"])
+        sheet.write_rich_string(1, 0, workbook.add_format({"font_strikeout": True}), "45", "54")
+        sheet.write_rich_string(1, 1, "2 x 10", workbook.add_format({"font_script": 1}), "6")
+    assert tables_of(tmp_path / "a.xlsx") == [[["Hardness", "Cycles"], ["54", "2 x 10^6"]]]

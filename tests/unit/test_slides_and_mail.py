@@ -1,4 +1,6 @@
+import pptx
 import pytest
+from lxml import etree
 from PIL import Image
 from support.archive import RUNOUT, deck, eml_bytes, lines_of, parse, tables_of, write_msg
 from support.helpers import read
@@ -67,3 +69,36 @@ def test_a_picture_of_too_many_pixels_is_refused(tmp_path):
     Image.new("1", (2000, 1000)).save(tmp_path / "a.png")
     with pytest.raises(UnreadableFile, match=r"2\.0 megapixels.*max_megapixels"):
         parse(tmp_path / "a.png", max_megapixels=1)
+
+
+def test_a_slides_powers_strikes_and_two_form_shapes_are_read(tmp_path):
+    presentation = pptx.Presentation()
+    box = presentation.slides.add_slide(presentation.slide_layouts[6]).shapes.add_textbox(0, 0, 9, 9)
+    for text, style in [
+        ("It ran ", {}),
+        ("9 or ", {"strike": "sngStrike"}),
+        ("2 x 10", {}),
+        ("6", {"baseline": "30000"}),
+    ]:
+        run = box.text_frame.paragraphs[0].add_run()
+        run.text = text
+        run._r.get_or_add_rPr().attrib.update(style)
+    namespace = "{http://schemas.openxmlformats.org/markup-compatibility/2006}"
+    wrapper = etree.SubElement(box.element.getparent(), f"{namespace}AlternateContent")
+    etree.SubElement(wrapper, f"{namespace}Choice").append(box.element)
+    presentation.save(tmp_path / "a.pptx")
+    assert lines_of(tmp_path / "a.pptx") == ["Slide 1", "It ran 2 x 10^6"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "body", "line"),
+    [
+        ("plain; charset=iso-8859-1", "–5 µm", "–5 µm"),
+        ("plain", ">5 mm deep", ">5 mm deep"),
+        ("plain", ">\n> 5 mm deep.", "5 mm deep."),
+        ("html", '25 <span style="font-family: Symbol">m</span>m', "25 µm"),
+    ],
+)
+def test_an_emails_values_stay_as_they_were_meant(tmp_path, kind, body, line):
+    (tmp_path / "a.eml").write_bytes(f"Cc: a@\nSubject: Pin\nContent-Type: text/{kind}\n\n{body}\n".encode("cp1252"))
+    assert lines_of(tmp_path / "a.eml") == ["Pin", "Cc: a@", line]

@@ -1,7 +1,7 @@
 import pytest
-from support.archive import lines_of, tables_of
+from support.archive import lines_of, parse, tables_of
 
-from rag_assets.pipeline.parsed.ticks import restate
+from rag_assets.pipeline.parsed.options import restate
 
 
 @pytest.mark.parametrize(
@@ -13,6 +13,15 @@ from rag_assets.pipeline.parsed.ticks import restate
         ("Cracks found? Yes ☐ No ☒", "Cracks found? No"),
         ("Seal damaged: ☒", "Seal damaged: yes"),
         ("Cause: ☐ Wear ☒ Overload Next step: ☐ Repair ☐ Scrap", "Cause: Overload"),
+        ("Cracks found? Yes ☐ No ☒ If yes, say where", "Cracks found? No. If yes, say where"),
+        ("Cause: Wear ☐ Overload ☒ Rust ☐ (tick one)", "Cause: Overload"),
+        ("Seal dry Yes ☐ No ☒", "Seal dry: No"),
+        ("Action: ☒ Scrap ☐ Repair. The crack was 14 mm long.", "Action: Scrap. The crack was 14 mm long."),
+        ("Action: ☒ Scrap ☐ Repair Part no. 4471", "Action: Scrap. Part no. 4471"),
+        ("Cause: ☒ Wear ☐ Contact Fatigue", "Cause: Wear"),
+        ("Pin ☐ Pass ☒ Fail Key way ☒ Pass ☐ Fail", "Pin: Fail. Key way: Pass"),
+        ("Shaft of 35 mm ☐ Replace ☐ Reuse", "Shaft of 35 mm"),
+        ("It was cut from □ 20 mm bar and □ 12 mm bar.", "It was cut from □ 20 mm bar and □ 12 mm bar."),
         ("The points marked □ were measured twice.", "The points marked □ were measured twice."),
     ],
 )
@@ -47,3 +56,19 @@ def test_columns_of_boxes_become_the_ticked_heading(tmp_path):
     assert tables_of(written(tmp_path, *rows)) == [
         [["Part", "Good or Worn", "Note"], ["Pin", "Worn", "dry"], ["Key", "lost"]]
     ]
+
+
+@pytest.mark.parametrize("mark", ["■", "✔", "X", "☐ ✓"])
+def test_other_marks_among_empty_boxes_are_ticks(tmp_path, mark):
+    assert lines_of(written(tmp_path, f"Cause: ☐ Wear {mark} Overload ☐ Rust")) == ["Cause: Overload"]
+
+
+def test_boxes_that_could_go_with_either_neighbour_stay_and_are_named(tmp_path):
+    path = written(tmp_path, line := "Result: Good ☐ Worn ☒ Scrapped")
+    assert lines_of(path) == [line]
+    assert [item.what for item in parse(path).unread] == ["tick boxes that could go with either option"]
+
+
+def test_the_cells_beside_a_question_are_kept(tmp_path):
+    rows = ["| Pin | Yes | ☐ | No | ☒ | 212 HV |", "|-|-|-|-|-|-|", "| Key | ☒ Yes ☐ No | | | | 340 HV |"]
+    assert tables_of(written(tmp_path, *rows)) == [[["Pin", "No", "212 HV"], ["Key", "Yes", "340 HV"]]]

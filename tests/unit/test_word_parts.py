@@ -130,3 +130,13 @@ def test_strict_files_and_dangling_links_open(tmp_path):
     assert lines_of(
         rewritten(word_with(tmp_path, ""), lambda name, data: data.replace(b"</Relationships>", dangling))
     ) == [FILLER]
+
+
+def test_text_that_its_style_strikes_out_is_left_out(tmp_path):
+    document = docx.Document()
+    document.styles.add_style("Withdrawn", docx.enum.style.WD_STYLE_TYPE.CHARACTER).font.strike = True
+    paragraph = document.add_paragraph("The cause was ")
+    paragraph.add_run("overload ", style="Withdrawn")
+    paragraph.add_run("fatigue.")
+    document.save(tmp_path / "a.docx")
+    assert lines_of(tmp_path / "a.docx") == ["The cause was fatigue."]

@@ -3,41 +3,35 @@
 import re
 from itertools import groupby
 
-from rag_assets.pipeline.parsed.blocks import Block, Grid, GridCell, ParsedDocument, SourceText
+from rag_assets.pipeline.parsed.blocks import Block, Grid, GridCell, ParsedDocument, SourceText, Unread
+from rag_assets.pipeline.parsed.options import BOX, TICKED, UNTICKED, is_ticked, restate, with_marks_as_ticks
 
-TICKED, UNTICKED = "☒", "☐"
-_TICKS, _BLANKS = "☒☑⊠⌧🗹🗷", "☐□◻❑❏"
-_BOX = re.compile(f"([{_TICKS}{_BLANKS}])")
 _TYPED_BOX = re.compile(r"(?<!\S)\[([xX ])\](?!\S)")
-
-
-def _is_ticked(box: str) -> bool:
-    return box in _TICKS
 
 
 def with_ticks_read(parsed: ParsedDocument) -> ParsedDocument:
     """Return the document with each question and its options restated as the question and what was ticked.
 
-    "Action: ☐ Repair ☒ Scrap" becomes "Action: Scrap", and a question with nothing ticked is left out. In a document
-    with no tick at all, a lone box before a line is a bullet.
+    In a document with no tick at all, a lone box before a line is a bullet.
     """
     texts = [text for block in parsed.blocks for text in _texts(block)]
     # Either alone is more likely a redaction or an editor's mark.
     if {mark.lower() for text in texts for mark in _TYPED_BOX.findall(text)} == {"x", " "}:
         _draw_typed_boxes(parsed)
-        texts = [text for block in parsed.blocks for text in _texts(block)]
-    if not (boxes := [box for text in texts for box in _BOX.findall(text)]):
+    texts = [with_marks_as_ticks(text) for block in parsed.blocks for text in _texts(block)]
+    if not (boxes := [box for text in texts for box in BOX.findall(text)]):
         return parsed
-    has_ticks = any(map(_is_ticked, boxes))
+    has_ticks = any(map(is_ticked, boxes))
     sources = {source.page: source for source in parsed.source}
-    blocks = []
+    blocks, unclear = [], list[int | None]()
     lines = [line for block in parsed.blocks for line in _as_lines(block)]
     for block in _with_options_joined(lines) if has_ticks else lines:
         before = _texts(block)
         if block.grid:
             _read_grid(block.grid, has_ticks=has_ticks)
-        elif block.kind != "figure" and not block.page_turns and (has_ticks or len(_BOX.findall(block.text)) > 1):
-            block.text = restate(block.text)
+        elif block.kind != "figure" and not block.page_turns and (has_ticks or len(BOX.findall(block.text)) > 1):
+            block.text = restate(with_marks_as_ticks(block.text))
+            unclear += [block.page] * (len(set(map(is_ticked, BOX.findall(block.text)))) > 1)
         if (after := _texts(block)) != before:
             for page in {cell.page for cell in block.grid.cells} if block.grid else {block.page}:
                 sources[page].set_aside = [*sources[page].set_aside, *before]
@@ -45,7 +39,8 @@ def with_ticks_read(parsed: ParsedDocument) -> ParsedDocument:
             block.kind = "paragraph" if block.kind == "heading" else block.kind
         if block.kind == "figure" or any(after):
             blocks.append(block)
-    return parsed.model_copy(update={"blocks": blocks})
+    unread = [Unread(what="tick boxes that could go with either option", page=page) for page in dict.fromkeys(unclear)]
+    return parsed.model_copy(update={"blocks": blocks, "unread": [*parsed.unread, *unread]})
 
 
 def _draw_typed_boxes(parsed: ParsedDocument) -> None:
@@ -61,13 +56,18 @@ def _texts(block: Block) -> list[str]:
 
 
 def _has_option(text: str) -> bool:
-    return bool(_BOX.search(text) and _BOX.sub("", text).strip())
+    return bool(BOX.search(text) and BOX.sub("", text).strip())
+
+
+def _is_question(row: list[GridCell]) -> bool:
+    """Return whether the row is options, after at most one cell for their label."""
+    return any(_has_option(cell.text) for cell in row[:2]) and all(BOX.search(cell.text) for cell in row[1:])
 
 
 def _as_lines(block: Block) -> list[Block]:
     """Return a paragraph for each row of a table that is only questions and options. Any other block stays as it is."""
     rows = [row for row in block.grid.rows() if row] if block.grid and not block.caption else []
-    if not rows or not all(any(_has_option(cell.text) for cell in row[:2]) for row in rows):
+    if not rows or not all(map(_is_question, rows)):
         return [block]
     return [Block(kind="paragraph", text=" ".join(cell.text for cell in row), page=row[0].page) for row in rows]
 
@@ -77,60 +77,21 @@ def _with_options_joined(blocks: list[Block]) -> list[Block]:
     joined: list[Block] = []
     is_open = False
     for block in blocks:
-        is_option = bool(_BOX.match(block.text)) and block.kind in ("paragraph", "heading")
+        is_option = bool(BOX.match(block.text)) and block.kind in ("paragraph", "heading")
         if is_option and is_open and joined[-1].page == block.page:
             joined[-1] = joined[-1].model_copy(update={"text": f"{joined[-1].text} {block.text}"})
         else:
             joined.append(block)
-            is_label = len(block.text.split()) <= 8 and not block.text.endswith(".") and not _BOX.search(block.text)
+            is_label = len(block.text.split()) <= 8 and not block.text.endswith(".") and not BOX.search(block.text)
             is_open = block.kind in ("paragraph", "heading") and (
-                is_label or block.text.endswith((":", "?")) or bool(re.search(rf"[:?]\s*{_BOX.pattern}", block.text))
+                is_label or block.text.endswith((":", "?")) or bool(re.search(rf"[:?]\s*{BOX.pattern}", block.text))
             )
     return joined
 
 
-def restate(text: str) -> str:
-    """Return the text with only its ticked options, and without the questions that have none."""
-    if not _BOX.search(text):
-        return text
-    return " ".join(filter(None, map(_answer, _questions(text))))
-
-
-def _questions(text: str) -> list[str]:
-    """Return the text cut before each further label, since several lines of a form may have been read as one."""
-    # A label begins at the last capital before its colon, and an option stands between it and the box before.
-    label = r"[A-Z](?:[^A-Z:?]|(?<! )[A-Z])*[:?]"
-    cuts = [
-        match.start()
-        for match in re.finditer(rf"(?<= ){label}", text)
-        if (boxes := list(_BOX.finditer(text, 0, match.start())))
-        and not _BOX.search(match[0])
-        and (text[boxes[-1].end() : match.start()].strip() or _BOX.search(text[-3:]))
-    ]
-    return [text[start:end].strip() for start, end in zip([0, *cuts], [*cuts, len(text)], strict=True)]
-
-
-def _answer(text: str) -> str:
-    """Return one question with its ticked options, or "" if it has options and none is ticked."""
-    parts = _BOX.split(text)
-    boxes, texts = parts[1::2], [part.strip(" ,;/") for part in parts[::2]]
-    is_in_sentence = len(boxes) == 1 and texts[0] and texts[1][:1].islower() and texts[0][-1] not in ":?"
-    if not boxes or is_in_sentence:
-        return text
-    if texts[-1].strip("."):
-        label, options = texts[0], texts[1:]
-    else:  # each box follows its option
-        label, mark, first = next((cut for cut in map(texts[0].rpartition, ":?") if cut[1]), ("", "", texts[0]))
-        label, options = label + mark, [first.strip() or "yes", *texts[1:-1]]
-    chosen = ", ".join(option for option, box in zip(options, boxes, strict=True) if option and _is_ticked(box))
-    if not chosen:
-        return label if label.endswith(".") else ""
-    return f"{label}{'' if label[-1] in ':?.' else ':'} {chosen}" if label else chosen
-
-
 def _merge_option_columns(grid: Grid) -> None:
     """Replace columns of lone boxes, whose headings are the options, by one column of the ticked headings, in place."""
-    boxes = [cell for cell in grid.cells if _BOX.fullmatch(cell.text.strip())]
+    boxes = [cell for cell in grid.cells if BOX.fullmatch(cell.text.strip())]
     columns, top = sorted({cell.col for cell in boxes}), min((cell.row for cell in boxes), default=0)
     headings = {cell.col: cell for cell in grid.cells if cell.row == top - 1 and cell.col_span == 1 and cell.text}
     body = [cell for cell in grid.cells if cell.row >= top and cell.col in columns]
@@ -143,7 +104,7 @@ def _merge_option_columns(grid: Grid) -> None:
     ):
         return
     for cell in (cell for cell in body if cell.col == columns[0]):
-        ticked = [other.col for other in boxes if other.row == cell.row and _is_ticked(other.text.strip())]
+        ticked = [other.col for other in boxes if other.row == cell.row and is_ticked(other.text.strip())]
         cell.text = ", ".join(headings[col].text for col in ticked)
     headings[columns[0]].text = " or ".join(headings[col].text for col in columns)
     grid.cells = [cell for cell in grid.cells if cell.col not in columns[1:]]
@@ -152,18 +113,28 @@ def _merge_option_columns(grid: Grid) -> None:
         cell.col -= sum(col < cell.col for col in columns[1:])
 
 
+def _boxes_with_options(row: list[GridCell], boxes: list[GridCell]) -> list[GridCell]:
+    """Return the cells in which boxes and their options take turns, or none if they do not."""
+    places = [row.index(box) for box in boxes]
+    if len(places) < 2 or places != list(range(places[0], places[-1] + 1, 2)):
+        return []
+    first, last = places[0], places[-1]
+    if first and (last + 1 == len(row) or row[first - 1].text.casefold() == "yes"):  # each box follows its option
+        return row[first - 1 : last + 1]
+    return row[first:] if last + 2 == len(row) else []
+
+
 def _read_grid(grid: Grid, *, has_ticks: bool) -> None:
     """Restate the options in a table's cells, in place."""
     _merge_option_columns(grid)
     rows = grid.rows()
     for row in rows:
-        boxes = [cell for cell in row if _BOX.fullmatch(cell.text.strip())]
+        boxes = [cell for cell in row if BOX.fullmatch(cell.text.strip())]
         is_checklist = has_ticks and len(boxes) == 1 and len(row) == 2
-        if is_checklist and not _is_ticked(boxes[0].text):
+        if is_checklist and not is_ticked(boxes[0].text):
             for cell in row:
                 cell.text = ""
-        elif len(boxes) > 1 and not _BOX.fullmatch(row[-1].text) and len(row) - row.index(boxes[0]) == 2 * len(boxes):
-            options = row[row.index(boxes[0]) :]  # boxes and their options take turns
+        elif options := _boxes_with_options(row, boxes):
             options[0].text = " ".join(cell.text for cell in options)
             for cell in options[1:]:
                 cell.text = ""
@@ -171,6 +142,6 @@ def _read_grid(grid: Grid, *, has_ticks: bool) -> None:
         for has_options, run in groupby(filled, lambda cell: _has_option(cell.text)):
             if has_options:
                 first, *others = run
-                first.text = restate(" ".join(cell.text for cell in (first, *others)))
+                first.text = restate(with_marks_as_ticks(" ".join(cell.text for cell in (first, *others))))
                 for cell in others:
                     cell.text = ""

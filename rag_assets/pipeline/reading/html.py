@@ -1,5 +1,6 @@
 """Read HTML, such as the body of an e-mail, into blocks."""
 
+import re
 from collections.abc import Iterator
 from itertools import count
 from typing import Any
@@ -9,7 +10,7 @@ from lxml import etree
 
 from rag_assets.pipeline.parsed.blocks import Block, Grid, GridCell
 from rag_assets.pipeline.parsed.captions import caption_kind
-from rag_assets.pipeline.parsed.characters import one_line, with_superscript
+from rag_assets.pipeline.parsed.characters import from_symbol_font, one_line, with_superscript
 
 MAX_SPAN = 100
 _UNSEEN = {"head", "script", "style", "template", "del", "s", "strike"}
@@ -23,7 +24,18 @@ def html_blocks(html: str) -> list[Block]:
         root = lxml.html.document_fromstring(html.encode(errors="replace"), lxml.html.HTMLParser(encoding="utf-8"))
     except etree.ParserError:  # there is nothing in it
         return []
+    for element in list(root.iterdescendants("*")):
+        _apply_style(element)
     return _blocks_in(root)
+
+
+def _apply_style(element: Any) -> None:
+    """Empty an element that is hidden or struck out, and translate the text of one in a symbol font, in place."""
+    style = (element.get("style") or "").replace(" ", "")
+    if element.tag in _UNSEEN or "display:none" in style or "line-through" in style:
+        element.text, element[:] = None, []
+    elif element.text and (font := element.get("face") or "".join(re.findall(r"(?<!-)font-family:\W*(\w+)", style))):
+        element.text = "".join(from_symbol_font(character, font) for character in element.text)
 
 
 def _blocks_in(element: Any) -> list[Block]:
@@ -45,8 +57,7 @@ def _pieces(element: Any) -> Iterator[str | tuple[str] | Block | None]:
     yield element.text or ""
     numbers = count(_whole_number(element.get("start"), 10_000))
     for child in element:
-        style = (child.get("style") or "").replace(" ", "") if isinstance(child.tag, str) else "display:none"
-        if child.tag in _UNSEEN or "display:none" in style or "line-through" in style:
+        if not isinstance(child.tag, str):  # a comment
             pass
         elif child.tag in _HEADINGS and (text := _text_in(child)):
             yield Block(kind="heading", text=text, level=_HEADINGS[child.tag])

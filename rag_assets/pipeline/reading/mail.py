@@ -3,9 +3,12 @@
 import email
 import email.policy
 import mimetypes
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from email.headerregistry import HeaderRegistry, UnstructuredHeader
+from itertools import groupby
 from typing import Any
 
 from rag_assets.pipeline.parsed.blocks import AttachedFile, Block, ParsedDocument, SourceText, Unread, estimated_pages
@@ -33,7 +36,7 @@ class Mail:
 
 def read_eml(data: bytes) -> ParsedDocument:
     """Return an EML file as a parsed document, or raise UnreadableFile."""
-    message = email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=email.policy.default)
+    message = email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=_policy())
     for part in message.walk():
         if encoding := part["Content-Transfer-Encoding"]:  # the standard library leaves "base64 " undecoded
             part.replace_header("Content-Transfer-Encoding", encoding.strip())
@@ -47,6 +50,14 @@ def read_eml(data: bytes) -> ParsedDocument:
     parsed = _document(Mail(str(message["Subject"] or ""), headers, body, _attachments(parts)))
     parsed.unread = _unread(message, parsed)
     return parsed
+
+
+def _policy() -> Any:
+    """Return a policy that takes addresses as plain text, since the standard one fails on some that are malformed."""
+    registry = HeaderRegistry()
+    for name in ("from", "to", "cc"):
+        registry.map_to_type(name, UnstructuredHeader)  # type: ignore[arg-type]
+    return email.policy.default.clone(header_factory=registry)
 
 
 def _parts(part: Any) -> Iterator[Any]:
@@ -77,7 +88,9 @@ def _bytes(part: Any) -> bytes:
 
 def _body_blocks(part: Any) -> list[Block]:
     try:
-        text = part.get_content() if part.get_content_charset() else decode(_bytes(part))
+        # Mail programs give these two names to Windows-1252 and to UTF-8.
+        is_named = part.get_content_charset() not in (None, "us-ascii", "iso-8859-1")
+        text = part.get_content() if is_named else decode(_bytes(part))
     except LookupError as error:
         raise UnreadableFile(f"its text is in an unknown character set ({part.get_content_charset()})") from error
     return html_blocks(text) if part.get_content_subtype() == "html" else _text_blocks(text)
@@ -85,7 +98,12 @@ def _body_blocks(part: Any) -> list[Block]:
 
 def _text_blocks(text: str) -> list[Block]:
     """Return a plain body's blocks, without the marks that quote an earlier e-mail. A greeting is no heading."""
-    blocks = read_text("\n".join(line.lstrip("> ") if line[:1] == ">" else line for line in text.splitlines())).blocks
+    lines = []
+    for is_marked, group in groupby(text.splitlines(), lambda line: line[:1] == ">"):
+        run = list(group)
+        is_quote = is_marked and not all(re.match(r"> ?\d", line) for line in run)  # "> 14 µm" is a bound
+        lines += [line.lstrip("> ") for line in run] if is_quote else run
+    blocks = read_text("\n".join(lines)).blocks
     return [block.model_copy(update={"kind": "paragraph"}) if block.kind == "heading" else block for block in blocks]
 
 

@@ -34,6 +34,7 @@ def read_slides(data: bytes, options: ReadOptions) -> ParsedDocument:
         ):
             text = "\n".join(one_line(drawn_text(line)) for line in package.xml(part).iter("{*}p") if _is_shown(line))
             source = SourceText(page=number, text=text)
+            _unwrap_alternatives(slide.shapes.element)
             own = with_pictured_text(attach_captions(on_page(_slide_blocks(slide, part, drawings, source), number)))
             source.blank = not text.strip()
             blocks, sources = blocks + own, [*sources, source]
@@ -62,10 +63,21 @@ def _is_shown(element: Any) -> bool:
     return next(element.iterancestors("{*}Fallback"), None) is None
 
 
+def _unwrap_alternatives(shapes: Any) -> None:
+    """Put each shape that is stored in two forms, as one with an equation is, where python-pptx sees it."""
+    for wrapper in list(shapes.iter("{*}AlternateContent")):
+        if (shape := wrapper.find("{*}Choice/{*}sp")) is not None:
+            wrapper.getparent().replace(wrapper, shape)
+
+
+def _text_of(frame: Any) -> str:
+    return one_line(" ".join(drawn_text(paragraph._p) for paragraph in frame.paragraphs))
+
+
 def _slide_blocks(slide: Any, part: str, drawings: Drawings, source: SourceText) -> Iterator[Block]:
     """Yield a heading with the slide's number and title, its shapes from the top down, its notes and its comments."""
     title, links = slide.shapes.title, drawings.package.links(part)
-    name = one_line(title.text) if title is not None and title.has_text_frame else ""
+    name = _text_of(title.text_frame) if title is not None and title.has_text_frame else ""
     heading = f"Slide {source.page}: {name}" if name else f"Slide {source.page}"
     source.restated = [heading]
     yield Block(kind="heading", text=heading, level=1)
@@ -87,7 +99,7 @@ def _slide_blocks(slide: Any, part: str, drawings: Drawings, source: SourceText)
 def _notes(slide: Any, part: str, package: Package) -> list[str]:
     """Return the speaker's notes and the comments of a slide, each marked as what it is."""
     frame = slide.notes_slide.notes_text_frame if slide.has_notes_slide else None
-    notes = [f"Speaker's notes: {text}" for text in ([one_line(frame.text)] if frame else []) if text]
+    notes = [f"Speaker's notes: {text}" for text in ([_text_of(frame)] if frame else []) if text]
     for comments in map(package.xml, package.linked(part, "comments")):
         texts = (one_line(node.text or drawn_text(node)) for node in comments.iter("{*}text", "{*}p"))
         notes += [f"Comment: {text}" for text in texts if text]
@@ -102,8 +114,8 @@ def _shapes_in_order(shapes: Any) -> Iterator[Any]:
 def _paragraphs(frame: Any) -> Iterator[Block]:
     """Yield the paragraphs of a text box, with the numbers of a numbered list."""
     counts: Counter[int] = Counter()
-    for paragraph in (paragraph for paragraph in frame.paragraphs if paragraph.text.strip()):
-        text, numbering = one_line(paragraph.text), paragraph._p.find("{*}pPr/{*}buAutoNum")
+    for paragraph in (paragraph for paragraph in frame.paragraphs if drawn_text(paragraph._p).strip()):
+        text, numbering = one_line(drawn_text(paragraph._p)), paragraph._p.find("{*}pPr/{*}buAutoNum")
         counts = Counter(
             {level: count for level, count in counts.items() if level < paragraph.level + (numbering is not None)}
         )
@@ -115,7 +127,7 @@ def _paragraphs(frame: Any) -> Iterator[Block]:
 
 def _grid(table: Any) -> Grid:
     cells = [
-        GridCell(row=r, col=c, text=one_line(cell.text), row_span=cell.span_height, col_span=cell.span_width)
+        GridCell(row=r, col=c, text=_text_of(cell.text_frame), row_span=cell.span_height, col_span=cell.span_width)
         for r, row in enumerate(table.rows)
         for c, cell in enumerate(row.cells)
         if not cell.is_spanned

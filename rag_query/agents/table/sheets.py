@@ -1,6 +1,5 @@
 """Sheets: the rows and typed columns on which plans work."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,13 +8,11 @@ from typing import Literal
 
 from rag_query.agents.table.entries import Entry, unit_scale
 from rag_query.analysis.operations import DATE
+from rag_store.language.totals import SUMMARY_LABEL
 
 View = Literal["upright", "transposed", "unpivoted", "joined", "across", "printed"]
-Rows = tuple[int, ...]
 
-_SUMMARY = re.compile(
-    r"(?i)(?:grand |sub-? ?|career )?totals?\b.*|.* total|(?:overall|sum|mean|average|avg|median)\W*(?:\(.*\))?"
-)
+Rows = tuple[int, ...]
 
 
 @dataclass(eq=False)
@@ -115,7 +112,7 @@ class Sheet:
     def totals(self) -> frozenset[int]:
         """The rows that sum up others, and so take no part in an aggregate."""
         naming = [column for column in self.columns[:2] if column.role != "band"]
-        rows = {row for column in naming for row, text in enumerate(column.texts) if _SUMMARY.fullmatch(text)}
+        rows = {row for column in naming for row, text in enumerate(column.texts) if SUMMARY_LABEL.fullmatch(text)}
         return frozenset(rows if 2 * len(rows) <= self.height and self.height > 2 else ())
 
     @cached_property

@@ -7,7 +7,7 @@ from openpyxl.styles.numbers import is_date_format
 from openpyxl.utils.datetime import from_excel
 
 from rag_assets.pipeline.parsed.blocks import Block
-from rag_assets.pipeline.parsed.characters import one_line
+from rag_assets.pipeline.parsed.characters import one_line, with_superscript
 from rag_assets.pipeline.parsed.texts import grid_of
 from rag_assets.pipeline.reading.sheets.values import shown
 
@@ -42,8 +42,14 @@ def diagram_blocks(diagram: Any) -> Iterator[Block]:
 
 
 def drawn_text(element: Any) -> str:
-    """Return the text of a drawing's paragraph."""
-    return "".join(node.text or " " for node in element.iter("{*}t", "{*}br", "{*}v"))
+    """Return the text of a drawing's paragraph, with its powers, and without what is struck out."""
+    text = ""
+    for node in element.iter("{*}t", "{*}br", "{*}v"):
+        style: Any = next((style.attrib for style in node.itersiblings("{*}rPr", preceding=True)), {})
+        if style.get("strike", "noStrike") == "noStrike":
+            is_raised = style.get("baseline", "0")[0] not in "-0"
+            text = with_superscript(text, node.text or "") if is_raised else text + (node.text or " ")
+    return text
 
 
 def _first(element: Any, *names: str) -> Any:

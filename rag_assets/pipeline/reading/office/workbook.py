@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from typing import Any
 
 import openpyxl
+from openpyxl.cell.rich_text import CellRichText
 from openpyxl.utils import range_boundaries
 
 from rag_assets.pipeline.parsed.blocks import ParsedDocument, ReadOptions, Unread
-from rag_assets.pipeline.parsed.characters import one_line
+from rag_assets.pipeline.parsed.characters import one_line, with_superscript
 from rag_assets.pipeline.reading.limits import check_cells
 from rag_assets.pipeline.reading.office.package import Package, open_package
 from rag_assets.pipeline.reading.sheets.document import document_of
@@ -36,7 +37,7 @@ def read_workbook(data: bytes, options: ReadOptions) -> ParsedDocument:
         counts = (package.archive.read(part).count(b"c>") for part in parts.values())
         check_cells(sum(counts), options.settings)
         # The other mode takes a kilobyte of memory for each cell. This one leaves merges and comments to us.
-        workbook = openpyxl.load_workbook(package.file, read_only=True, data_only=True)
+        workbook = openpyxl.load_workbook(package.file, read_only=True, data_only=True, rich_text=True)
         unread: list[Unread] = []
         sheets = []
         for worksheet in workbook.worksheets:
@@ -56,14 +57,7 @@ def _sheet(worksheet: Any, content: bytes, options: ReadOptions) -> Sheet:
     worksheet.reset_dimensions()  # some programs store a wrong size, which would cut the sheet short
     sheet, cells = Sheet(one_line(worksheet.title), [], _merges(content)), 0
     for r, row in enumerate(worksheet.iter_rows()):
-        texts = [
-            ""
-            if (value := cell.value) is None
-            else one_line(value)
-            if isinstance(value, str)
-            else shown(value, cell.number_format)
-            for cell in row
-        ]
+        texts = [_cell_text(cell) for cell in row]
         while texts and not texts[-1]:
             texts.pop()
         sheet.rows.append(texts)
@@ -74,6 +68,22 @@ def _sheet(worksheet: Any, content: bytes, options: ReadOptions) -> Sheet:
             check_cells(cells, options.settings)
             options.on_page(None)
     return sheet
+
+
+def _cell_text(cell: Any) -> str:
+    """Return the cell's value as text, without what is struck out."""
+    if (value := cell.value) is None:
+        return ""
+    is_struck = cell.has_style and cell.font.strike
+    if not isinstance(value, CellRichText):
+        return "" if is_struck else one_line(value) if isinstance(value, str) else shown(value, cell.number_format)
+    text = ""
+    for run in value:
+        if isinstance(run, str):  # it has the cell's own font
+            text += "" if is_struck else run
+        elif not run.font.strike:
+            text = with_superscript(text, run.text) if run.font.vertAlign == "superscript" else text + run.text
+    return one_line(text)
 
 
 def _merges(content: bytes) -> dict[Position, Position]:

@@ -1,12 +1,14 @@
 """Read what was added on top of a page: form fields, strike-outs and notes."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
 import pymupdf
+from pymupdf import mupdf
 
 from rag_assets.pipeline.parsed.characters import one_line
-from rag_assets.pipeline.parsed.ticks import TICKED, UNTICKED
+from rag_assets.pipeline.parsed.options import TICKED, UNTICKED
 from rag_assets.pipeline.reading.pdf.geometry import Box
 
 _UNSEEN = pymupdf.PDF_ANNOT_IS_HIDDEN | pymupdf.PDF_ANNOT_IS_NO_VIEW
@@ -87,5 +89,15 @@ def field_text(widget: Any, pdf: Any) -> str:
         return UNTICKED if state in ("Off", "", None, False) else TICKED
     if widget.field_type not in _FILLABLE or widget.field_flags & pymupdf.PDF_TX_FIELD_IS_PASSWORD:
         return ""
+    if "AFPercent_Format" in (widget.script_format or "") and re.fullmatch(r"-?\d*\.?\d+", widget.field_value or ""):
+        return f"{float(widget.field_value) * 100:.10g}%"
     labels = dict(option for option in widget.choice_values or [] if not isinstance(option, str))
-    return one_line(str(labels.get(widget.field_value, widget.field_value or "")))
+    return one_line(", ".join(str(labels.get(value, value)) for value in _values(widget, pdf)))
+
+
+def _values(widget: Any, pdf: Any) -> list[str]:
+    """Return the field's value, or all that are chosen in a list, which PyMuPDF does not give."""
+    document = mupdf.pdf_specifics(pdf.this) if isinstance(pdf.this, mupdf.FzDocument) else pdf.this
+    value = mupdf.pdf_dict_gets_inheritable(mupdf.pdf_load_object(document, widget.xref), "V")
+    chosen = [mupdf.pdf_to_text_string(mupdf.pdf_array_get(value, i)) for i in range(mupdf.pdf_array_len(value))]
+    return chosen or [widget.field_value or ""]

@@ -1,6 +1,6 @@
 """Set the values of a form's fields among the page's printed words, each after its label."""
 
-from rag_assets.pipeline.parsed.ticks import TICKED, UNTICKED
+from rag_assets.pipeline.parsed.options import TICKED, UNTICKED
 from rag_assets.pipeline.reading.pdf.annotations import Note
 from rag_assets.pipeline.reading.pdf.geometry import Box, Phrase, Word, phrases_of
 

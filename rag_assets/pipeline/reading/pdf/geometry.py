@@ -177,6 +177,7 @@ class Page:
     h_rules: list[Box] = field(default_factory=list)
     v_rules: list[Box] = field(default_factory=list)
     shades: list[Box] = field(default_factory=list)
+    squares: list[Box] = field(default_factory=list)  # outlines of the size of a tick box
     curves: list[Box] = field(default_factory=list)
     images: list[Box] = field(default_factory=list)
     turn: int = 0

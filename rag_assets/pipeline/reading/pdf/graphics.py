@@ -8,6 +8,7 @@ from rag_assets.pipeline.reading.pdf.geometry import Box, Page
 
 MAX_RULE_THICKNESS = 3.5
 MAX_SLANT = 1.0
+SQUARE_SIDE = (6, 16)  # points
 MIN_PALE_BRIGHTNESS = 0.7
 
 
@@ -27,6 +28,7 @@ def add_graphics(page: Page, pdf_page: Any) -> None:
         for box in [bounds] if is_outline else map(_item_box, path["items"]):
             if stroked:
                 _add_strokes(page, box)
+                page.squares += [box] * _is_small_square(box)
             elif colour and _is_thin(box):
                 thin_fills.append((box, colour))
             if colour and min(colour) < 0.99 and not _is_thin(box):
@@ -76,6 +78,10 @@ def _add_rule(page: Page, box: Box) -> None:
         page.h_rules.append(Box(box.x0, box.y_mid, box.x1, box.y_mid))
     elif box.height > 2:
         page.v_rules.append(Box(box.x_mid, box.y0, box.x_mid, box.y1))
+
+
+def _is_small_square(box: Box) -> bool:
+    return SQUARE_SIDE[0] <= box.width <= SQUARE_SIDE[1] and abs(box.width - box.height) < 0.15 * box.width
 
 
 def _is_thin(box: Box) -> bool:

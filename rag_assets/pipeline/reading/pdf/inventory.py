@@ -7,12 +7,13 @@ from typing import Any
 import pymupdf
 
 from rag_assets.pipeline.parsed.blocks import ParsedDocument, SourceText, Unread
-from rag_assets.pipeline.parsed.ticks import TICKED
+from rag_assets.pipeline.parsed.options import TICKED
 from rag_assets.pipeline.reading.pdf.annotations import is_shown
 from rag_assets.pipeline.reading.pdf.geometry import Box
 from rag_assets.pipeline.reading.pdf.ink import unread_text_in
 from rag_assets.pipeline.reading.pdf.pictures import ink_regions
 from rag_assets.pipeline.reading.pdf.repairs.glyphs import WORD_WITH_GAP
+from rag_assets.pipeline.reading.pdf.tick_boxes import MARKS
 from rag_store.language.text import words
 
 LETTER_HEIGHT = (3, 30)  # points
@@ -87,10 +88,10 @@ def _unread_fields(page: Any, source: SourceText) -> Iterator[str]:
 def _unread_notes(page: Any, source: SourceText) -> Iterator[str]:
     """Yield a name for each annotation that says something that is not in the page's text."""
     for annotation in (annotation for annotation in page.annots() if is_shown(page.parent, annotation.xref)):
-        kind = annotation.type[1]
+        kind, said = annotation.type[1], annotation.info["content"]
         if kind in ("Ink", "Sound", "Movie", "RichMedia"):
             yield "a freehand annotation" if kind == "Ink" else "a recording"
-        elif kind not in ("FileAttachment", "StrikeOut") and not _is_in(annotation.info["content"], source):
+        elif kind not in ("FileAttachment", "StrikeOut") and not (said.strip() in MARKS or _is_in(said, source)):
             yield "an annotation"
 
 

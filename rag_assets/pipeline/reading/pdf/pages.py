@@ -6,6 +6,7 @@ import pymupdf
 
 from rag_assets.pipeline.parsed.blocks import Block, SourceText
 from rag_assets.pipeline.parsed.characters import one_line
+from rag_assets.pipeline.parsed.options import TICKED, UNTICKED
 from rag_assets.pipeline.reading.pdf.annotations import Markup, take_markup
 from rag_assets.pipeline.reading.pdf.fields import fills_a_blank, with_fields
 from rag_assets.pipeline.reading.pdf.geometry import Box, Page, text_by_rows
@@ -25,6 +26,7 @@ from rag_assets.pipeline.reading.pdf.text_layer import (
     text_lines,
     words_of,
 )
+from rag_assets.pipeline.reading.pdf.tick_boxes import MARKS, take_drawn_boxes, tick_printed_boxes
 
 
 def read_page(pdf_page: Any, readings: Readings) -> tuple[Page, SourceText]:
@@ -47,7 +49,7 @@ def read_page(pdf_page: Any, readings: Readings) -> tuple[Page, SourceText]:
     if not has_garbage_text:
         remove_struck_text(lines, page.h_rules, markup)
         close_spaced_letters(lines)
-        level_fractions(lines, page.h_rules)
+        level_fractions(lines, page.h_rules, page.v_rules)
         read_unmapped_glyphs(lines, pdf_page, readings)
     page.words, text = words_of(lines), raw_text(lines)
     scan, is_blank = scan_of(page, pdf_page, lines, has_garbage_text=has_garbage_text)
@@ -63,10 +65,11 @@ def read_page(pdf_page: Any, readings: Readings) -> tuple[Page, SourceText]:
     rotate_back = pymupdf.Matrix(-page.turn)
     corner = pymupdf.Rect(page.box) * rotate_back
     page.to_viewer = tuple(rotate_back * pymupdf.Matrix(1, 0, 0, 1, -corner.x0, -corner.y0))
-    numbers = line_numbers(page.words)
+    numbers = line_numbers(page)
     page.words = [word for word in page.words if word not in numbers]
+    marks = [word for word in page.words if word.text in MARKS]
     text = "\n".join([text, *_add_markup(page, markup), *watermarks])
-    set_aside = [*watermarks, *(number.text for number in numbers)]
+    set_aside = [*watermarks, *(word.text for word in (*numbers, *marks) if word not in page.words)]
     boxes = [page.viewer_box(word.box) for word in scan.words] if scan else []
     return page, SourceText(
         page=page.number, text=text, ocr=page.ocr, blank=is_blank, set_aside=set_aside, ocr_boxes=boxes
@@ -89,14 +92,20 @@ def _lines_and_watermarks(pdf_page: Any) -> tuple[list[Line], list[str]]:
 
 def _add_markup(page: Page, markup: Markup) -> list[str]:
     """Add the fields' values to the page's words and the notes to its notes, and return their texts."""
-    fields = [*markup.fields, *(note for note in markup.notes if fills_a_blank(note, page.words))]
+    drawn = [box for box in take_drawn_boxes(page) if not any(box.box.touches(field.box) for field in markup.fields)]
+    page.words, left = tick_printed_boxes(page.words, given := [*markup.fields, *markup.notes])
+    fields = [*drawn, *(note for note in left if note in markup.fields or fills_a_blank(note, page.words))]
     page.words, values = with_fields(page.words, fields)
     page.notes = [
         Block(kind="footnote", text=note.marked, page=page.number, box=page.viewer_box(note.box))
-        for note in markup.notes
+        for note in left
         if note not in fields
     ]
-    return [*values, *(block.text for block in page.notes)]
+    return [
+        *values,
+        *(TICKED for note in given if note not in left and note.text != UNTICKED),
+        *(block.text for block in page.notes),
+    ]
 
 
 def _rotate_page(pdf_page: Any, degrees: int) -> None:

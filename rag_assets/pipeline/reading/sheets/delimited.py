@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from itertools import islice
 
@@ -13,16 +14,20 @@ from rag_assets.pipeline.reading.sheets.layout import Sheet
 from rag_store.errors import UnreadableFile
 
 SEPARATORS = "\t;|,"  # the comma is last, since it also stands in numbers and sentences
+_COLUMN_OF_DECIMAL_COMMAS = re.compile(r"[^,\r\n]*[^\d,\s](?:\s++-?\d++(?:,\d++)?+)++\s*")
 SAMPLE_ROWS = 200
 ROWS_PER_REPORT = 20_000
 
 
 def read_csv(text: str, options: ReadOptions) -> ParsedDocument:
     """Return the text of a CSV file as a parsed document, or raise UnreadableFile."""
+    text = text.replace("\r\r\n", "\r\n")  # as a script on Windows often writes it
     is_declared = text[:4].lower() == "sep=" and text[5:6] in "\r\n"  # Excel's own first line
     separator = (
         text[4:5] if is_declared else max(SEPARATORS, key=lambda separator: _evenness(text[:200_000], separator))
     )
+    if separator == "," and _COLUMN_OF_DECIMAL_COMMAS.fullmatch(text):
+        separator = ";"
     reader = csv.reader(
         io.StringIO(text[5:] if is_declared else text, newline=""), delimiter=separator or ",", skipinitialspace=True
     )

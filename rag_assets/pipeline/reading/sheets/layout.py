@@ -90,6 +90,11 @@ def _table_rows(sheet: Sheet, rows: list[int]) -> list[int]:
     widest = max(map(len, columns))
     first_wide = next((i for i, cols in enumerate(columns) if len(cols) > 2), 0)
 
+    # A row of values with a remark beside it is wider than the others, but is no header below a list of fields.
+    values = [is_value(sheet.rows[rows[first_wide]][col]) for col in columns[first_wide]]
+    if values[1:] == [True, False] and columns[first_wide][:2] == columns[first_wide - 1]:
+        first_wide = 0
+
     def is_field(i: int) -> bool:
         heads_a_group = (rows[i], columns[i][-1]) in sheet.merges and (rows[i], columns[i][0]) in sheet.merges
         return sheet.rows[rows[i]][columns[i][0]].endswith(":") or (i < first_wide and not heads_a_group)

@@ -3,9 +3,24 @@
 import re
 from datetime import date, datetime, time, timedelta
 from functools import lru_cache
+from typing import NamedTuple
 
 _LITERAL = re.compile(r'"([^"]*)"|\\(.)|\[\$([^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*].')
-_DIGITS = re.compile(r"[#0?][#0?,]*(?:\.([#0?]*))?|\.([#0?]+)")
+_NUMBER = re.compile(
+    r"(?i)(?P<general>general|[#0?.]+e[-+]0+|(?:#+ +)?[#?]+/[#?\d]+)"
+    r"|(?=\.?[#0?])(?P<whole>(?:,?[#0?])*)(?:\.(?P<decimals>[#0?]*))?(?P<thousands>,*)"
+)
+MAX_MEASURED_DIGITS = 9
+
+
+class Format(NamedTuple):
+    """A number format: the text around the number, its least digits before and after the point, and its scale."""
+
+    before: str = ""
+    digits: int = 0
+    decimals: int | None = None
+    after: str = ""
+    scale: float = 1
 
 
 def shown(value: object, number_format: str = "General") -> str:
@@ -16,15 +31,7 @@ def shown(value: object, number_format: str = "General") -> str:
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, int | float):
-        before, digits, decimals, after = _parts_of(number_format)
-        number = value * 100 if "%" in _LITERAL.sub("", number_format) else value
-        text = f"{number:.12g}" if isinstance(number, float) else str(number)
-        if "e" not in text and text[-1].isdigit():
-            whole, _, fraction = text.partition(".")
-            if len(fraction) > max(6, decimals or 0) and decimals is not None:  # a quotient, which nobody measured
-                whole, _, fraction = f"{number:.{decimals}f}".partition(".")
-            text = f"{whole.zfill(digits)}.{fraction.ljust(decimals or 0, '0')}".rstrip(".")
-        return f"{before}{text}{after}".strip()
+        return _number_text(value, _format_of(number_format))
     if isinstance(value, datetime):
         value = (value + timedelta(microseconds=500)).replace(
             microsecond=(value.microsecond + 500) % 10**6 // 1000 * 1000
@@ -36,15 +43,33 @@ def shown(value: object, number_format: str = "General") -> str:
     return value.isoformat() if isinstance(value, date | time) else "" if value is None else str(value)
 
 
+def _number_text(value: float, form: Format) -> str:
+    number = value * form.scale
+    text = f"{number:.12g}" if isinstance(number, float) else str(number)
+    if "e" not in text and text[-1].isdigit():
+        is_quotient = len(text.replace(".", "").lstrip("-0")) > MAX_MEASURED_DIGITS and "." in text
+        if is_quotient and form.decimals is not None:
+            text = f"{number:.{form.decimals}f}" if round(number, form.decimals) else f"{number:.3g}"
+        whole, _, fraction = text.partition(".")
+        text = text if "e" in text else f"{whole.zfill(form.digits)}.{fraction.ljust(form.decimals or 0, '0')}"
+    return f"{form.before.rstrip('+') if value < 0 else form.before}{text.rstrip('.')}{form.after}".strip()
+
+
 @lru_cache(maxsize=1000)
-def _parts_of(number_format: str) -> tuple[str, int, int | None, str]:
-    """Return a format's text before the number, its least digits before the point and after it, and its text after."""
+def _format_of(number_format: str) -> Format:
+    """Return the format for positive numbers. One with conditions, or several groups of digits, gives the bare number."""
     section = re.split(r';(?=(?:[^"]*"[^"]*")*[^"]*$)', number_format)[0]
     masked = _LITERAL.sub(lambda match: "\0" * len(match[0]), section)
-    if not (digits := _DIGITS.search(masked)) or re.search(r"[Ee][+-]|/", masked):
-        return "", 0, None, ""
+    if len(numbers := list(_NUMBER.finditer(masked))) != 1 or re.search(r"\[[<>=]", section):
+        return Format()
+    [number] = numbers
     before, after = (
         _LITERAL.sub(lambda match: "".join(filter(None, match.groups())), text)
-        for text in (section[: digits.start()], section[digits.end() :])
+        for text in (section[: number.start()], section[number.end() :])
     )
-    return before, digits[0].partition(".")[0].count("0"), (digits[1] or digits[2] or "").count("0"), after
+    scale = 100 if "%" in masked else 1
+    if number["general"]:
+        return Format(before, after=after, scale=scale)
+    thousands = len(number["thousands"])
+    scale_down = 1000**-thousands if thousands else 1
+    return Format(before, number["whole"].count("0"), (number["decimals"] or "").count("0"), after, scale * scale_down)

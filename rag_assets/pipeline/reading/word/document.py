@@ -19,7 +19,15 @@ from rag_assets.pipeline.reading.word.chunks import chunk_blocks
 from rag_assets.pipeline.reading.word.fields import settle_controls
 from rag_assets.pipeline.reading.word.inventory import unread_in_body
 from rag_assets.pipeline.reading.word.numbering import Numbering
-from rag_assets.pipeline.reading.word.runs import NAMESPACES, attribute_at, children, content_of, symbol_of, tag_name
+from rag_assets.pipeline.reading.word.runs import (
+    NAMESPACES,
+    attribute_at,
+    children,
+    content_of,
+    remove_runs_hidden_by_style,
+    symbol_of,
+    tag_name,
+)
 from rag_store.errors import UnreadableFile
 from rag_store.records import PageBasis
 
@@ -49,6 +57,7 @@ def read_docx(data: bytes, options: ReadOptions, depth: int = 0) -> ParsedDocume
         if (body := package.xml(main).find("w:body", NAMESPACES)) is None:
             raise UnreadableFile("the Word file is truncated or damaged (it has no body)")
         settle_controls(body)
+        remove_runs_hidden_by_style(body, parts("styles"))
         text = "\n".join(_plain_text(root) for root in (body, *parts("footnotes", "endnotes")))
         source, drawings = SourceText(page=None, text=text), Drawings(package, options)
         numbering, links = next(iter(parts("numbering")), None), package.links(main)

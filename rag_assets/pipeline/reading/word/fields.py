@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from rag_assets.pipeline.parsed.ticks import TICKED, UNTICKED
+from rag_assets.pipeline.parsed.options import TICKED, UNTICKED
 
 _OFF = ("0", "false", "off")
 

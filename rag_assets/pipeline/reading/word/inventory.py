@@ -5,8 +5,8 @@ from typing import Any
 
 from rag_assets.pipeline.parsed.blocks import ParsedDocument, Unread
 from rag_assets.pipeline.parsed.characters import one_line
+from rag_assets.pipeline.parsed.options import TICKED
 from rag_assets.pipeline.parsed.texts import texts_of
-from rag_assets.pipeline.parsed.ticks import TICKED
 from rag_assets.pipeline.reading.word.runs import NAMESPACES
 
 _LIVE = "[not(ancestor::w:del or ancestor::mc:Fallback)]"

@@ -66,7 +66,7 @@ def content_of(paragraph: Any) -> Content:
     content = Content()
     superscript = ""  # Word may split one exponent over several runs
     for run in children(paragraph, "r", "oMath"):
-        if any(is_on(run, f"w:rPr/w:{hiding_tag}") for hiding_tag in ("vanish", "strike", "dstrike")):
+        if _is_hidden(run):
             continue
         text = _equation_text(run) if tag_name(run) == "oMath" else "".join(_read_run(run, content))
         if attribute_at(run, "w:rPr/w:vertAlign") == "superscript" and not text.startswith(" ["):
@@ -122,3 +122,16 @@ def symbol_of(element: Any) -> str:
     """Return the Unicode character for a Word symbol element (w:sym)."""
     code = int(attribute_at(element, ".", "char") or "20", 16)
     return from_symbol_font(chr(code | 0xF000) if code < 0x100 else chr(code), attribute_at(element, ".", "font") or "")
+
+
+def remove_runs_hidden_by_style(root: Any, style_parts: list[Any]) -> None:
+    """Remove the runs whose character style hides them or strikes them out."""
+    styles = (style for part in style_parts for style in children(part, "style"))
+    hiding = {attribute_at(style, ".", "styleId") for style in styles if _is_hidden(style)}
+    for run in list(root.iterfind(".//w:r", NAMESPACES)) if hiding else []:
+        if attribute_at(run, "w:rPr/w:rStyle") in hiding:
+            run.getparent().remove(run)
+
+
+def _is_hidden(run_or_style: Any) -> bool:
+    return any(is_on(run_or_style, f"w:rPr/w:{tag}") for tag in ("vanish", "strike", "dstrike"))

@@ -11,8 +11,11 @@ MAX_BAR_WIDTH = 40  # points
 BAR_HEIGHT = 0.3  # type sizes above the baseline of the text around it
 
 
-def level_fractions(lines: list[Line], rules: list[Box]) -> None:
-    """Rewrite the fractions in the lines, and remove their bars from `rules`, the page's horizontal rules."""
+def level_fractions(lines: list[Line], rules: list[Box], uprights: list[Box]) -> None:
+    """Rewrite the fractions in the lines, and remove their bars from `rules`, the page's horizontal rules.
+
+    A rule that meets one of `uprights`, the vertical rules, is a cell's border and no bar.
+    """
     spans = list(level_spans(lines))
     numbers = [span for span in spans if re.fullmatch(r"\s*[0-9]{1,3}\s*", text_of(span["chars"]))]
     for numerator, following in pairwise(spans):
@@ -22,7 +25,7 @@ def level_fractions(lines: list[Line], rules: list[Box]) -> None:
         on_bar = [span for span in numbers if span["chars"] and _is_centred_on(span, bar)]
         above = [span for span in on_bar if -0.1 < (bar.y0 - span["origin"][1]) / span["size"] < 0.6]
         below = [span for span in on_bar if 0.5 < (span["origin"][1] - bar.y0) / span["size"] < 1.3]
-        if len(above) != 1 or len(below) != 1:
+        if len(above) != 1 or len(below) != 1 or any(map(bar.expanded(1).touches, uprights)):
             continue
         top, bottom = (int(text_of(span["chars"])) for span in (*above, *below))
         beside = [span for span in spans if span["chars"] and _is_beside(span, bar)]

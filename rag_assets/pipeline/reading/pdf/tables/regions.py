@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 from statistics import median
 
 from rag_assets.pipeline.parsed.captions import caption_kind
-from rag_assets.pipeline.parsed.ticks import TICKED, UNTICKED
+from rag_assets.pipeline.parsed.options import TICKED, UNTICKED
 from rag_assets.pipeline.reading.pdf.geometry import Box, Page, Word, enclosing, group_into_rows
 from rag_assets.pipeline.reading.pdf.paragraphs import BULLETS
 from rag_assets.pipeline.reading.pdf.tables.lines import Line, lines_of
