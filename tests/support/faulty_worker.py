@@ -19,6 +19,6 @@ def obey(text):
 
 
 read_page, read_text = document.read_page, plain.read_text
-document.read_page = lambda source: obey(source.get_text()) or read_page(source)
+document.read_page = lambda source, readings: obey(source.get_text()) or read_page(source, readings)
 plain.read_text = lambda text: obey(text) or read_text(text)
 worker.main(Path(sys.argv[1]))

@@ -14,7 +14,7 @@ def test_bad_files_are_named_and_every_other_goes_in(folder, home, tmp_path):
     (folder / "blank.txt").write_text(" \n\n")
     with pymupdf.open(tmp_path / "whole.pdf") as pdf:
         pdf.save(folder / "locked.pdf", encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="secret")
-    for skipped in ("~$note.docx", ".hidden.pdf", "photo.jpg"):
+    for skipped in ("~$note.docx", ".hidden.pdf", "video.mp4"):
         (folder / skipped).write_bytes(b"x")
     odd = "[bold]né, #1 | 50% 'x'...TXT"
     write_note(folder / odd, "KX-1001", "The key sheared.")
@@ -28,7 +28,7 @@ def test_bad_files_are_named_and_every_other_goes_in(folder, home, tmp_path):
     assert result.returncode == 1
     assert "Traceback" not in result.stdout + result.stderr
     assert odd in result.stdout
-    assert "photo.jpg" in result.stdout
+    assert "video.mp4" in result.stdout
     documents = {row["file"]: row for row in json_lines(invoke("docs", "--json", home=home))}
     assert [file for file, row in documents.items() if row["status"] == "indexed"] == good
     causes = {
