@@ -108,9 +108,9 @@ class Library:
 
     def timeline(self, case: str) -> Timeline:
         """Return the dated events of a case, in order. Name it by its id, one of its documents or a description."""
-        catalog = self._nonempty_kit().catalog
-        named_case = case_named(case, catalog)
-        return timeline_of(named_case.name, named_case.documents, catalog)
+        kit = self._nonempty_kit()
+        named_case = case_named(case, kit.catalog)
+        return timeline_of(named_case.name, named_case.documents, kit)
 
     def facts(self, doc: str | None = None) -> list[PlacedFact]:
         """Return the case facts, such as failure mode and cause, of the named document or of all documents."""

@@ -26,7 +26,7 @@ _ASKS_FOR: dict[FactKind, str] = {
 
 def answer_timeline(intent: Intent, retrieved: list[Scored], kit: Toolkit) -> Answer | None:
     """Return the first MAX_EVENTS dated events of the documents asked about as an answer, or None if there are none."""
-    timeline = timeline_of("", scope_of(intent, retrieved), kit.catalog)
+    timeline = timeline_of("", scope_of(intent, retrieved), kit)
     citations: list[Citation] = []
     lines = [
         f"{event.when}{' (inferred)' * event.inferred}: {event.text}{add_citations(citations, event.citations)}"
