@@ -39,6 +39,11 @@ class Dated:
         return "" if re.fullmatch(r"(?:line|page|paragraph) \d+", locator) else locator
 
     @property
+    def place(self) -> str:
+        """Return the key of the table or the section that it is told in."""
+        return self.statement.chunk.table_id or self.section
+
+    @property
     def text(self) -> str:
         """Return the text to show."""
         return row_text(self.source) if self.is_a_row else self.source
@@ -55,7 +60,8 @@ def dated_statements(document: LiveDocument, incident: date | None, catalog: Cat
     """Return the document's statements that give a day or a time, in reading order."""
     dated, paragraph = [], 0
     case_fields = CaseFields(case_id=document.case_id, incident_date=incident)
-    for statement in statements_of(catalog.chunks([document.version]), case_fields):
+    statements = statements_of(catalog.chunks([document.version]), case_fields)
+    for statement in sorted(statements, key=lambda statement: (statement.chunk.ordinal, statement.start)):
         paragraph += statement.opens_paragraph
         source = corrected_row(statement.text, statement.chunk.table_id, statement.span.row, catalog)
         if statement.span.kind == "row":

@@ -25,7 +25,9 @@ _RELATIVE = re.compile(
     rf"(?:(?P<step>later|earlier|previously|afterwards)|(?P<side>before|after|prior to)(?:(?P<event> {_EVENT})|(?=[,.]))))"
 )
 # An abbreviation before a date in figures makes it the number of a document: AD 2002-07-12.
-_OPENS_AN_ID = re.compile(r"(?:\b(?!ON|OF|AT|TO|BY|UTC|GMT|DATE)[A-Z]{2,4}s?\)?:?|\b[Nn]o\.|#) ?$")
+_OPENS_AN_ID = re.compile(
+    r"(?:\b(?!(?:ON|OF|AT|TO|BY|FROM|UTC|GMT|DATE)\b)[A-Z]{2,4}s?\)?|\bISBN:|\b[Nn]o\.|#) ?(?:[\d.-]+(?:,|,? and) )*$"
+)
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ class Day:
     basis: str | None = None
     start: int = 0
     is_aside: bool = False
+    is_past_midnight: bool = False
 
 
 def dates_in(text: str) -> list[DateMention]:
@@ -71,19 +74,19 @@ def day_spelling(text: str) -> Spelling | None:
 
 
 def days_of(
-    text: str, order: DateOrder | None, last: Day | None, incident: date | None, nearby: date | None = None
+    text: str, order: DateOrder | None, last: Day | None, incident: date | None, nearby: Sequence[date] = ()
 ) -> list[Day]:
     """Return the text's full dates, or else its days without a year, or else one relative day, or else one month.
 
     An ambiguous date is left out unless `order` settles it. A missing year or a relative day is inferred from the
     incident's date or from `last`, the day that the narrative has reached. Without an incident date, a year may also
-    come from `nearby`, any other date that the report prints.
+    come from `nearby`, other dates of the same report.
     """
     if mentions := dates_in(text):
         starts = {mention.settle(order): mention.start for mention in reversed(mentions)}
         return [Day(day, start=start) for day, start in reversed(starts.items()) if day]
     if days := find_days(text):
-        anchors = [anchor for anchor in (last and last.day, incident or nearby) if anchor]
+        anchors = [anchor for anchor in (last and last.day, *([incident] if incident else nearby)) if anchor]
         return [replace(found, start=start) for start, *day in days if (found := _infer_year(day[0], day[1], anchors))]
     if relative := _RELATIVE.search(text):
         reached = last.day if last and not last.is_a_month else None

@@ -18,7 +18,7 @@ _TIME_COLUMN = re.compile(
 
 def row_time(row: str, column_names: Sequence[str]) -> time | None:
     """Return the time in the row's time column, or else the first time that its text spells out."""
-    for name, cell in zip(column_names, row.split("|"), strict=False):
+    for name, cell in zip(column_names, row.removeprefix("|").split("|"), strict=False):
         if _TIME_COLUMN.fullmatch(name) and (moment := time_in_cell(without_dates(cell))):
             return moment
     return next((mention.time for mention in find_times(row)), None)

@@ -21,12 +21,19 @@ def in_order(moments: Sequence[Moment]) -> list[Moment]:
 
 
 def _by_time(same_day: list[Moment]) -> list[Moment]:
-    """Return one day's moments by time. One without a time stays after the one that was told before it."""
-    reached, times = time.min, []
-    for moment in same_day:
-        reached = moment.time or reached
-        times.append(reached)
-    return [same_day[index] for index in sorted(range(len(same_day)), key=times.__getitem__)]
+    """Return one day's moments by time. One without a time keeps its place among those that it was told with."""
+    return [same_day[index] for index in sorted(range(len(same_day)), key=lambda index: _slot(same_day, index))]
+
+
+def _slot(same_day: list[Moment], index: int) -> time:
+    """Return the time to sort a moment by.
+
+    That is its own, or the last before it in its section, or the next there, or else the latest told before it.
+    """
+    place = same_day[index].entry.place
+    neighbours = (moment for moment in (*same_day[index::-1], *same_day[index:]) if moment.entry.place == place)
+    latest = max((moment.time for moment in same_day[:index] if moment.time), default=time.min)
+    return next((moment.time for moment in neighbours if moment.time), latest)
 
 
 def _without_repeats(same_day: list[Moment]) -> list[Moment]:

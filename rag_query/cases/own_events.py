@@ -4,6 +4,7 @@ The others give the date of a rule or a publication, tell of another incident, o
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -37,13 +38,38 @@ class Setting:
 
 def own_events(dated: Sequence[Dated], incident: date | None, kit: Toolkit) -> list[bool]:
     """Return, for each of one report's dated statements, whether it is an event of the report's own case."""
-    return [
-        entry.could_be_an_event and class_scores("events", event_vector(entry.text, setting, kit))[0] > 0
-        for entry, setting in zip(dated, settings_of(dated, incident), strict=True)
-    ]
+    are_events = [False] * len(dated)
+    for index, vector in report_vectors(dated, incident, kit):
+        are_events[index] = class_scores("events", vector)[0] > 0
+    return are_events
 
 
-def settings_of(dated: Sequence[Dated], incident: date | None) -> Iterator[Setting]:
+def report_vectors(dated: Sequence[Dated], incident: date | None, kit: Toolkit) -> Iterator[tuple[int, Array]]:
+    """Yield the index and the classifier's input of each of one report's statements that could be an event."""
+    by_section: dict[str, dict[int, Setting]] = defaultdict(dict)
+    for index, setting in enumerate(_settings_of(dated, incident)):
+        if dated[index].could_be_an_event:
+            by_section[setting.heading][index] = setting
+    for settings in by_section.values():
+        texts = [dated[index].text for index in settings]
+        yield from zip(settings, section_vectors(texts, list(settings.values()), kit), strict=True)
+
+
+def section_vectors(texts: Sequence[str], settings: Sequence[Setting], kit: Toolkit) -> Iterator[Array]:
+    """Yield the classifier's input for each dated statement under one heading.
+
+    It holds the statement's meaning and words, their mean over the section, the heading's meaning, and the setting.
+    The mean helps because a section tends to be all events or none. Text under no heading is no section.
+    """
+    vectors = [question_vector(" ".join(text.split()[:MOST_WORDS]), kit.default_embedder) for text in texts]
+    mean = np.mean(vectors, axis=0)
+    for text, vector, setting in zip(texts, vectors, settings, strict=True):
+        heading = kit.topic_vector(setting.heading or "Report")
+        parts = [vector, mean if setting.heading else vector, heading, _setting_features(text, setting)]
+        yield np.concatenate(parts, dtype=np.float32)
+
+
+def _settings_of(dated: Sequence[Dated], incident: date | None) -> Iterator[Setting]:
     """Yield the setting of each of one report's dated statements."""
     days_after: dict[str, int] = {}
     for entry in dated:
@@ -60,10 +86,9 @@ def settings_of(dated: Sequence[Dated], incident: date | None) -> Iterator[Setti
         )
 
 
-def event_vector(text: str, setting: Setting, kit: Toolkit) -> Array:
-    """Return the classifier's input: the statement's meaning and words, its heading's meaning, and its setting."""
+def _setting_features(text: str, setting: Setting) -> list[float]:
     days_after, spelling = setting.days_after or 0, day_spelling(text)
-    features = [
+    return [
         setting.days_after is None,
         setting.days_after == 0,
         math.log10(1 + max(days_after, 0)) / 2,
@@ -74,6 +99,3 @@ def event_vector(text: str, setting: Setting, kit: Toolkit) -> Array:
         setting.is_of_another,
         *(spelling == known for known in get_args(Spelling)),
     ]
-    opening = " ".join(text.split()[:MOST_WORDS])
-    heading = kit.topic_vector(setting.heading or "Report")
-    return np.concatenate([question_vector(opening, kit.default_embedder), heading, features], dtype=np.float32)

@@ -46,10 +46,11 @@ class Timeline(Record):
 
 
 def timeline_of(name: str, documents: Sequence[LiveDocument], kit: Toolkit) -> Timeline:
-    """Return the documents' own events as a timeline titled `name`. Ambiguous dates are left out, with a note."""
+    """Return the documents' own events as a timeline titled `name`. What cannot be dated is left out, with a note."""
     catalog = kit.catalog
     moments: list[Moment] = []
     ambiguous: list[str] = []
+    undated = 0
     for document in documents:
         incident, corrected = _incident_of(document, documents, catalog)
         # The report's other dates lie around the date that it prints, so its statements are judged by that one.
@@ -59,11 +60,15 @@ def timeline_of(name: str, documents: Sequence[LiveDocument], kit: Toolkit) -> T
         mentions = [mention for entry in dated for mention in dates_in(entry.source)]
         order = proven_order(mentions) or catalog.workspace.settings.date_order
         ambiguous += [mention.text for mention in mentions if not mention.settle(order)]
-        moments += Narrative(order, incident, corrected).moments(dated, are_events)
+        narrative = Narrative(order, incident, corrected)
+        moments += narrative.moments(dated, are_events)
+        undated += len(narrative.undated)
     events = [event for moment in in_order(moments) if (event := _event(moment, catalog))]
     notes = notes_of([*_date_corrections(documents, catalog), *_cell_corrections(events, catalog)])
     if ambiguous:
         notes.append(f"{len(ambiguous)} date(s) such as {ambiguous[0]} read two ways and are left out; set date_order.")
+    if undated:
+        notes.append(f"{undated} event(s) have a clock time but no day and are left out; give the incident's date.")
     return Timeline(case=name, events=events, notes=notes)
 
 

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import time
 
+from rag_store.language.dates import find_dates
 from rag_store.language.quantities import quantities_in
 
 _ZONE = r"(?:UTC|GMT|Z|LT|[A-Z]{1,3}[SD]T|[CEW]ET|(?i:local|(?:eastern|central|mountain|pacific) \w+ time))"
@@ -73,10 +74,18 @@ def _is_a_time_without_a_colon(match: re.Match[str]) -> bool:
     if match["hours"]:
         return match["hour"].startswith("0") or bool(_AT.search(before) and not _OF_RUNNING.match(after))
     if match["hour"].startswith("0") or (match["second"] and not match["mark"]):
-        return bool(_PREPOSITION.search(before) or not before or match["second"])
+        return bool(_PREPOSITION.search(before) or not before or match["second"]) or _is_a_timestamp(before, after)
     could_be_a_year = match["hour"] in ("18", "19", "20")
-    is_introduced = _AT.search(before) or (_PREPOSITION.search(before) and not could_be_a_year)
+    is_introduced = (
+        _is_a_timestamp(before, after) or _AT.search(before) or (_PREPOSITION.search(before) and not could_be_a_year)
+    )
     return bool(is_introduced) and not match["mark"] and not _is_an_amount(match[0], after)
+
+
+def _is_a_timestamp(before: str, after: str) -> bool:
+    """Return whether a number between these texts follows a date and counts nothing: "14 April 2014, 1100"."""
+    follows_a_date = any(before[mention.end :] in (" ", ", ") for mention in find_dates(before))
+    return follows_a_date and not re.match(r" ?[^\W\d]", after)
 
 
 def _is_an_amount(number: str, after: str) -> bool:

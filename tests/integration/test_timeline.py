@@ -67,7 +67,7 @@ Date of failure: 28 October 2016
 
 ## History
 
-On 25 March 2007 the operator removed the engine and inspected the disk as required by AD 2002-07-12.
+On 25 March 2007 the operator removed the engine and inspected the disk as required by ADs 2002-07-12 and 2004-01-09.
 
 ## Investigation
 
@@ -80,14 +80,31 @@ On 30 October the investigators recovered a fragment of the disk from a warehous
 |---|---|
 | 15-204 | Fishing vessel Tern, grounding and sinking, Cape Wrath, 4 July 2015 |
 """
+THREADS = """# Broken rails at two places
+
+Case number: FA-3004
+
+## Repairs
+
+On 5 January 2006 at 18:10 a broken rail was found at Aston. The line there was reopened at 00:20.
+At Bexley the gang began to replace the rail at 22:15. That line was cleared for traffic at 03:40.
+"""
+NO_DAY = """# Tripped compressor
+
+Case number: FA-3005
+
+## Events
+
+At 0900 the operators started the compressor.
+"""
 
 
 @pytest.fixture(scope="module")
 def library(tmp_path_factory):
     folder = tmp_path_factory.mktemp("timelines")
     (folder / "reports").mkdir()
-    for name, text in {"night.md": NIGHT, "logs.md": LOGS, "asides.md": ASIDES}.items():
-        (folder / "reports" / name).write_text(text, encoding="utf-8")
+    for number, text in enumerate([NIGHT, LOGS, ASIDES, THREADS, NO_DAY]):
+        (folder / "reports" / f"{number}.md").write_text(text, encoding="utf-8")
     with direct_batches():
         ingest([folder / "reports"], folder / "home")
     with Library(folder / "home") as opened:
@@ -106,6 +123,8 @@ def told(timeline):
         ("It began about 2 pm and ended at 12.30 a.m. on Monday.", [time(14), time(0, 30)]),
         ("At about 1955 the 09:45 hrs service left, and was back by 2130 UTC.", [time(19, 55), time(21, 30)]),
         ("At 1400 in the afternoon it rained, and at 16.20 hrs it stopped.", [time(14), time(16, 20)]),
+        ("Date and time: 14 April 2014, 1100", [time(11)]),
+        ("On 14 April 2014, 1100 sleepers were damaged.", []),
         ("Logged 2021-03-09T06:35:00Z.", [time(6, 35)]),
         ("It ran at 1200 rpm, at 1100 to 1200 °C and at about 1500 feet.", []),
         ("It failed after 1500 hours, or at 1500 hours in service, or at 2000 operating hours.", []),
@@ -143,6 +162,21 @@ def test_clock_times_take_the_narratives_day_and_pass_midnight(library):
     assert (last.time, last.inferred, last.basis) == (time(0, 35), True, "the day, past midnight from 2021-03-09 23:50")
 
 
+def test_two_threads_of_one_night_pass_the_same_midnight(library):
+    assert [event.when for event in library.timeline("FA-3004").events] == [
+        "2006-01-05 18:10",
+        "2006-01-05 22:15",
+        "2006-01-06 00:20",
+        "2006-01-06 03:40",
+    ]
+
+
+def test_a_clock_time_with_no_day_is_left_out_with_a_note(library):
+    timeline = library.timeline("FA-3005")
+    assert timeline.events == []
+    assert timeline.notes == ["1 event(s) have a clock time but no day and are left out; give the incident's date."]
+
+
 def test_a_logs_rows_take_their_day_from_its_caption_or_date_column_and_readings_are_left_out(library):
     assert told(library.timeline("FA-3002")) == [
         ("2022-05-05 23:10", "2310; High vibration alarm raised"),
@@ -173,6 +207,7 @@ def test_a_corrected_incident_date_moves_the_failure_and_what_is_inferred_from_i
     ]
     failure = timeline.events[0]
     assert (failure.when, failure.basis) == ("2021-04-19", "corrected from 2021-03-09")
+    assert failure.text == "Date of failure: 2021-04-19"
     assert failure.citations[0].quote == "Date of failure: 9 March 2021"
     [note] = timeline.notes
     assert "incident date was “2021-03-09” and is “2021-04-19”" in note

@@ -21,14 +21,14 @@ from sklearn.model_selection import GroupKFold, LeaveOneGroupOut, cross_val_pred
 
 from rag_query.cases.dated import dated_statements
 from rag_query.cases.log_rows import row_time
-from rag_query.cases.own_events import Setting, event_vector, settings_of
+from rag_query.cases.own_events import Setting, report_vectors, section_vectors
 from rag_query.toolkit import Toolkit
 from rag_store.catalog.reader import Catalog
 from rag_store.index import open_index
 from rag_store.models.signature import Array
 from rag_store.workspace import Workspace
 
-INVERSE_PENALTIES = (1, 3, 10, 30)
+INVERSE_PENALTIES = (0.3, 1, 3, 10)
 INVENTED = "events.tsv"
 
 
@@ -49,9 +49,9 @@ def report_examples(home: Path, labels: dict[tuple[str, str], bool]) -> Iterator
     kit, unused = kit_of(home), dict(labels)
     for document in kit.catalog.live.values():
         dated = dated_statements(document, document.incident_date, kit.catalog)
-        for entry, setting in zip(dated, settings_of(dated, document.incident_date), strict=True):
-            if (is_event := unused.pop((document.file, entry.text), None)) is not None:
-                yield Example(str(home), document.file, event_vector(entry.text, setting, kit), is_event)
+        for index, vector in report_vectors(dated, document.incident_date, kit):
+            if (is_event := unused.pop((document.file, dated[index].text), None)) is not None:
+                yield Example(str(home), document.file, vector, is_event)
 
 
 def invented_examples(kit: Toolkit) -> Iterator[Example]:
@@ -64,7 +64,8 @@ def invented_examples(kit: Toolkit) -> Iterator[Example]:
                 has_time=row_time(row["text"].replace(";", "|"), ["Time"]) is not None,
                 is_a_row=";" in row["text"],
             )
-            yield Example(INVENTED, INVENTED, event_vector(row["text"], setting, kit), row["is_event"] == "yes")
+            [vector] = section_vectors([row["text"]], [setting], kit)
+            yield Example(INVENTED, INVENTED, vector, row["is_event"] == "yes")
 
 
 def main(label_file: Path, homes: list[Path]) -> None:
