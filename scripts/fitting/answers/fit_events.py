@@ -9,6 +9,8 @@ import json
 import sys
 from collections.abc import Iterator
 from functools import partial
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -55,17 +57,24 @@ def report_examples(home: Path, labels: dict[tuple[str, str], bool]) -> Iterator
 
 
 def invented_examples(kit: Toolkit) -> Iterator[Example]:
-    """Yield the examples of events.tsv, where a text with semicolons is a table's row."""
+    """Yield the examples of events.tsv, where consecutive lines with one heading are a section."""
     with Path(__file__).with_name(INVENTED).open(encoding="utf-8") as file:
-        for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE):
-            setting = Setting(
-                heading=row["heading"],
-                days_after=int(row["days_after"]) if row["days_after"] else None,
-                has_time=row_time(row["text"].replace(";", "|"), ["Time"]) is not None,
-                is_a_row=";" in row["text"],
-            )
-            [vector] = section_vectors([row["text"]], [setting], kit)
-            yield Example(INVENTED, INVENTED, vector, row["is_event"] == "yes")
+        lines = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+    for _, group in groupby(lines, key=itemgetter("heading")):
+        section = list(group)
+        vectors = section_vectors([line["text"] for line in section], list(map(invented_setting, section)), kit)
+        for line, vector in zip(section, vectors, strict=True):
+            yield Example(INVENTED, INVENTED, vector, line["is_event"] == "yes")
+
+
+def invented_setting(line: dict[str, str]) -> Setting:
+    """Return the setting of a line of events.tsv. A text with semicolons is a table's row."""
+    return Setting(
+        heading=line["heading"],
+        days_after=int(line["days_after"]) if line["days_after"] else None,
+        has_time=row_time(line["text"].replace(";", "|"), ["Time"]) is not None,
+        is_a_row=";" in line["text"],
+    )
 
 
 def main(label_file: Path, homes: list[Path]) -> None:
