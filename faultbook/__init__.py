@@ -2,6 +2,7 @@
 
 from rag_assets.corrections.drafting import Change
 from rag_assets.corrections.editing import confirm, correct, undo
+from rag_assets.corrections.reviewing import approve, reopen, track
 from rag_assets.ingest.batch import ingest
 from rag_assets.ingest.removal import remove
 from rag_query import Answer, Citation, Context, Filters, Library
@@ -15,9 +16,12 @@ __all__ = [
     "FaultbookError",
     "Filters",
     "Library",
+    "approve",
     "confirm",
     "correct",
     "ingest",
     "remove",
+    "reopen",
+    "track",
     "undo",
 ]

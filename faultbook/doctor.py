@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from faultbook.probes import PROBES, probe_llm
 from rag_assets.automation import unattended_definitions
-from rag_assets.commit.state import LibraryState
+from rag_assets.commit.state import LibraryState, is_behind_ledger
 from rag_assets.ingest.unattended import snapshot_sources
 from rag_assets.ingest.upkeep import find_drift, mend_drift
 from rag_assets.ingest.writer import open_writer
@@ -141,7 +141,7 @@ def _check_versions(workspace: Workspace, state: LibraryState) -> str:
 def _check_last_batch(workspace: Workspace, *, mend: bool) -> str:
     """Return the state of the last batch. One that was cut short is a problem, unless `mend` tidies it up."""
     with workspace.idle() as is_idle:
-        if not is_idle or not workspace.unfinished_mark.exists():
+        if not is_idle or not (workspace.unfinished_mark.exists() or is_behind_ledger(workspace)):
             return "ended" if is_idle else "under way"
     if not mend:
         raise FaultbookError("it was cut short. Ingest again for the rest; `faultbook doctor --mend` only tidies up.")

@@ -6,14 +6,18 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from rag_query.answers import Agent, Answer, Context
+from rag_query.cases.brief import Brief
 from rag_query.cases.comparison import Comparison
 from rag_query.cases.precedents import LIMIT, Precedents
+from rag_query.cases.record import CaseRecord
+from rag_query.cases.register import Register
 from rag_query.cases.timeline import Timeline
 from rag_query.filters import Filters, filters_of, named_documents
 from rag_query.formatting import jsonable
 from rag_query.library import Library
 from rag_query.progress import OnStep
 from rag_query.retrieval.hybrid import CONTEXTS
+from rag_store.case_records import Progress
 from rag_store.records import Correction, Document, PlacedTable, Record
 
 Day = Annotated[str | None, Field(description="A year, or a day such as 2023-06-15; bounds the incident date.")]
@@ -97,11 +101,18 @@ class Compare(BaseModel):
 
 
 class OfCase(BaseModel):
-    """The arguments of `timeline`."""
+    """The arguments of `timeline` and `brief`."""
 
     model_config = ConfigDict(extra="forbid")
 
     case: str = Field(description="A case id, one of its documents, or a description.")
+
+
+class OfRegister(Scoped):
+    """The arguments of `recommendations`."""
+
+    status: Progress | None = None
+    owner: str | None = None
 
 
 class Rows(Record):
@@ -143,7 +154,7 @@ def tables(library: Library, given: OfDocument) -> list[PlacedTable]:
 
 
 def sql(library: Library, given: Sql) -> Rows:
-    """Runs one read-only DuckDB SELECT on the catalog: documents, chunks, tables, cells, readings, checks and more."""
+    """Runs one read-only DuckDB SELECT on the catalog: documents, cases, recommendations, chunks, tables, cells, readings, checks and more."""
     result = library.sql(given.query)
     return Rows(columns=result.columns, rows=jsonable(result.rows), notes=result.notes)
 
@@ -163,6 +174,23 @@ def timeline(library: Library, given: OfCase) -> Timeline:
     return library.timeline(given.case)
 
 
+def facts(library: Library, given: OfDocument) -> list[CaseRecord]:
+    """Gives each document's case record: kind, asset, part, modes, cause and more, with quotes and the state of its review."""
+    return library.records(given.doc)
+
+
+def brief(library: Library, given: OfCase) -> Brief:
+    """Gives a case in brief, all cited: what happened, the cause, key measurements, recommendations and precedents."""
+    found = library.brief(given.case)
+    figure = found.figure and found.figure.model_copy(update={"png": None})  # a path on the server is of no use
+    return found.model_copy(update={"figure": figure})
+
+
+def recommendations(library: Library, given: OfRegister) -> Register:
+    """Lists recommendations across cases with their status and owner. Those that recur share a group."""
+    return library.recommendations(given.filters, status=given.status, owner=given.owner)
+
+
 def corrections(library: Library, given: OfDocument) -> list[Correction]:
     """Lists what users have put right, with the original value, the author and the time."""
     return library.corrections(given.doc)
@@ -177,5 +205,8 @@ TOOLS: list[Callable[[Library, Any], Any]] = [
     precedents,
     compare,
     timeline,
+    facts,
+    brief,
+    recommendations,
     corrections,
 ]

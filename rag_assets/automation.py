@@ -7,7 +7,7 @@ from itertools import takewhile
 
 import dagster as dg
 
-from rag_assets.commit.state import LibraryState
+from rag_assets.commit.state import LibraryState, is_behind_ledger
 from rag_assets.defs import dagster_internals
 from rag_assets.defs.checks import expected_errors_as_failures
 from rag_assets.defs.orphans import RECONCILE_JOB_NAME, UNFINISHED, close_orphans, holding_run_lock
@@ -68,6 +68,7 @@ def watch(context: dg.SensorEvaluationContext, workspace: WorkspaceResource) -> 
         open_workspace.unfinished_mark.exists()
         or any(open_workspace.uncommitted.glob("*"))
         or expired_versions(open_workspace)
+        or is_behind_ledger(open_workspace)
     )
     if is_unchanged and not has_leftover_work:
         return dg.SkipReason(" ".join(["Nothing has changed.", *snapshot.found.problems]))

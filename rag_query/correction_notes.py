@@ -5,6 +5,8 @@ from typing import get_args
 
 from rag_query.answers import Answer
 from rag_store.catalog.reader import Catalog
+from rag_store.language.dates import find_dates
+from rag_store.language.text import stems
 from rag_store.records import CaseField, Correction, FactKind
 
 MOST_NOTES = 5
@@ -12,6 +14,7 @@ _FIELDS_BY_TABLE_PATTERN = {
     "cells|tables": ("cell",),
     "facts": get_args(FactKind),
     "documents|chunks": get_args(CaseField),
+    "cases|recommendations": (*get_args(CaseField), *get_args(FactKind)),
 }
 
 
@@ -25,7 +28,7 @@ def subject_of(correction: Correction) -> str:
 
 def describe_correction(correction: Correction) -> str:
     """Return a note that says who made the correction, when, and what it changed."""
-    before = f"was “{correction.original}”" if correction.original else "was empty"
+    before = "is added" if correction.adds else f"was “{correction.original}”" if correction.original else "was empty"
     certainty = f" ({correction.certainty.replace('_', ' ')})" if correction.certainty else ""
     after = f"is “{correction.value}”{certainty}" if correction.value else "is empty"
     review = f" To review: {correction.review}." if correction.review else ""
@@ -63,6 +66,15 @@ def corrected_row(text: str, table_id: str | None, row: int | None, catalog: Cat
     return text
 
 
+def _repeats_original(answer: Answer, correction: Correction) -> bool:
+    """Return whether an answer gives, from the report's text, what a user has since corrected."""
+    original, given = set(stems(correction.original or "")), set(stems(answer.value or ""))
+    days = {str(day) for mention in find_dates(answer.value or "") for day in mention.readings}
+    return correction.original in days or bool(
+        original and given and (given <= original or original <= set(stems(answer.answer)))
+    )
+
+
 def with_corrections(answer: Answer, catalog: Catalog, *, is_by_metadata: bool) -> Answer:
     """Return the answer with corrected cells put into its text, and a note on each correction that affects it.
 
@@ -79,6 +91,8 @@ def with_corrections(answer: Answer, catalog: Catalog, *, is_by_metadata: bool) 
         {citation.table_id for citation in answer.citations},
         {citation.doc_id for citation in answer.citations},
     )
+    cases = {document.case for document in catalog.live.values() if document.doc_id in documents}
+    of_their_cases = {document.doc_id for document in catalog.live.values() if document.case in cases}
     cell_corrections = {cell.correction for cell in catalog.corrected_cells if cell.table_id in tables}
 
     def affects_answer(correction: Correction) -> bool:
@@ -88,7 +102,7 @@ def with_corrections(answer: Answer, catalog: Catalog, *, is_by_metadata: bool) 
             )
         is_case_field = correction.field in get_args(CaseField)
         is_used = (is_by_metadata or correction.value == value) if is_case_field else answer.agent == "summary"
-        return correction.doc_id in documents and is_used
+        return correction.doc_id in of_their_cases and (is_used or _repeats_original(answer, correction))
 
     notes = dict.fromkeys(
         [*answer.notes, *notes_of([correction for correction in catalog.corrections if affects_answer(correction)])]

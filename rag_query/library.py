@@ -6,20 +6,26 @@ from pathlib import Path
 from threading import Lock
 from typing import Any, TypeVar
 
+from rag_query.agents.needle.sentences import SentenceSearch
 from rag_query.analysis import parse_question
 from rag_query.answering.flow import answer_question
 from rag_query.answering.inquiry import Request
-from rag_query.answers import Agent, Answer, Context
-from rag_query.cases.case import case_named, cases_of
+from rag_query.answers import Agent, Answer, Citation, Context
+from rag_query.cases.brief import Brief, brief_of
+from rag_query.cases.case import case_named, whole_cases
 from rag_query.cases.comparison import Comparison, compare
 from rag_query.cases.precedents import LIMIT, Precedents, precedents_for, precedents_like
+from rag_query.cases.record import CaseRecord, document_records, records_of, review_queue
+from rag_query.cases.register import Register, register_of
 from rag_query.cases.timeline import Timeline, timeline_of
+from rag_query.citations import cite_exactly
 from rag_query.correction_notes import sql_notes
 from rag_query.filters import Filters, filter_documents, named_documents
 from rag_query.lineage import Lineage, lineage_of
 from rag_query.progress import OnStep
 from rag_query.retrieval.hybrid import CONTEXTS, retrieve
 from rag_query.toolkit import Toolkit
+from rag_store.case_records import CaseSummary, Progress
 from rag_store.catalog.reader import Catalog, EmptyWorkspace
 from rag_store.catalog.sql import SqlResult, run_sql
 from rag_store.errors import IndexUnavailable, UsageError
@@ -86,11 +92,14 @@ class Library:
         """
         if (text is None) == (like is None):
             raise UsageError("Give either a description of the failure or a case that it is like.")
-        kit = self._nonempty_kit()
-        cases = cases_of(filter_documents(filters or Filters(), kit.catalog))
-        if like is not None:
-            return precedents_like(case_named(like, kit.catalog), cases, kit, limit)
-        return precedents_for(text or "", cases, kit, limit)
+
+        def search(kit: Toolkit) -> Precedents:
+            cases = whole_cases(filter_documents(filters or Filters(), kit.catalog), kit.catalog)
+            if like is not None:
+                return precedents_like(case_named(like, kit.catalog), cases, kit, limit)
+            return precedents_for(text or "", cases, kit, limit)
+
+        return self._run_with_retry(search)
 
     def compare(self, cases: Sequence[str], questions: Sequence[str] = ()) -> Comparison:
         """Return a grid of the cases against their facts and their answers to the questions.
@@ -117,16 +126,54 @@ class Library:
         catalog = self._current_kit().catalog
         return catalog.facts(_versions(catalog, doc))
 
-    def corrections(self, doc: str | None = None) -> list[Correction]:
-        """Return users' corrections to the named document or to all documents, in use or not."""
+    def records(self, doc: str | None = None) -> list[CaseRecord]:
+        """Return, for the named document or for each, its case's record under the document's own file, kind and title."""
+        catalog = self._current_kit().catalog
+        return document_records([catalog.live[version] for version in _versions(catalog, doc)], catalog)
+
+    def record(self, case: str) -> CaseRecord:
+        """Return the record of a case. Name it by its id, one of its documents or a description."""
+        catalog = self._nonempty_kit().catalog
+        return records_of([case_named(case, catalog)], catalog)[0]
+
+    def review_queue(self) -> list[CaseSummary]:
+        """Return the records that nobody has approved as they now stand, the least sure first."""
+        return review_queue(self._current_kit().catalog)
+
+    def brief(self, case: str) -> Brief:
+        """Return what happened in a case, its cause, key measurements, a figure, recommendations and precedents."""
+        return self._run_with_retry(lambda kit: brief_of(case_named(case, kit.catalog), kit))
+
+    def recommendations(
+        self, filters: Filters | None = None, *, status: Progress | None = None, owner: str | None = None
+    ) -> Register:
+        """Return the register of the recommendations of the cases that pass the filters, with those that recur grouped."""
+        kit = self._nonempty_kit()
+        return register_of(
+            whole_cases(filter_documents(filters or Filters(), kit.catalog), kit.catalog), kit, status, owner
+        )
+
+    def corrections(self, doc: str | None = None, *, history: bool = False) -> list[Correction]:
+        """Return users' corrections to the named document or to all. With `history`, also the replaced and undone."""
         catalog = self._current_kit().catalog
         doc_ids = {document.doc_id for document in named_documents(doc, catalog.documents)} if doc else None
-        return [correction for correction in catalog.corrections if doc_ids is None or correction.doc_id in doc_ids]
+        listed = sorted([*catalog.corrections, *catalog.past_corrections * history], key=lambda entry: entry.correction)
+        return [correction for correction in listed if doc_ids is None or correction.doc_id in doc_ids]
 
     def search(self, query: str, filters: Filters | None = None, limit: int = CONTEXTS) -> list[Context]:
         """Return up to `limit` passages that match the query, best first, without answering it."""
         retrieved = self._run_with_retry(lambda kit: retrieve(parse_question(query, filters or Filters(), kit), kit))
         return [Context.of(scored.passage, scored.score) for scored in retrieved[:limit]]
+
+    def sentences(self, query: str, filters: Filters | None = None, limit: int = CONTEXTS) -> list[Citation]:
+        """Return up to `limit` single sentences that match the query, best first, as citations."""
+
+        def search(kit: Toolkit) -> list[Citation]:
+            intent = parse_question(query, filters or Filters(), kit)
+            best = SentenceSearch(intent, retrieve(intent, kit), kit).best[:limit]
+            return [cited for one in best for cited in cite_exactly(kit.catalog, one.passage, one.start, one.end)[:1]]
+
+        return self._run_with_retry(search)
 
     def lineage(self, doc: str, cell: tuple[int, int] | None = None) -> Lineage:
         """Return where a document came from and how it was processed.

@@ -1,7 +1,7 @@
 """Holds the resources that answering needs."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from rag_store.catalog.reader import Catalog
@@ -23,13 +23,6 @@ class Toolkit:
     workspace: Workspace
     catalog: Catalog
     open_index: Callable[[], Index]
-    _vectors: dict[str, list[float]] = field(default_factory=dict)
-
-    def vector_of(self, text: str) -> list[float]:
-        """Return the cached vector of the text's first window. It suits recurring texts, like case descriptions."""
-        if text not in self._vectors:
-            self._vectors[text] = self.embedder.embed(self.embedder.windows(text)[:1])[0]
-        return self._vectors[text]
 
     @cached_property
     def index(self) -> Index:
@@ -61,7 +54,7 @@ class Toolkit:
     def topic_vector(self) -> Callable[[str], list[float]]:
         """Return a function from a short text to its vector by the default embedder, which remembers recent texts."""
         embedder = self.default_embedder
-        return lru_cache(maxsize=2000)(embedder.embed_query)
+        return lru_cache(maxsize=5000)(embedder.embed_query)
 
     @cached_property
     def witness(self) -> Witness:

@@ -16,7 +16,12 @@ CellRole = Literal["header", "band", "label", "data"]
 SpanKind = Literal["prose", "heading", "caption", "labels", "header", "row"]
 TermPlace = Literal["title", "field", "front", "body"]
 PageBasis = Literal["physical", "stored", "estimated", "slides"]
-FactKind = Literal["component", "mode", "cause", "service_life", "recommendation"]
+FactKind = Literal[
+    "kind", "title", "asset", "model", "operator", "material", "component", "mode", "cause", "contributing_cause",
+    "service_life", "recommendation",
+]  # fmt: skip
+DocumentKind = Literal["investigation", "lab_note", "paper", "other"]
+FAILURE_KINDS: tuple[DocumentKind, ...] = ("investigation", "lab_note")  # only these tell of a case
 Certainty = Literal["confirmed", "likely", "ruled_out", "mentioned"]
 FOUND_CERTAINTIES: tuple[Certainty, ...] = ("confirmed", "likely")  # the report puts the mode forward as what happened
 ADVICE = ("min_pages", "mean_tokens", "summary_share", "structure")
@@ -159,7 +164,8 @@ class Figure(Record):
 class Fact(Record):
     """A finding of a report, such as a failure mode or a cause.
 
-    `start` and `end` are offsets in its chunk's text. Only a fact that a user gave may lack a quote.
+    `start` and `end` are offsets in its chunk's text. Only the document's kind and title, and a fact that a user gave,
+    may lack a quote.
     """
 
     version: str
@@ -177,6 +183,11 @@ class Fact(Record):
     start: int | None = None
     end: int | None = None
     correction: int | None = None
+    confidence: float | None = None  # the probability that it is right; a user's fact has none
+    label: str | None = None  # a recommendation's number, as printed
+    addressee: str | None = None
+    llm: str | None = None  # the model that found it, if one did
+    extracted: str | None = None  # of a user's fact: the value that it took the place of
 
 
 class SourcePage(Record):
@@ -259,6 +270,7 @@ class Profile(Record):
     ambiguous_date: str | None = None
     attachments: list[Attachment] = []
     incident_types: list[str] = []
+    read_by: str | None = None  # the LLM whose record of the version is in use
 
 
 class Document(Profile):
@@ -317,23 +329,29 @@ class Event(Record):
     run_id: str | None
 
 
-class Correction(Record):
+class Anchored(Record):
+    """Something that a person did to a document. It follows `last_sha256` through a rename, and `doc_id` through an edit."""
+
+    doc_id: str
+    file: str
+    last_sha256: str
+    author: str
+    made: datetime
+
+
+class Correction(Anchored):
     """A user's correction of a case field, a fact or a table cell.
 
-    `sha256` is the hash of the file that it was made or confirmed on, and `last_sha256` that of the current file.
-    `in_use` and `review` are worked out afresh at each commit.
+    `sha256` is the hash of the file that it was made or confirmed on. A fact's correction takes the place of the one
+    fact whose value is `item`, or `adds` one, or else stands for all of its kind. `in_use` and `review` are worked out
+    afresh at each commit.
     """
 
     correction: int
-    doc_id: str
-    file: str
     sha256: str
-    last_sha256: str
     field: CaseField | FactKind | Literal["cell"]
     original: str | None
     value: str
-    author: str
-    made: datetime
     note: str | None = None
     certainty: Certainty | None = None
     quote: str | None = None
@@ -344,6 +362,11 @@ class Correction(Record):
     col_label: str | None = None
     in_use: bool = True
     review: str | None = None
+    item: str | None = None
+    adds: bool = False
+    replaces: list[int] = []  # the earlier corrections of the same thing, which apply again if this one is undone
+    first_value: str | None = None  # of a user's own fact that has been edited: how it was first worded
+    undone: datetime | None = None
 
 
 class StageRun(Record):

@@ -6,17 +6,15 @@ from typing import Annotated
 import typer
 
 from faultbook.cli.options import Client, From, Home, Json, To
-from faultbook.cli.output import print_json, say
+from faultbook.cli.output import print_json, require_new, say, write_new
 from rag_query.cases.export.formats import exporter_for
 from rag_query.cases.export.sheet import sheet_of
 from rag_query.cases.precedents import LIMIT, Precedent
 from rag_query.filters import filters_of
 from rag_query.formatting import place_of
 from rag_query.library import Library
-from rag_store.errors import UsageError
-from rag_store.files.atomic import write_file
 
-_CASE_HELP = "A case id, one of its documents, or a description."
+CASE_HELP = "A case id, one of its documents, or a description."
 
 
 def precedents(
@@ -41,28 +39,34 @@ def precedents(
             say(heading, "bold")
         for case in cases:
             print_json(case) if as_json else _print_precedent(case)
-    _print_notes(result.notes, as_json=as_json)
+    print_notes(result.notes, as_json=as_json)
 
 
 def _print_precedent(precedent: Precedent) -> None:
     say(
-        "\n" + ", ".join(str(fact) for fact in (precedent.case, precedent.incident_date, precedent.component) if fact),
+        "\n"
+        + ", ".join(
+            str(fact)
+            for fact in (precedent.case, precedent.incident_date, precedent.component, precedent.review)
+            if fact
+        ),
         "bold",
     )
     say(precedent.finding)
+    say(f"Why: {' '.join(precedent.why)}")
     for citation in precedent.citations:
         say(f"  {place_of(citation)}", "cyan")
         say(f"    “{' '.join(citation.quote.split())}”")
-    _print_notes(precedent.notes, as_json=False)
+    print_notes(precedent.notes, as_json=False)
 
 
-def _print_notes(notes: list[str], *, as_json: bool) -> None:
+def print_notes(notes: list[str], *, as_json: bool) -> None:
     for note in notes:
         say(note, "yellow", stderr=as_json)
 
 
 def compare(
-    cases: Annotated[list[str], typer.Argument(help=_CASE_HELP, metavar="CASE...")],
+    cases: Annotated[list[str], typer.Argument(help=CASE_HELP, metavar="CASE...")],
     questions: Annotated[
         list[str] | None, typer.Option("--ask", help="A question for each.", metavar="QUESTION")
     ] = None,
@@ -71,30 +75,28 @@ def compare(
     as_json: Json = False,
 ) -> None:
     """Set cases side by side: component, mode, cause, service life, recommendations and your own questions."""
-    exporters = {path: exporter_for(str(path)) for path in out or []}
-    if existing := [path for path in exporters if path.exists()]:
-        raise UsageError(f"{existing[0]} exists already; delete it or choose another name.")
+    exporters = {path: exporter_for(str(path)) for path in require_new(out or [])}
     with Library(home) as library:
         comparison = library.compare(cases, questions or [])
     for path, export in exporters.items():
-        write_file(path, export(comparison))
-        say(f"Wrote {path}", stderr=True)
+        write_new(path, export(comparison))
     if as_json:
         for case in comparison.cases:
             print_json(case)
     elif not exporters:
         sheet = sheet_of(comparison)
+        say("; ".join(f"{case.case}: {case.review}" for case in comparison.cases))
         for index, column in enumerate(sheet.header[1:], start=1):
             say(column, "bold")
             for row in sheet.rows:
                 say(f"  {row[0][0]}: " + "\n    ".join(row[index]))
         for number, citation in enumerate(sheet.sources, start=1):
             say(f"[{number}] {place_of(citation)}", "cyan")
-        _print_notes(sheet.notes, as_json=False)
+        print_notes(sheet.notes, as_json=False)
 
 
 def timeline(
-    case: Annotated[list[str], typer.Argument(help=_CASE_HELP, metavar="CASE")],
+    case: Annotated[list[str], typer.Argument(help=CASE_HELP, metavar="CASE")],
     home: Home = None,
     as_json: Json = False,
 ) -> None:
@@ -108,7 +110,7 @@ def timeline(
         say(event.when + (f" (inferred: {event.basis})" if event.inferred else ""), "bold")
         say(f"  {event.text}")
         say(f"  {place_of(event.citations[0])}", "cyan")
-    _print_notes(
+    print_notes(
         result.notes if result.events else [f"No dated event was found in {result.case}.", *result.notes],
         as_json=as_json,
     )

@@ -11,7 +11,10 @@ from rag_query.library import Library
 from rag_store.errors import UsageError
 from rag_store.records import Certainty
 
-_FIELD_HELP = "case, client, date, component, mode, cause, life, recommendation or cell."
+_FIELD_HELP = (
+    "kind, title, case, client, date, asset, model, operator, material, component, mode, cause, contributing, life, "
+    "recommendation or cell."
+)
 
 
 def correct(
@@ -23,9 +26,14 @@ def correct(
     col: Annotated[int | None, typer.Option(help="Its column, from 0.", metavar="N")] = None,
     certainty: Annotated[Certainty | None, typer.Option(help="Of a mode or a cause; confirmed by default.")] = None,
     quote: Annotated[str | None, typer.Option(help="The report's words that bear a fact out.")] = None,
+    item: Annotated[
+        str | None, typer.Option(help="Change only this fact of its kind: its value, or its place from 1.")
+    ] = None,
+    add: Annotated[bool, typer.Option("--add", help="Keep the other facts of its kind.")] = False,
     author: Annotated[str | None, typer.Option(help="Who says so; your login by default.", metavar="NAME")] = None,
     note: Annotated[str | None, typer.Option(help="Why.")] = None,
     is_listing: Annotated[bool, typer.Option("--list", help="List the corrections, of DOC or of all.")] = False,
+    history: Annotated[bool, typer.Option("--history", help="With --list: the replaced and undone too.")] = False,
     undo: Annotated[int | None, typer.Option(help="Take this correction back.", metavar="N")] = None,
     confirm: Annotated[int | None, typer.Option(help="Keep this one, whose file has changed.", metavar="N")] = None,
     home: Home = None,
@@ -38,22 +46,30 @@ def correct(
     if [is_listing, undo is not None, confirm is not None, value is not None].count(True) != 1:
         raise UsageError("Give DOC FIELD VALUE, or one of --list, --undo N and --confirm N.")
     if is_listing:
-        _print_corrections(doc, home, as_json=as_json)
+        _print_corrections(doc, home, history=history, as_json=as_json)
         return
     if undo is not None:
         outcome, correction = "Undone", editing.undo(undo, home)
     elif confirm is not None:
         outcome, correction = "Confirmed", editing.confirm(confirm, home)
     else:
-        details = {"table": table, "row": row, "col": col, "certainty": certainty, "quote": quote}
+        details = {
+            "table": table,
+            "row": row,
+            "col": col,
+            "certainty": certainty,
+            "quote": quote,
+            "item": item,
+            "add": add,
+        }
         change = Change(doc=doc, field=field, value=value, author=author, note=note, **details)
         outcome, correction = "Done", editing.correct(change, home)
     print_json(correction) if as_json else say(f"{outcome}. {describe_correction(correction)}")
 
 
-def _print_corrections(doc: str | None, home: Home, *, as_json: bool) -> None:
+def _print_corrections(doc: str | None, home: Home, *, history: bool, as_json: bool) -> None:
     with Library(home) as library:
-        corrections = library.corrections(doc)
+        corrections = library.corrections(doc, history=history)
     if as_json:
         for correction in corrections:
             print_json(correction)
@@ -67,8 +83,8 @@ def _print_corrections(doc: str | None, home: Home, *, as_json: bool) -> None:
             correction.value,
             correction.author,
             f"{correction.made.astimezone():%Y-%m-%d %H:%M}",
-            correction.review,
+            correction.review or ("undone" if correction.undone else "" if correction.in_use else "replaced"),
         )
         for correction in corrections
     ]
-    print_table(("N", "File", "What", "Was", "Is", "By", "When", "To review"), rows)
+    print_table(("N", "File", "What", "Was", "Is", "By", "When", "State"), rows)

@@ -19,6 +19,7 @@ from faultbook.cli.evaluate import evaluate
 from faultbook.cli.ingest import ingest, remove
 from faultbook.cli.listings import chunks, docs, figures, sql, tables
 from faultbook.cli.output import say
+from faultbook.cli.records import brief, facts, recommendations, review
 from faultbook.cli.serve import mcp, serve
 from faultbook.cli.show import show
 from faultbook.cli.up import up, worker
@@ -32,8 +33,8 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 COMMANDS: list[Callable[..., None]] = [
-    demo, ingest, remove, ask, chat, search, precedents, compare, timeline, docs, show, chunks, tables, figures, sql,
-    serve, mcp, correct, up, worker, doctor, benchmark,
+    demo, ingest, remove, ask, chat, search, precedents, compare, timeline, facts, review, brief, recommendations,
+    docs, show, chunks, tables, figures, sql, serve, mcp, correct, up, worker, doctor, benchmark,
 ]  # fmt: skip
 for command in COMMANDS:
     app.command()(command)

@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 from rich import box
@@ -11,6 +12,8 @@ from rich.table import Table
 from rich.text import Text
 
 from rag_query.formatting import escape_controls, jsonable
+from rag_store.errors import UsageError
+from rag_store.files.atomic import write_file
 
 UNBOUNDED_WIDTH = 200
 
@@ -38,3 +41,15 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     for row in rows:
         table.add_row(*map(plain, row))
     Console(width=None if sys.stdout.isatty() else UNBOUNDED_WIDTH).print(table)
+
+
+def require_new(paths: list[Path]) -> list[Path]:
+    """Return the paths, or raise UsageError if one exists: an export never overwrites a file."""
+    if existing := [path for path in paths if path.exists()]:
+        raise UsageError(f"{existing[0]} exists already; delete it or choose another name.")
+    return paths
+
+
+def write_new(path: Path, content: bytes) -> None:
+    write_file(path, content)
+    say(f"Wrote {path}", stderr=True)

@@ -12,8 +12,11 @@ from faultbook import tools
 from faultbook.web.rendering import OpenLibrary
 from faultbook.web.streaming import start
 from rag_query.answers import Answer, Context
+from rag_query.cases.brief import Brief
 from rag_query.cases.comparison import Comparison
 from rag_query.cases.precedents import Precedents
+from rag_query.cases.record import CaseRecord
+from rag_query.cases.register import Register
 from rag_query.cases.timeline import Timeline
 from rag_query.formatting import jsonable
 from rag_store.errors import FaultbookError
@@ -75,6 +78,21 @@ def compare(library: OpenLibrary, given: tools.Compare) -> Comparison:
 @router.get("/timeline", description=tools.timeline.__doc__)
 def timeline(library: OpenLibrary, given: Annotated[tools.OfCase, Query()]) -> Timeline:
     return tools.timeline(library, given)
+
+
+@router.get("/facts", description=tools.facts.__doc__)
+def facts(library: OpenLibrary, given: Annotated[tools.OfDocument, Query()]) -> list[CaseRecord]:
+    return tools.facts(library, given)
+
+
+@router.get("/brief", description=tools.brief.__doc__)
+def brief(library: OpenLibrary, given: Annotated[tools.OfCase, Query()]) -> Brief:
+    return tools.brief(library, given)
+
+
+@router.get("/recommendations", description=tools.recommendations.__doc__)
+def recommendations(library: OpenLibrary, given: Annotated[tools.OfRegister, Query()]) -> Register:
+    return tools.recommendations(library, given)
 
 
 @router.get("/corrections", description=tools.corrections.__doc__)

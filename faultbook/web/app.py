@@ -9,7 +9,7 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-from faultbook.web import api, asking, cases, dashboard, documents, failures, files, listing
+from faultbook.web import api, asking, cases, dashboard, documents, failures, files, listing, records
 from faultbook.web.guard import guard
 from faultbook.web.rendering import render
 from rag_query.library import Library
@@ -24,7 +24,7 @@ def create_app(library: Library) -> FastAPI:
     app.state.library, app.state.uploads, app.state.can_correct = library, None, False
     app.middleware("http")(guard)
     app.include_router(api.router)
-    for pages in (asking, cases, listing, documents, files, dashboard, failures):
+    for pages in (asking, cases, records, listing, documents, files, dashboard, failures):
         app.include_router(pages.router, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     for kind in (FaultbookError, HTTPException, RequestValidationError):

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Request, Response
 
-from faultbook.web.rendering import OpenLibrary, Snapshot, render
+from faultbook.web.rendering import OpenLibrary, Snapshot, download, render
 from rag_query.cases.case import cases_of
 from rag_query.cases.export.formats import exporter_for
 from rag_query.correction_notes import subject_of
@@ -59,9 +59,7 @@ def export(
 ) -> Response:
     """Return the comparison of the chosen cases as a file to download."""
     name = f"comparison.{suffix}"
-    content = exporter_for(name)(library.compare(case or [], ask.splitlines()))
-    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
-    return Response(content, media_type="application/octet-stream", headers=headers)
+    return download(name, exporter_for(name)(library.compare(case or [], ask.splitlines())))
 
 
 @router.get("/timeline")
@@ -72,11 +70,12 @@ def timeline(request: Request, library: OpenLibrary, catalog: Snapshot, case: st
 
 @router.get("/corrections")
 def corrections(request: Request, catalog: Snapshot) -> Response:
-    """Render all corrections, newest first, with those to review at the top."""
+    """Render all corrections, newest first, with those to review at the top and the replaced and undone below."""
     flagged_first = sorted(catalog.corrections, key=lambda correction: (not correction.review, -correction.correction))
     return _render_result(
         request,
         catalog,
         "corrections.html",
         lambda: [(correction, subject_of(correction)) for correction in flagged_first],
+        past=[(correction, subject_of(correction)) for correction in reversed(catalog.past_corrections)],
     )

@@ -1,43 +1,71 @@
-"""The routes that make, undo and confirm corrections, which `up` adds to the web page and the API."""
+"""The routes that save people's work: corrections, reviews and statuses. `up` adds them to the page and the API."""
 
-from collections.abc import Callable
-from pathlib import Path
-
-from fastapi import APIRouter, HTTPException
+from fastapi import APIRouter
+from pydantic import BaseModel, ConfigDict, Field
 
 from faultbook.web.rendering import OpenLibrary
-from rag_assets.corrections import editing
+from rag_assets.corrections import editing, reviewing
 from rag_assets.corrections.drafting import Change
+from rag_query.cases.record import CaseRecord
+from rag_store.case_records import Progress, Tracking
 from rag_store.records import Correction
-from rag_store.workspace import Workspace
 
-router = APIRouter(prefix="/api/corrections")
-
-
-def _unless_busy(workspace: Workspace, edit: Callable[[Path], Correction]) -> Correction:
-    """Make the edit and return its correction, or refuse with 409 if the workspace is being written to.
-
-    A batch may hold the lock for hours, which a browser would not wait for.
-    """
-    with workspace.idle() as is_idle:
-        if not is_idle:
-            raise HTTPException(409, "Reports are being read just now; try again when that has ended.")
-    return edit(workspace.home)
+router = APIRouter(prefix="/api")
 
 
-@router.post("", status_code=201)
+class Verdict(BaseModel):
+    """A reviewer's acceptance of a record, or of some of its fields."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    case: str
+    fields: list[str] = Field(default=[], description="All of them if left out.")
+    seen: list[str] | None = Field(
+        default=None, description="The record's fingerprints; a field that differs is refused."
+    )
+    reopen: bool = Field(default=False, description="Withdraw every acceptance instead.")
+    author: str | None = None
+
+
+class Update(BaseModel):
+    """What to set of a recommendation. What is left out stays."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    status: Progress | None = None
+    owner: str | None = None
+    note: str | None = None
+    author: str | None = None
+
+
+@router.post("/corrections", status_code=201)
 def correct(library: OpenLibrary, change: Change) -> Correction:
     """Puts a document's case, client or date, a fact or a table cell right."""
-    return _unless_busy(library.workspace, lambda home: editing.correct(change, home))
+    return editing.correct(change, library.workspace.home)
 
 
-@router.delete("/{number}")
+@router.delete("/corrections/{number}")
 def undo(library: OpenLibrary, number: int) -> Correction:
     """Takes a correction back."""
-    return _unless_busy(library.workspace, lambda home: editing.undo(number, home))
+    return editing.undo(number, library.workspace.home)
 
 
-@router.post("/{number}/confirm")
+@router.post("/corrections/{number}/confirm")
 def confirm(library: OpenLibrary, number: int) -> Correction:
     """Says that a flagged correction holds for the file as it is now."""
-    return _unless_busy(library.workspace, lambda home: editing.confirm(number, home))
+    return editing.confirm(number, library.workspace.home)
+
+
+@router.post("/reviews")
+def review(library: OpenLibrary, verdict: Verdict) -> CaseRecord:
+    """Accepts fields of a case's record, which is approved once all are accepted."""
+    home = library.workspace.home
+    if verdict.reopen:
+        return reviewing.reopen(verdict.case, home, author=verdict.author)
+    return reviewing.approve(verdict.case, home, fields=verdict.fields, seen=verdict.seen, author=verdict.author)
+
+
+@router.post("/recommendations/{recommendation_id}")
+def track(library: OpenLibrary, recommendation_id: str, update: Update) -> Tracking:
+    """Sets a recommendation's status, owner or note."""
+    return reviewing.track(recommendation_id, library.workspace.home, **update.model_dump())

@@ -3,8 +3,11 @@
 from fastapi import APIRouter, Request, Response
 
 from faultbook.web.evidence import table_view
+from faultbook.web.records import field_views
 from faultbook.web.rendering import PER_PAGE, DocumentInPath, Snapshot, paged, render
-from rag_query.cases.findings import KIND_NAMES, findings_of, representative_facts
+from rag_query.cases.case import whole_cases
+from rag_query.cases.findings import findings_of
+from rag_query.cases.record import records_of
 from rag_query.correction_notes import subject_of
 from rag_query.lineage import lineage_of
 from rag_store.records import Passage, versions_of
@@ -47,22 +50,19 @@ def _outline(passages: list[Passage]) -> list[tuple[int, str, int, int]]:
 
 @router.get("/facts")
 def facts(request: Request, catalog: Snapshot, document: DocumentInPath) -> Response:
-    """Render a document's case fields, findings and corrections."""
-    document_facts = catalog.facts(versions_of([document]))
+    """Render the record of a document's case, the modes that the document only mentions, and the case's corrections."""
+    cases = whole_cases([document], catalog)
+    record = next(iter(records_of(cases, catalog)), None)
+    mentions = [fact for fact in catalog.facts(versions_of([document])) if fact.certainty == "mentioned"]
+    doc_ids = {document.doc_id}.union(*(case.doc_ids for case in cases))
     return render(
         request,
         "document/facts.html",
         document=document,
-        kinds=[
-            (kind, name, findings_of(representative_facts(document_facts, kind), catalog))
-            for kind, name in KIND_NAMES.items()
-        ],
-        mentioned=findings_of([fact for fact in document_facts if fact.certainty == "mentioned"], catalog),
-        corrections=[
-            (correction, subject_of(correction))
-            for correction in catalog.corrections
-            if correction.doc_id == document.doc_id
-        ],
+        record=record,
+        views=field_views(record, catalog, with_evidence=False) if record else [],
+        mentioned=findings_of(mentions, catalog),
+        corrections=[(entry, subject_of(entry)) for entry in catalog.corrections if entry.doc_id in doc_ids],
     )
 
 

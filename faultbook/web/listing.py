@@ -8,6 +8,7 @@ from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel
 
 from faultbook.web.rendering import Snapshot, paged, render
+from rag_query.cases.record import summaries
 from rag_store.catalog.reader import Catalog
 from rag_store.records import Document
 
@@ -83,4 +84,5 @@ def cases(request: Request, catalog: Snapshot, wanted: Annotated[Listing, Query(
     by_case = defaultdict(list)
     for document in _matching_documents(catalog, wanted):
         by_case[document.case_key or document.duplicate_of or document.case].append(document)
-    return render(request, "cases.html", wanted=wanted, listed=paged(list(by_case.values()), wanted.page))
+    listed = paged(list(by_case.items()), wanted.page)
+    return render(request, "cases.html", wanted=wanted, listed=listed, records=summaries(catalog))

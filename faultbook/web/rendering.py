@@ -6,7 +6,7 @@ from math import ceil
 from typing import Annotated, Any, Generic, TypeVar
 from urllib.parse import urlencode
 
-from fastapi import Depends, HTTPException, Request
+from fastapi import Depends, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -37,6 +37,7 @@ _TEMPLATES = Environment(
 _TEMPLATES.globals |= {"link": link, "place": format_place, "place_of": place_of, "passage_link": passage_link}
 _TEMPLATES.filters |= {
     "percent": lambda share: f"{share:.0%}" if share in (0, 1) or 0.01 <= share <= 0.99 else f"{share:.1%}",
+    "sureness": lambda confidence: f"{min(confidence, 0.99):.0%} sure",
     "moment": lambda moment: f"{moment.astimezone():%Y-%m-%d %H:%M}",
     "counted": lambda count, noun: f"{count:,} {noun}{'s' * (count != 1)}",
 }
@@ -45,6 +46,12 @@ _TEMPLATES.filters |= {
 def render(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
     """Return the template as an HTML response, given these values and those that every page uses."""
     return HTMLResponse(b"".join(page_parts(request, template, **values)), status)
+
+
+def download(name: str, content: bytes) -> Response:
+    """Return a file to save. `name` must not come from a user."""
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return Response(content, media_type="application/octet-stream", headers=headers)
 
 
 def page_parts(request: Request, template: str, **values: Any) -> Iterator[bytes]:

@@ -1,1 +1,1 @@
-"""Users' corrections, which are kept apart from all derived data and applied to it at each commit."""
+"""People's corrections, reviews and statuses, which are kept in the ledger and applied at each commit."""

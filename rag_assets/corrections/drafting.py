@@ -1,15 +1,17 @@
 """Turning a user's requested change into the correction that is stored."""
 
-import getpass
 import re
-from datetime import UTC, datetime
-from typing import Any, get_args
+from typing import Any, cast, get_args
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from rag_assets.commit.corrections.facts import locate_quote
+from rag_assets.commit.corrections.facts import OF_ONE_DOCUMENT, locate_quote
+from rag_assets.corrections.signing import clean_text, signed
 from rag_assets.pipeline.metadata.cases import with_cases
+from rag_query.cases.case import Case, whole_cases
+from rag_query.cases.findings import LIST_KINDS, facts_by_case, representative_facts
 from rag_query.filters import named_documents, one_document
+from rag_store.catalog.reader import Catalog
 from rag_store.errors import UsageError
 from rag_store.language.dates import parse_single_date
 from rag_store.language.identifiers import id_key
@@ -19,23 +21,29 @@ from rag_store.records import (
     CaseField,
     Cell,
     Certainty,
-    Chunk,
     Correction,
     Document,
+    DocumentKind,
     Fact,
     FactKind,
+    PlacedFact,
     Table,
+    versions_of,
 )
-from rag_store.workspace import Workspace
 from rag_store.workspace.versions import VersionFiles
 
 FIELDS = (*get_args(CaseField), *get_args(FactKind), "cell")
-MAX_CHARACTERS = 4000
-_SHORT_NAMES = {"case": "case_id", "client": "client_id", "date": "incident_date", "life": "service_life"}
+_SHORT_NAMES = {
+    "case": "case_id",
+    "client": "client_id",
+    "date": "incident_date",
+    "life": "service_life",
+    "contributing": "contributing_cause",
+}
 
 
 class Change(BaseModel):
-    """A user's request to correct one case field, fact or table cell of a document."""
+    """A user's request to correct one case field, fact or table cell of a document's case."""
 
     model_config = ConfigDict(extra="forbid")
 
@@ -49,50 +57,56 @@ class Change(BaseModel):
     quote: str | None = Field(default=None, description="For a fact: the report's words that bear it out.")
     author: str | None = None
     note: str | None = None
+    item: str | None = Field(
+        default=None, description="For one fact of several: its present value, or its place among them, from 1."
+    )
+    add: bool = Field(default=False, description="For a fact: keep the others of its kind.")
 
 
-def draft_correction(change: Change, number: int, documents: list[Document], workspace: Workspace) -> Correction:
-    """Return the change as a correction with the given number. Raise UsageError if the change is not valid."""
+def draft_correction(change: Change, catalog: Catalog) -> Correction:
+    """Return the change as a correction that has no number yet. Raise UsageError if the change is not valid."""
     field = change.field.lower().replace("-", "_")
     if (field := _SHORT_NAMES.get(field, field)) not in FIELDS:
         raise UsageError(f"{change.field!r} cannot be corrected; choose one of {', '.join(FIELDS)}.")
+    documents = catalog.documents
     [document] = named_documents(one_document(change.doc, documents).doc_id, documents)  # a duplicate's original
     if not document.version:
         raise UsageError(f"{document.file} has no version that answers: {document.reason}")
     _require_fitting_options(change, field)
-    files, value = VersionFiles(workspace, document.version), _clean_text(change.value)
+    [case], value = whole_cases([document], catalog), clean_text(change.value)
     if field == "cell":
-        details = _cell_fields(change, files)
+        details = _cell_fields(change, VersionFiles(catalog.workspace, document.version))
     elif field in get_args(CaseField):
-        original = getattr(with_cases([document])[0], field)
+        members = with_cases([document, *(case.documents if field != "case_id" else ())])
+        original = next(filter(None, (getattr(member, field) for member in members)), None)
         details = {"original": original and str(original)}
-        value = (
-            str(parse_single_date(value, "The date", workspace.settings.date_order))
-            if value and field == "incident_date"
-            else value
-        )
+        if value and field == "incident_date":
+            value = str(parse_single_date(value, "The date", catalog.workspace.settings.date_order))
     else:
-        details = _fact_fields(change, field, value, files)
-    sha256 = document.sha256 or ""  # a file that cannot be opened has no hash, though its last version answers
-    return Correction(
-        correction=number,
-        doc_id=document.doc_id,
-        file=document.file,
-        sha256=sha256,
-        last_sha256=sha256,
+        document, details = _fact_fields(change, cast(FactKind, field), value, document, case, catalog)
+    draft = Correction(
+        correction=0,
+        sha256=document.sha256 or "",
         field=field,
-        author=_clean_text(change.author or "") or getpass.getuser(),
-        made=datetime.now(UTC),
-        note=_clean_text(change.note or "") or None,
+        note=clean_text(change.note or "") or None,
+        **signed(document, change.author),
         **{"value": value, **details},
     )
+    if draft.replaces:  # a user's own item is edited, which leaves the others
+        return draft
+    bearing = {document.doc_id} if field in OF_ONE_DOCUMENT else case.doc_ids
+    earlier = [other for other in catalog.corrections if other.doc_id in bearing and _is_replaced(other, draft)]
+    return draft.model_copy(update={"replaces": [other.correction for other in earlier]})
 
 
-def _clean_text(text: str) -> str:
-    """Return a user's text as one line of valid Unicode. Raise UsageError if it is too long."""
-    if len(text) > MAX_CHARACTERS:
-        raise UsageError(f"A text of {len(text):,} characters is over the limit of {MAX_CHARACTERS:,}.")
-    return " ".join(text.encode(errors="replace").decode().split())
+def _is_replaced(old: Correction, new: Correction) -> bool:
+    """Return whether a new correction of a case is about the same thing as an old one."""
+    if (old.field, old.table_ordinal, old.row, old.col) != (new.field, new.table_ordinal, new.row, new.col):
+        return False
+    if new.item is not None or new.adds:
+        return old.adds and old.value == new.value
+    are_findings = all(correction.certainty in FOUND_CERTAINTIES or not correction.value for correction in (old, new))
+    return new.field != "mode" or are_findings or old.value == new.value
 
 
 def _require_fitting_options(change: Change, field: str) -> None:
@@ -104,6 +118,14 @@ def _require_fitting_options(change: Change, field: str) -> None:
         raise UsageError("Only a mode or a cause has a certainty.")
     if change.quote and field not in get_args(FactKind):
         raise UsageError("Only a fact has a quote.")
+    if (change.item is not None and field not in get_args(FactKind)) or (change.add and field not in LIST_KINDS):
+        raise UsageError(f"Only a fact has items, and one can be added only to: {', '.join(LIST_KINDS)}.")
+    if change.add and change.item is not None:
+        raise UsageError("Either add a fact or name the item to change.")
+    if (change.add or field == "title") and not change.value.strip():
+        raise UsageError("Give a value.")
+    if field == "kind" and change.value.strip() not in get_args(DocumentKind):
+        raise UsageError(f"The kind is one of {', '.join(get_args(DocumentKind))}.")
 
 
 def _cell_fields(change: Change, files: VersionFiles) -> dict[str, Any]:
@@ -143,29 +165,63 @@ def _find_table(name: str, tables: list[Table]) -> Table:
     return matches[0]
 
 
-def _fact_fields(change: Change, field: str, value: str, files: VersionFiles) -> dict[str, Any]:
-    """Return a fact correction's `original`, `value`, `certainty` and `quote`. `field` is the kind of fact.
+def _fact_fields(
+    change: Change, kind: FactKind, value: str, document: Document, case: Case, catalog: Catalog
+) -> tuple[Document, dict[str, Any]]:
+    """Return the document that a fact's correction belongs to, and the correction's own fields.
 
-    A known term for a mode becomes that mode's name. Raise UsageError if the quote is not in the document.
+    A known term for a mode becomes that mode's name. Raise UsageError if the item or the quote is not to be found.
     """
-    if change.quote and not locate_quote(_clean_text(change.quote), files.read(Chunk)):
-        raise UsageError("The document does not have those words; copy the quote from it.")
-    facts = [fact for fact in (files.read(Fact) if files.has(Fact) else []) if fact.kind == field]
-    if field == "mode":
-        value = (
-            load_vocabulary(files.workspace.settings.vocabulary_file).mode_of_term.get(value.lower()) or value.lower()
+    facts = facts_by_case([case], catalog)[case.key]
+    shown = representative_facts(
+        [fact for fact in facts if kind not in OF_ONE_DOCUMENT or fact.doc_id == document.doc_id], kind
+    )
+    item = None if change.item is None else _find_item(change.item, shown)
+    if beside := item or (shown[0] if change.add and shown and kind != "mode" else None):
+        document = catalog.live[beside.version]
+    quote = clean_text(change.quote or "") or None
+    if quote:
+        # A list is shown from one document, so a fact that joins it can quote no other.
+        sources = (
+            [document]
+            if kind in OF_ONE_DOCUMENT or (beside and len(shown) + change.add > 1)
+            else [document, *case.documents]
         )
-        extracted = [
-            f"{fact.value} ({fact.certainty})"
-            for fact in facts
-            if fact.value == value or fact.certainty in FOUND_CERTAINTIES
-        ]
+        quoted = next(
+            (source for source in sources if locate_quote(quote, list(catalog.chunks(versions_of([source]))))), None
+        )
+        if quoted is None:
+            raise UsageError(f"{document.file} does not have those words; copy the quote from it.")
+        document = quoted
+    if kind == "mode":
+        value = (
+            load_vocabulary(catalog.workspace.settings.vocabulary_file).mode_of_term.get(value.lower()) or value.lower()
+        )
+    certainty = change.certainty or (item and item.certainty) or ("confirmed" if kind in ("mode", "cause") else None)
+    fields: dict[str, Any] = {"value": value, "certainty": certainty, "quote": quote, "adds": change.add}
+    if earlier := next((other for other in catalog.corrections if item and other.correction == item.correction), None):
+        fields |= earlier.model_dump(include={"original", "item", "adds"})
+        fields |= {"replaces": [earlier.correction], "first_value": earlier.first_value or earlier.value}
+    elif item:
+        fields |= {"original": item.value, "item": item.value}
     else:
-        extracted = [fact.value for fact in facts]
-    certainty = change.certainty or ("confirmed" if field in ("mode", "cause") else None)
-    return {
-        "original": "; ".join(extracted) or None,
-        "value": value,
-        "certainty": certainty,
-        "quote": change.quote and _clean_text(change.quote),
-    }
+        fields["original"] = None if change.add else _extracted(kind, value, document, catalog)
+    return document, fields
+
+
+def _find_item(name: str, facts: list[PlacedFact]) -> PlacedFact:
+    """Return the fact with this value, or else at this place from 1. Raise UsageError if there is none."""
+    by_name = {str(place): fact for place, fact in enumerate(facts, start=1)} | {fact.value: fact for fact in facts}
+    if name not in by_name:
+        raise UsageError(f"There is no item {name!r} among the {len(facts)}; somebody may have changed it meanwhile.")
+    return by_name[name]
+
+
+def _extracted(kind: FactKind, value: str, document: Document, catalog: Catalog) -> str | None:
+    """Return, as text, the document's own facts that a correction of their whole kind takes the place of."""
+    files = VersionFiles(catalog.workspace, document.version or "", document.read_by)
+    facts = [fact for fact in (files.read(Fact) if files.has(Fact) else []) if fact.kind == kind]
+    if kind != "mode":
+        return "; ".join(fact.value for fact in facts) or None
+    replaced = [fact for fact in facts if fact.value == value or fact.certainty in FOUND_CERTAINTIES]
+    return "; ".join(f"{fact.value} ({fact.certainty})" for fact in replaced) or None

@@ -1,46 +1,30 @@
 """Making, undoing and confirming corrections. Each commits a catalog, so that the next answer has it."""
 
-from collections.abc import Callable
+from datetime import UTC, datetime
 from pathlib import Path
 
 from rag_assets.commit.corrections.applying import SOURCE_CHANGED
-from rag_assets.commit.state import LibraryState, commit
+from rag_assets.commit.state import amend
 from rag_assets.corrections.drafting import Change, draft_correction
-from rag_store.catalog.reader import Catalog, EmptyWorkspace
+from rag_store.catalog.reader import Catalog
 from rag_store.errors import UsageError
 from rag_store.records import Correction
 from rag_store.workspace import Workspace
+from rag_store.workspace.ledger import Ledger
 
 
 def correct(change: Change, home: str | Path | None = None) -> Correction:
     """Store the change as a correction and return it. It replaces an earlier correction of the same thing."""
-
-    def edit(state: LibraryState, workspace: Workspace, current: list[Correction]) -> Correction:
-        documents = [document for document in state.documents.values() if document.status != "removed"]
-        new = draft_correction(
-            change,
-            1 + max((correction.correction for correction in state.corrections), default=0),
-            documents,
-            workspace,
-        )
-        replaced = {correction.correction for correction in current if _target(correction) == _target(new)}
-        state.corrections = [
-            *(correction for correction in state.corrections if correction.correction not in replaced),
-            new,
-        ]
-        return new
-
-    return _edit_and_commit(edit, home)
+    return amend(Workspace.open(home), lambda ledger, catalog: ledger.add(draft_correction(change, catalog)))
 
 
 def undo(number: int, home: str | Path | None = None) -> Correction:
-    """Delete the correction with this number and return it."""
+    """Take back the correction with this number, and return it. One that it replaced applies again."""
 
-    def edit(state: LibraryState, _: Workspace, __: list[Correction]) -> Correction:
-        state.corrections.remove(undone := _find_by_number(number, state.corrections))
-        return undone
+    def edit(ledger: Ledger, _: Catalog) -> Correction:
+        return ledger.update(_find_by_number(number, ledger).model_copy(update={"undone": datetime.now(UTC)}))
 
-    return _edit_and_commit(edit, home)
+    return amend(Workspace.open(home), edit)
 
 
 def confirm(number: int, home: str | Path | None = None) -> Correction:
@@ -49,56 +33,21 @@ def confirm(number: int, home: str | Path | None = None) -> Correction:
     Raise UsageError if there is no correction with this number, or its document or cell is gone.
     """
 
-    def edit(state: LibraryState, _: Workspace, current: list[Correction]) -> Correction:
-        if (review := _find_by_number(number, current).review) not in (None, SOURCE_CHANGED):
+    def edit(ledger: Ledger, catalog: Catalog) -> Correction:
+        stored = _find_by_number(number, ledger)
+        reviews = {correction.correction: correction.review for correction in catalog.corrections}
+        if (review := reviews.get(number, "a later one has replaced it")) not in (None, SOURCE_CHANGED):
             raise UsageError(f"Correction {number} is not in use: {review}. Undo it, or correct the new value.")
-        old = _find_by_number(number, state.corrections)
-        confirmed = old.model_copy(update={"sha256": old.last_sha256})
-        state.corrections[state.corrections.index(old)] = confirmed
-        return confirmed
+        return ledger.update(stored.model_copy(update={"sha256": stored.last_sha256}))
 
-    return _edit_and_commit(edit, home)
+    return amend(Workspace.open(home), edit)
 
 
-def _target(correction: Correction) -> tuple[object, ...]:
-    """Return a key that is equal for two corrections of the same thing."""
-    return (
-        correction.doc_id,
-        correction.field,
-        correction.table_ordinal,
-        correction.row,
-        correction.col,
-        correction.field == "mode" and correction.value,
-    )
-
-
-def _find_by_number(number: int, corrections: list[Correction]) -> Correction:
-    """Return the correction with this number, or raise UsageError."""
-    for correction in corrections:
-        if correction.correction == number:
-            return correction
-    raise UsageError(f"There is no correction {number}; see `faultbook correct --list`.")
-
-
-def _edit_and_commit(
-    edit: Callable[[LibraryState, Workspace, list[Correction]], Correction], home: str | Path | None
-) -> Correction:
-    """Run `edit` on the library's state under the writer's lock, commit it, and return what `edit` returned.
-
-    `edit` changes the state in place. Its third argument is the catalog's corrections, which have `review` set.
-    """
-    workspace = Workspace.open(home)
-    if not workspace.catalog.exists():
-        raise EmptyWorkspace(workspace)
-    with workspace.writing():
-        state = LibraryState.committed(workspace)
-        with Catalog(workspace) as catalog:
-            correction = edit(state, workspace, catalog.corrections)
-        # After a crash between writing corrections.json and the catalog, the mark makes the next batch commit.
-        mark = workspace.unfinished_mark
-        was_marked = mark.exists()
-        mark.touch()
-        commit(workspace, state)
-        if not was_marked:
-            mark.unlink()
+def _find_by_number(number: int, ledger: Ledger) -> Correction:
+    """Return the correction with this number. Raise UsageError if there is none, or it was undone."""
+    correction = next((correction for correction in ledger.all(Correction) if correction.correction == number), None)
+    if correction is None:
+        raise UsageError(f"There is no correction {number}; see `faultbook correct --list`.")
+    if correction.undone:
+        raise UsageError(f"Correction {number} is already undone.")
     return correction

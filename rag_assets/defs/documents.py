@@ -115,7 +115,7 @@ def chunks(files: VersionFiles, _: RunInput) -> stages.StageResult:
 
 @document_asset("chunks")
 def case_facts(files: VersionFiles, _: RunInput) -> stages.StageResult:
-    """One row for each finding: the component, a mode, a cause, the service life or a recommendation, with its quote."""
+    """One row for each fact of the report's record, such as its kind, the component, a mode or a cause, with its quote."""
     return stages.find_facts(files)
 
 

@@ -7,6 +7,7 @@ from typing import Literal
 
 from rag_assets.commit.state import LibraryState
 from rag_assets.ingest.attached import attached_sources, named_attachments
+from rag_assets.ingest.llm_records import use_llm_records
 from rag_assets.ingest.plan import plan_batch
 from rag_assets.ingest.removal import split_off_removed
 from rag_assets.ingest.report import FileResult, Report, result_of
@@ -14,7 +15,7 @@ from rag_assets.ingest.roots import bind_roots
 from rag_assets.ingest.scan import Scan, require_paths, scan
 from rag_assets.ingest.sheets import listed_fields
 from rag_assets.ingest.sources import Source, sources_of, with_rebuilds
-from rag_assets.ingest.writer import Progress, Writer, ignore_progress, open_writer
+from rag_assets.ingest.writer import Progress, Writer, ignore_progress, log, open_writer
 from rag_assets.pipeline.versioning import recipe
 from rag_store.files.names import printable
 from rag_store.language.vocabulary import load_vocabulary
@@ -85,6 +86,8 @@ def ingest_scan(
         if _identities(expected) == _identities(sources[len(files) :]):
             break
         writer, retry_ids, force = replace(writer, committed=state.settled()), (), False
+    for problem in use_llm_records(writer, state):
+        log.warning(problem)
 
     results = [
         result_of(first_rows.get(doc_id), state.documents[doc_id]) for doc_id in seen if doc_id in state.documents

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
-from rag_assets.commit.state import LibraryState
+from rag_assets.commit.state import LibraryState, is_behind_ledger
 from rag_assets.ingest.plan import Job
 from rag_assets.ingest.upkeep import clear_leftovers, find_drift, mend_drift, prune
 from rag_assets.workers.supervisor import Supervisor
@@ -37,7 +37,8 @@ def open_writer(workspace: Workspace, on_progress: Progress = ignore_progress) -
     try:
         with workspace.writing(), closing(open_index(workspace)) as index:
             committed = LibraryState.committed(workspace)
-            clear_leftovers(workspace)
+            with workspace.committing():
+                clear_leftovers(workspace)
             drift = find_drift(workspace, index, committed.entries)
             if drift.wrong:
                 log.warning("Filling %s with the stored vectors of %d document(s).", index.name, len(drift.wrong))
@@ -70,7 +71,8 @@ class Writer:
         jobs early, commit what was done and raise IndexUnavailable.
         """
         mark = self.workspace.unfinished_mark
-        if has_work := bool(jobs) or state.settled() != self.committed or mark.exists():
+        has_changed = state.settled() != self.committed or is_behind_ledger(self.workspace)
+        if has_work := bool(jobs) or has_changed or mark.exists():
             mark.touch()
             with closing(Supervisor(self.workspace)) as supervisor:
                 self._run_and_commit(state, jobs, supervisor)

@@ -12,6 +12,7 @@ from rag_assets.pipeline.checks.coverage import coverage
 from rag_assets.pipeline.chunking.chunks import chunks_of
 from rag_assets.pipeline.chunking.entries import entries_of
 from rag_assets.pipeline.facts.extraction import facts_of
+from rag_assets.pipeline.facts.report import Report
 from rag_assets.pipeline.figures import write_figures
 from rag_assets.pipeline.metadata.profile import profile_of
 from rag_assets.pipeline.metadata.terms import terms_of
@@ -122,8 +123,7 @@ def cut_chunks(files: VersionFiles) -> StageResult:
 def find_facts(files: VersionFiles) -> StageResult:
     """Extract the case facts from the version's chunks, and write them."""
     if not (reused := files.has(Fact)):
-        vocabulary = load_vocabulary(files.workspace.settings.vocabulary_file)
-        files.write(Fact, facts_of(files.read(Chunk), files.read(SourcePage), files.read_profile(), vocabulary))
+        files.write(Fact, facts_of(Report.of(files)))
     return StageResult({"facts": len(files.read(Fact)), "reused": reused})
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from rag_store.language.vocabulary import load_vocabulary
 from rag_store.models.embedder import local_embedder
 from rag_store.models.runtime import weights_version
+from rag_store.models.signature import Role
 from rag_store.settings import DEFAULT_EMBEDDER, Settings
 
 
@@ -42,7 +43,7 @@ STAGE_VERSIONS = {
     "tables": StageVersion(2, ("pint",)),
     "figures": StageVersion(1, ("pymupdf",)),
     "chunks": StageVersion(3, ("snowballstemmer", "pint")),
-    "case_facts": StageVersion(2, ("pint",)),
+    "case_facts": StageVersion(3, ("snowballstemmer",)),
     "indexed_chunks": StageVersion(1, ("snowballstemmer",)),
 }
 _SHAPING_SETTINGS = {"embedder", "case_id_patterns", "client_id_patterns", "date_order"}
@@ -57,8 +58,17 @@ def code_version(stage: str) -> str:
 def tool_versions(stage: str, settings: Settings) -> dict[str, str]:
     """Return the version of each package and model that the stage uses, by name. A missing model is downloaded."""
     # Chunks are measured in the default embedder's tokens, whichever embedder is set.
-    embedder = {"chunks": DEFAULT_EMBEDDER, "indexed_chunks": local_embedder(settings)}.get(stage)
-    models = {embedder: weights_version("embedder", embedder, settings)} if embedder else {}
+    used: dict[str, dict[Role, str]] = {
+        "chunks": {"embedder": DEFAULT_EMBEDDER},
+        "case_facts": {
+            "embedder": DEFAULT_EMBEDDER,
+            "reader": settings.reader,
+            "witness": settings.witness,
+            "nli": settings.nli,
+        },
+        "indexed_chunks": {"embedder": local_embedder(settings)},
+    }
+    models = {name: weights_version(role, name, settings) for role, name in used.get(stage, {}).items()}
     return {package: _package_version(package) for package in STAGE_VERSIONS[stage].packages} | models
 
 

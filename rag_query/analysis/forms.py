@@ -1,4 +1,4 @@
-"""Classifying a question: what form of reply it wants, and what kind of value. scripts/fitting fits both models."""
+"""Classifying a question: what form of reply it wants, what kind of value, and which field of a case's record."""
 
 import re
 import zlib
@@ -14,10 +14,12 @@ from rag_query.linear import softmax
 from rag_store.language.text import STOPWORDS, stem, words
 from rag_store.models.embedder import Embedder
 from rag_store.models.signature import Array
+from rag_store.records import CaseField, FactKind
 
 Form = Literal[
     "fact", "yes_no", "cause", "summary", "timeline", "comparison", "precedents", "figure", "table", "case", "client"
 ]
+FIELDS = ("none", *get_args(CaseField), *(kind for kind in get_args(FactKind) if kind != "kind"))
 WORD_BUCKETS = 4096
 AUXILIARY = r"(?:is|are|was|were|do|does|did|has|have|had|can|could|will|would)"
 
@@ -75,6 +77,12 @@ def settled_forms(question: str, predicted: dict[Form, float]) -> dict[Form, flo
 def value_kinds_of(vector: Array) -> dict[ValueKind, float]:
     """Return, for each kind of value, the probability that a question asks for one."""
     return dict(zip(get_args(ValueKind), softmax(class_scores("value_kinds", vector)), strict=True))
+
+
+def field_asked_for(question: str, embedder: Embedder) -> str | None:
+    """Return the field of a case's record that the question asks for as a whole, or None."""
+    field = FIELDS[int(np.argmax(class_scores("fields", question_vector(question, embedder))))]
+    return None if field == "none" else field
 
 
 def class_scores(model: str, vector: Array) -> list[float]:

@@ -1,6 +1,7 @@
-"""The documents that a question names for certain: by a file name, a case id, or the date of the incident."""
+"""The documents that a question names for certain: by a file name, a case id, a client, or the date of the incident."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from pathlib import PurePosixPath
@@ -40,9 +41,13 @@ def find_named(question: str, allowed: list[LiveDocument], catalog: Catalog) -> 
     named = Named()
     _by_file(question, allowed, named)
     _by_alias(question, allowed, named)
+    is_by_name = bool(named.documents)
+    _by_client(question, allowed, named)
     _by_other_ids(question, allowed, catalog, named)
-    if not named.documents:
-        _by_date(question, allowed, named)
+    if not is_by_name:
+        of_client, named.documents = named.documents, []
+        _by_date(question, of_client or allowed, named)
+        named.documents = named.documents or of_client
     return named
 
 
@@ -65,8 +70,25 @@ def _overlaps(offset: int, named: Named) -> bool:
 
 
 def _by_alias(question: str, allowed: list[LiveDocument], named: Named) -> None:
-    """Add the cases whose id the question has. Up to five neighbouring pieces, without punctuation, may spell one."""
+    """Add the cases whose id the question has."""
     aliases = {id_key(alias) for document in allowed for alias in document.aliases}
+    for key, span in _spellings(question, aliases, named):
+        named.documents += documents_of_case(key, allowed)
+        named.spans.append(span)
+
+
+def _by_client(question: str, allowed: list[LiveDocument], named: Named) -> None:
+    """Add the cases of a client whom a user entered, and whom the search therefore cannot find in their text."""
+    entered = {id_key(one.client_id) for one in allowed if one.client_id and one.client_id != one.stated.client_id}
+    for key, span in _spellings(question, entered, named):
+        of_client = [document for document in named.documents or allowed if id_key(document.client_id or "") == key]
+        if of_client:
+            named.documents = with_their_cases(of_client, named.documents or allowed)
+            named.spans.append(span)
+
+
+def _spellings(question: str, keys: set[str], named: Named) -> Iterator[tuple[str, tuple[int, int]]]:
+    """Yield each of the id keys that the question has, with its place. Up to five neighbouring pieces may spell one."""
     pieces = list(re.finditer(r"[^\W_]+", question))
     for place, first in enumerate(pieces):
         for last in reversed(pieces[place : place + 5]):
@@ -75,14 +97,14 @@ def _by_alias(question: str, allowed: list[LiveDocument], named: Named) -> None:
             is_whole = not re.search(r"\w[-/.]$", question[:start]) and not re.match(r"[-/.]\w", question[end:])
             # A case may be numbered 1200, and a question may ask about 1200 rpm.
             is_meant = not question[start:end].replace(" ", "").isalnum() or not (key.isdigit() or key.isalpha())
+            is_a_name = key.isalpha() and start > 0 and question[start].isupper()
             if (
-                key in aliases
+                key in keys
                 and is_whole
                 and not _overlaps(start, named)
-                and (is_meant or _BEFORE_AN_ID.search(question[:start]))
+                and (is_meant or is_a_name or _BEFORE_AN_ID.search(question[:start]))
             ):
-                named.documents += documents_of_case(key, allowed)
-                named.spans.append((start, end))
+                yield key, (start, end)
                 break
 
 

@@ -1,27 +1,25 @@
 """Answers questions about named cases from their facts and timelines."""
 
 import re
+from typing import get_args
 
 from rag_query.agents.summary.agent import scope_of
 from rag_query.analysis import Intent
+from rag_query.analysis.forms import field_asked_for
+from rag_query.answering.decision import not_found
 from rag_query.answers import Answer, Citation
 from rag_query.cases.case import Case, case_or_none, whole_cases
-from rag_query.cases.findings import KIND_NAMES, facts_by_case, findings_of, representative_facts
+from rag_query.cases.findings import KIND_NAMES, Finding, facts_by_case, findings_of, representative_facts
+from rag_query.cases.record import records_of, review_of, unreviewed_notes
 from rag_query.cases.timeline import timeline_of
 from rag_query.citations import add_citations
+from rag_query.correction_notes import notes_of
 from rag_query.retrieval.ranking import Scored
 from rag_query.toolkit import Toolkit
-from rag_store.records import FactKind
+from rag_store.records import CaseField, Correction
 
 MAX_EVENTS = 40
 _COMPARE = re.compile(r"(?i)^(?:please |can you |could you )?compare (?P<cases>.+?)[?.]?$")
-_ASKS_FOR: dict[FactKind, str] = {
-    "component": r"\b(?:what|which) (?:part |component )?(?:failed|broke)\b|\bfailed (?:part|component)\b",
-    "mode": r"\b(?:failure|damage) (?:mode|mechanism)|\bmode of failure|\bhow did\b.*\bfail",
-    "cause": r"^why\b.*\b(?:fail|break|burst|seize|fracture|happen)|\bwhat caused\b|\bwhat (?:was|were|is) (?:the|its) (?:\w+ )?causes?\b",
-    "service_life": r"\bservice life\b|\bhow (?:long|many \w+) (?:had|did)\b.*\b(?:run|last|serve|in service)",
-    "recommendation": r"\bwhat\b.*\brecommend",
-}
 
 
 def answer_timeline(intent: Intent, retrieved: list[Scored], kit: Toolkit) -> Answer | None:
@@ -74,25 +72,43 @@ def answer_comparison(intent: Intent, discussed: list[Case], kit: Toolkit) -> An
             cited_text = "; ".join(finding.text + add_citations(citations, finding.citations) for finding in findings)
             lines.append(f"  {case.name}: {cited_text or 'not found'}")
             notes += [note for finding in findings for note in finding.notes]
+    notes += unreviewed_notes([review_of(case, kit.catalog) for case in cases])
     return _cited_answer(
         lines, citations, [*notes, "Only each case's first recommendation is given; `faultbook compare` has all."]
     )
 
 
 def answer_from_correction(intent: Intent, kit: Toolkit) -> Answer | None:
-    """Return a user's corrected fact if the question asks for it, or None. A correction overrides the report's text."""
+    """Return a field of the case's record if the question asks for one that a user has corrected, or else None."""
     if not kit.catalog.corrections or len(cases := whole_cases(intent.scope.answering, kit.catalog)) != 1:
         return None
-    facts = facts_by_case(cases, kit.catalog)[cases[0].key]
-    for kind, pattern in _ASKS_FOR.items():
-        corrected = [
-            fact for fact in representative_facts(facts, kind) if fact.correction and fact.certainty != "ruled_out"
-        ]
-        if corrected and re.search(pattern, intent.question, re.IGNORECASE):
-            [finding] = findings_of(corrected[:1], kit.catalog)
-            fields = {"answer": finding.text, "value": finding.value, "citations": finding.citations}
-            return Answer(agent="needle", status="answered", notes=finding.notes, **fields)
+    asked = field_asked_for(intent.focus, kit.default_embedder) if intent.form != "yes_no" else None
+    of_case = [correction for correction in kit.catalog.corrections if correction.doc_id in cases[0].doc_ids]
+    # The router would answer a question of the form "cause" with the report's own cause.
+    for field in filter(None, [asked, "cause" * (intent.form == "cause")]):
+        if corrections := [correction for correction in of_case if correction.field == field]:
+            return _answer_from_record(cases, field, corrections, kit)
     return None
+
+
+def _answer_from_record(cases: list[Case], field: str, corrections: list[Correction], kit: Toolkit) -> Answer:
+    [record], notes, citations = records_of(cases, kit.catalog), notes_of(corrections), list[Citation]()
+    findings = findings_of([fact for fact in record.facts_of(field) if fact.certainty != "ruled_out"], kit.catalog)
+    if field in get_args(CaseField) and (value := getattr(record, field)):
+        findings = [Finding(text=str(value), value=str(value))]
+    if not findings:
+        return not_found("needle").model_copy(update={"notes": notes})
+    text = "\n".join(finding.text + add_citations(citations, finding.citations) for finding in findings)
+    value = None if field == "recommendation" and len(findings) > 1 else findings[0].value
+    return Answer(
+        agent="needle",
+        status="answered",
+        answer=text,
+        value=value,
+        citations=citations,
+        notes=notes,
+        cases=[record.name],
+    )
 
 
 def _cited_answer(lines: list[str], citations: list[Citation], notes: list[str]) -> Answer | None:

@@ -43,7 +43,7 @@ def answer_question(request: Request, kit: Toolkit, on_step: OnStep | None = Non
         update={
             "question": request.question,
             "focus": intent.focus,
-            "cases": [case.name for case in cases],
+            "cases": [case.name for case in cases] or answer.cases,
             "contexts": contexts,
             "notes": list(dict.fromkeys(notes)),
             "seconds": round(sum(progress.timings.values()), 3),

@@ -5,7 +5,9 @@ import re
 from rag_query.analysis import Intent
 from rag_query.answers import Answer, Citation
 from rag_query.cases.case import Case, case_or_none, cases_of
-from rag_query.cases.precedents import Precedent, Precedents, modes_meant, precedents_for, precedents_like
+from rag_query.cases.precedents import LIMIT, Precedent, Precedents, precedents_for, precedents_like
+from rag_query.cases.record import unreviewed_notes
+from rag_query.cases.resemblance import modes_meant
 from rag_query.citations import add_citations
 from rag_query.toolkit import Toolkit
 from rag_store.language.negation import RULING_OUT
@@ -39,9 +41,9 @@ def answer_precedents(intent: Intent, discussed: list[Case], kit: Toolkit) -> An
     reference_case = _reference_case(intent.question, discussed, kit)
     subject = RULING_OUT.sub(" ", _OPENING.sub(" ", intent.question))
     if reference_case and not modes_meant(subject, load_vocabulary(kit.workspace.settings.vocabulary_file)):
-        result = precedents_like(reference_case, cases_of(kit.catalog.live.values()), kit)
+        result = precedents_like(reference_case, cases_of(kit.catalog.live.values()), kit, len(kit.catalog.live))
     else:
-        result = precedents_for(f"{subject} failure", cases_of(intent.scope.allowed), kit)
+        result = precedents_for(f"{subject} failure", cases_of(intent.scope.allowed), kit, len(intent.scope.allowed))
         names_only_parts = result.parts and set(stems(subject)) - _QUESTION_STEMS <= set(stems(" ".join(result.parts)))
         if not result.modes and not names_only_parts:
             return None
@@ -58,7 +60,8 @@ def _reference_case(question: str, discussed: list[Case], kit: Toolkit) -> Case 
 
 def _precedents_answer(result: Precedents, question: str, *, is_any_part: bool) -> Answer:
     """Return the precedents as an answer, with those of another part and those ruled out under their own headings."""
-    fitting = [precedent for precedent in result.cases if precedent.certainty in FOUND_CERTAINTIES or not result.modes]
+    naming = [precedent for precedent in result.cases if precedent.mode in result.modes or not result.modes]
+    fitting = [precedent for precedent in naming if precedent.certainty in FOUND_CERTAINTIES or not result.modes]
     if RULING_OUT.search(question):
         verb, matching, other_groups = "ruled out", result.ruled_out, {}
     else:
@@ -68,19 +71,19 @@ def _precedents_answer(result: Precedents, question: str, *, is_any_part: bool) 
     subject = next(iter(result.modes + result.parts), "like it")
     citations: list[Citation] = []
     lines = [f"{len(matching)} of the {result.searched} case(s) searched {verb}: {subject}."]
-    lines += [_precedent_line(precedent, citations) for precedent in matching]
+    lines += [_precedent_line(precedent, citations) for precedent in matching[:LIMIT]]
     for heading, cases in other_groups.items():
         if cases:
-            lines += [f"{heading}:", *(_precedent_line(precedent, citations) for precedent in cases)]
+            lines += [f"{heading}:", *(_precedent_line(precedent, citations) for precedent in cases[:LIMIT])]
     notes = [
         note for cases in (matching, *other_groups.values()) for precedent in cases for note in precedent.notes
     ] + result.notes
-    if mentions := [precedent.case for precedent in result.cases if precedent not in fitting]:
+    if mentions := [precedent.case for precedent in naming if precedent not in fitting]:
         notes.append(f"Only mentioned in: {', '.join(mentions)}.")
-    # Mentions rank last, so once they appear no finding has been cut off.
-    if is_cut := result.matching > len(result.cases) and not mentions:
-        notes.append(f"Only the best {len(result.cases)} are shown; see `faultbook precedents --limit`.")
-    is_a_count = question.lower().startswith("how many") and not is_cut
+    if len(matching) > LIMIT:
+        notes.append(f"Only the best {LIMIT} are shown; see `faultbook precedents --limit`.")
+    notes += unreviewed_notes([precedent.review for precedent in matching])
+    is_a_count = question.lower().startswith("how many")
     value = str(len(matching)) if is_a_count else ", ".join(precedent.case for precedent in matching)
     return Answer(
         agent="summary",

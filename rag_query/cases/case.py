@@ -1,7 +1,7 @@
 """Groups documents into cases, and finds the case that a user names."""
 
 import re
-from collections import defaultdict
+from collections import ChainMap, defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from rag_store.catalog.reader import Catalog
 from rag_store.errors import UsageError
 from rag_store.language.identifiers import find_ids
 from rag_store.language.text import search_terms
-from rag_store.records import Document, LiveDocument, versions_of
+from rag_store.records import CaseFields, Document, LiveDocument, versions_of
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,14 @@ class Case:
     def name(self) -> str:
         """Return the name to show: the case key, or else the document's file."""
         return self.main.case_key or self.main.file
+
+    @property
+    def fields(self) -> CaseFields:
+        """Return its id, client and incident date, each from the first document that gives one."""
+        given = [
+            document.model_dump(include=set(CaseFields.model_fields), exclude_none=True) for document in self.documents
+        ]
+        return CaseFields(**ChainMap(*given))
 
     @property
     def versions(self) -> list[str]:

@@ -10,12 +10,12 @@ from rag_query.cases.case import Case
 from rag_query.cases.findings import (
     KIND_NAMES,
     Finding,
-    facts_by_case,
     findings_of,
     missing_facts_notes,
-    representative_facts,
 )
+from rag_query.cases.record import records_of
 from rag_query.correction_notes import describe_correction
+from rag_store.case_records import ReviewState
 from rag_store.catalog.reader import Catalog
 from rag_store.errors import UsageError
 from rag_store.records import CaseField, Record
@@ -37,6 +37,7 @@ class Compared(Record):
     incident_date: date | None
     cells: dict[str, list[Finding]]
     notes: list[str]
+    review: ReviewState = "unreviewed"
 
 
 class Comparison(Record):
@@ -62,14 +63,12 @@ def compare(
         raise UsageError(
             f"{len(cases)} cases by {len(questions)} questions is over the limit of {MOST_ANSWERS} answers."
         )
-    facts, rows = facts_by_case(cases, catalog), []
+    rows = []
     questions_by_column = {
         f"{question}?" if question in KIND_NAMES.values() else question: question for question in questions
     }
-    for case in cases:
-        cells = {
-            name: findings_of(representative_facts(facts[case.key], kind), catalog) for kind, name in KIND_NAMES.items()
-        }
+    for case, record in zip(cases, records_of(cases, catalog), strict=True):
+        cells = {name: findings_of(record.facts_of(kind), catalog) for kind, name in KIND_NAMES.items()}
         cells |= {name: _answer_as_cell(ask(question, case)) for name, question in questions_by_column.items()}
         corrections = [
             correction
@@ -79,11 +78,7 @@ def compare(
         rows.append(
             Compared(
                 case=case.name,
-                **case.main.model_dump(include={"title", "file", "doc_id", "case_id"}),
-                client_id=next((document.client_id for document in case.documents if document.client_id), None),
-                incident_date=next(
-                    (document.incident_date for document in case.documents if document.incident_date), None
-                ),
+                **record.model_dump(include={"title", "file", "doc_id", "review", *get_args(CaseField)}),
                 cells=cells,
                 notes=[*map(describe_correction, corrections), *missing_facts_notes([case], catalog)],
             )

@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import get_args
 
 from rag_query.answers import Citation
 from rag_query.cases.case import Case
 from rag_query.citations import cite_exactly
 from rag_query.correction_notes import describe_correction
 from rag_store.catalog.reader import Catalog
-from rag_store.records import FOUND_CERTAINTIES, Certainty, Fact, FactKind, PlacedFact, Record
+from rag_store.records import FOUND_CERTAINTIES, Certainty, DocumentKind, Fact, FactKind, PlacedFact, Record
 from rag_store.workspace.versions import VersionFiles
 
 KIND_NAMES: dict[FactKind, str] = {
@@ -18,12 +19,14 @@ KIND_NAMES: dict[FactKind, str] = {
     "service_life": "Service life",
     "recommendation": "Recommendations",
 }
+LIST_KINDS: tuple[FactKind, ...] = ("mode", "cause", "contributing_cause", "recommendation")  # a case may have several
 
 
 class Finding(Record):
     """A fact or an answer as it is shown for a case.
 
-    `text` is the value with its certainty and qualifier. Only a finding that a user gave may have no citation.
+    `text` is the value with its certainty and qualifier. Only a document's kind and title, and a finding that a user
+    gave, may have no citation.
     """
 
     text: str
@@ -31,37 +34,55 @@ class Finding(Record):
     certainty: Certainty | None = None
     citations: list[Citation] = []
     notes: list[str] = []
+    confidence: float | None = None
 
 
 def facts_by_case(cases: Sequence[Case], catalog: Catalog) -> dict[str, list[PlacedFact]]:
-    """Return all of each case's facts by case key: users' corrections first, then by document, the main one first."""
+    """Return all of each case's facts by case key, in the order of `group_facts`."""
+    return group_facts(cases, catalog.facts([version for case in cases for version in case.versions]))
+
+
+def group_facts(cases: Sequence[Case], facts: Sequence[PlacedFact]) -> dict[str, list[PlacedFact]]:
+    """Return the facts by case key, document by document.
+
+    For each kind, a document with a user's fact comes first, then investigations before notes, then the longest.
+    """
     places = {version: (case.key, place) for case in cases for place, version in enumerate(case.versions)}
+    corrected = {(fact.version, fact.kind) for fact in facts if fact.correction}
+    ranks = {fact.version: get_args(DocumentKind).index(fact.value) for fact in facts if fact.kind == "kind"}
+
+    def precedence(fact: PlacedFact) -> tuple[bool, int, int]:
+        is_users = (fact.version, fact.kind) in corrected and fact.kind != "kind"
+        return not is_users, ranks.get(fact.version, 0), places[fact.version][1]
+
     by_case = defaultdict(list)
-    for fact in sorted(catalog.facts(places), key=lambda fact: (fact.correction is None, places[fact.version][1])):
+    for fact in sorted(facts, key=precedence):
         by_case[places[fact.version][0]].append(fact)
     return by_case
 
 
 def representative_facts(facts: list[PlacedFact], kind: FactKind) -> list[PlacedFact]:
-    """Return the facts of this kind that represent the case, given its facts in the order of `facts_by_case`.
+    """Return the facts of this kind that represent the case, given its facts in the order of `group_facts`.
 
-    For modes, that is each mode whose certainty is not "mentioned"; a user's confirmed or likely mode replaces the
-    report's confirmed or likely ones. For any other kind, it is the facts of the first document that has any.
+    For modes, that is each mode that is found or ruled out. For any other kind, it is the facts of the first document
+    that has any.
     """
     of_kind = [fact for fact in facts if fact.kind == kind]
     if kind != "mode":
         return [fact for fact in of_kind if fact.version == of_kind[0].version]
-    is_corrected = any(fact.correction and fact.certainty in FOUND_CERTAINTIES for fact in of_kind)
     modes: dict[str, PlacedFact] = {}
     for fact in of_kind:
-        if fact.correction or (
-            fact.certainty != "mentioned" and not (is_corrected and fact.certainty in FOUND_CERTAINTIES)
-        ):
+        if fact.correction or fact.certainty != "mentioned":
             modes.setdefault(fact.value, fact)
     return sorted(
         (fact for fact in modes.values() if fact.certainty != "mentioned"),
         key=lambda fact: fact.certainty not in FOUND_CERTAINTIES,
     )
+
+
+def found_causes(facts: list[PlacedFact]) -> list[PlacedFact]:
+    """Return the case's causes, without any that a user has marked as ruled out or only mentioned."""
+    return [fact for fact in representative_facts(facts, "cause") if fact.certainty in FOUND_CERTAINTIES]
 
 
 def findings_of(facts: list[PlacedFact], catalog: Catalog) -> list[Finding]:
@@ -78,10 +99,15 @@ def findings_of(facts: list[PlacedFact], catalog: Catalog) -> list[Finding]:
             for correction in catalog.corrections
             if correction.correction == fact.correction
         ]
-        if citations or notes:
+        if citations or notes or fact.kind in ("kind", "title"):
             findings.append(
                 Finding(
-                    text=fact_text(fact), value=fact.value, certainty=fact.certainty, citations=citations, notes=notes
+                    text=fact_text(fact),
+                    value=fact.value,
+                    certainty=fact.certainty,
+                    citations=citations,
+                    notes=notes,
+                    confidence=fact.confidence,
                 )
             )
     return findings
@@ -93,6 +119,12 @@ def fact_text(fact: Fact) -> str:
     if fact.kind == "cause":
         label = " ".join(filter(None, [certainty if certainty != "confirmed" else "", fact.qualifier]))
         return f"{label.capitalize()} cause: {fact.value}" if label else fact.value
+    if fact.kind == "kind":
+        return fact.value.replace("_", " ").capitalize()
+    if fact.kind == "recommendation":
+        to = f"to {fact.addressee}" if fact.addressee and fact.addressee not in fact.value else None
+        lead = ", ".join(filter(None, [fact.label, to]))
+        return f"{lead[0].upper()}{lead[1:]}: {fact.value}" if lead else fact.value
     remarks = ", ".join(filter(None, [certainty, fact.qualifier]))
     return fact.value[:1].upper() + fact.value[1:] + (f" ({remarks})" if remarks else "")
 

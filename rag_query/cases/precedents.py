@@ -1,7 +1,5 @@
 """Finds and ranks the cases that resemble a failure, over the whole library."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
@@ -10,20 +8,24 @@ from rag_query.analysis.parsing import checked_question
 from rag_query.answers import Citation
 from rag_query.cases.case import Case
 from rag_query.cases.findings import facts_by_case, findings_of, missing_facts_notes, representative_facts
+from rag_query.cases.record import failures_among, review_of
+from rag_query.cases.resemblance import Resemblance, Search, description_of, found_modes, resemblances, search_for
+from rag_query.citations import cite_exactly
+from rag_query.linear import load_weights, weighted_sum
 from rag_query.toolkit import Toolkit
-from rag_store.language.text import stems
-from rag_store.language.vocabulary import Vocabulary, load_vocabulary
-from rag_store.records import FOUND_CERTAINTIES, Certainty, PlacedFact, Record
+from rag_store.case_records import ReviewState
+from rag_store.language.statements import statements_of
+from rag_store.language.vocabulary import load_vocabulary
+from rag_store.records import CaseFields, Certainty, Passage, Record
 
 LIMIT = 20
-MIN_SIMILARITY = 0.35
-_TIERS: dict[Certainty, int] = {"confirmed": 0, "likely": 0, "mentioned": 1, "ruled_out": 2}
 
 
 class Precedent(Record):
     """A case that resembles the failure asked about.
 
-    `certainty` is how sure the report is of `mode`. `finding` is what the report itself concludes.
+    `certainty` is how sure the report is of `mode`. `finding` is what the report itself concludes, and `why` says
+    what makes it a match.
     """
 
     case: str
@@ -41,6 +43,8 @@ class Precedent(Record):
     citations: list[Citation]
     notes: list[str]
     searched: int
+    why: list[str] = []
+    review: ReviewState = "unreviewed"
 
 
 class Precedents(Record):
@@ -58,151 +62,85 @@ class Precedents(Record):
     notes: list[str]
 
 
-@dataclass(frozen=True)
-class _Match:
-    """A case that matches the search, with all its `facts` and the `fact` that it matched by."""
-
-    case: Case
-    facts: list[PlacedFact]
-    fact: PlacedFact
-    similarity: float
-    has_the_part: bool
-
-    @property
-    def certainty(self) -> Certainty:
-        return self.fact.certainty or "mentioned"
-
-    @property
-    def rank(self) -> tuple[object, ...]:
-        """Return the sort key, best first.
-
-        Having the part that was asked for counts for more than being confirmed rather than likely.
-        """
-        is_qualified_mode = bool(self.fact.kind == "mode" and self.fact.qualifier)
-        return (
-            _TIERS[self.certainty],
-            not self.has_the_part,
-            self.certainty == "likely",
-            is_qualified_mode,
-            -self.similarity,
-        )
-
-
 def precedents_for(text: str, cases: list[Case], kit: Toolkit, limit: int = LIMIT) -> Precedents:
     """Return those of `cases` that resemble the failure described in the text, best first."""
-    vocabulary, text = load_vocabulary(kit.workspace.settings.vocabulary_file), checked_question(text)
-    return _rank_cases(text, modes_meant(text, vocabulary), vocabulary.parts(text), cases, kit, limit)
+    vocabulary = load_vocabulary(kit.workspace.settings.vocabulary_file)
+    return _rank_cases(search_for(checked_question(text), vocabulary), cases, kit, limit)
 
 
 def precedents_like(case: Case, cases: list[Case], kit: Toolkit, limit: int = LIMIT) -> Precedents:
     """Return the others of `cases` that resemble `case` in its failure modes, part and description, best first."""
     facts = facts_by_case([case], kit.catalog)[case.key]
-    modes = [fact.value for fact in representative_facts(facts, "mode") if fact.certainty in FOUND_CERTAINTIES]
     component = " ".join(fact.value for fact in representative_facts(facts, "component"))
     parts = load_vocabulary(kit.workspace.settings.vocabulary_file).parts(component)[-1:]
-    return _rank_cases(
-        _description(case, facts), modes, parts, [other for other in cases if other.key != case.key], kit, limit
-    )
+    search = Search(description_of(case, facts), [fact.value for fact in found_modes(facts)], parts)
+    return _rank_cases(search, [other for other in cases if other.key != case.key], kit, limit)
 
 
-def modes_meant(text: str, vocabulary: Vocabulary) -> list[str]:
-    """Return the failure modes that the text refers to.
+def _rank_cases(search: Search, cases: list[Case], kit: Toolkit, limit: int) -> Precedents:
+    """Return the failures that name a mode of the search, have its part or read like it, ranked and cited."""
+    cases, weights = failures_among(cases, kit.catalog), load_weights("precedents")
+    matches = [
+        match
+        for match in resemblances(search, cases, kit)
+        if match.mode or match.features["has_the_part"] or match.similarity >= weights["least_similarity"]
+    ]
+    matches.sort(key=lambda match: -weighted_sum(weights, match.features))
+    ruled_out = [match for match in matches if match.mode and match.mode.certainty == "ruled_out"]
+    others = [match for match in matches if not (match.mode and match.mode.certainty == "ruled_out")]
 
-    A word that several modes' names share, such as fatigue or wear, means them all.
-    """
-    names = list(dict.fromkeys(filter(None, vocabulary.mode_of_term.values())))
-    mentions = [mention for mention in vocabulary.mentions(text) if not mention.denied]
-    mention_stems = [set(stems(mention.sentence[mention.start : mention.end])) for mention in mentions]
-    if not mentions:
-        return [name for name in names if stems(name)[-1] in set(stems(text)) - set(stems("failure damage"))]
-    wider = [name for name in names if any(term <= set(stems(name)) for term in mention_stems)]
-    return list(dict.fromkeys([*(mention.mode for mention in mentions), *wider]))
+    def cited(group: list[Resemblance]) -> list[Precedent]:
+        return [precedent for match in group[:limit] if (precedent := _precedent(match, search, len(cases), kit))]
 
-
-def _rank_cases(
-    text: str, modes: list[str], parts: list[str], cases: list[Case], kit: Toolkit, limit: int
-) -> Precedents:
-    """Return the cases that match the modes or, if none is given, the parts or the text, ranked and cited."""
-    by_case = facts_by_case(cases, kit.catalog)
-    candidates = [(case, fact) for case in cases if (fact := _deciding_fact(by_case[case.key], modes))]
-    descriptions = [_description(case, by_case[case.key]) for case, _ in candidates]
-    query_vector, matches = kit.embedder.embed_query(text), []
-    for (case, fact), description in zip(candidates, descriptions, strict=True):
-        similarity = float(np.dot(query_vector, kit.vector_of(description)))
-        component_stems = set(
-            stems(
-                " ".join(component.value for component in representative_facts(by_case[case.key], "component"))
-                or case.main.title
-                or ""
-            )
-        )
-        has_the_part = any(set(stems(part)) <= component_stems for part in parts)
-        if modes or has_the_part or similarity >= MIN_SIMILARITY or set(stems(text)) <= set(stems(description)):
-            matches.append(_Match(case, by_case[case.key], fact, similarity, has_the_part))
-    matches.sort(key=lambda match: match.rank)
-    not_ruled_out = [match for match in matches if match.certainty != "ruled_out"]
     return Precedents(
-        modes=modes,
-        parts=parts,
+        modes=search.modes,
+        parts=search.parts,
         searched=len(cases),
-        matching=len(not_ruled_out),
-        cases=_cite_matches(not_ruled_out[:limit], len(cases), kit),
-        ruled_out=_cite_matches(
-            [match for match in matches if match.certainty == "ruled_out"][:limit], len(cases), kit
-        ),
+        matching=len(others),
+        cases=cited(others),
+        ruled_out=cited(ruled_out),
         notes=missing_facts_notes(cases, kit.catalog),
     )
 
 
-def _deciding_fact(facts: list[PlacedFact], modes: list[str]) -> PlacedFact | None:
-    """Return the case's strongest fact about these modes or, if no mode is given, its own main finding."""
-    if not modes:
-        found_modes = [fact for fact in representative_facts(facts, "mode") if fact.certainty in FOUND_CERTAINTIES]
-        return next(
-            iter([*found_modes, *representative_facts(facts, "cause"), *representative_facts(facts, "component")]), None
-        )
-    verdicts = [fact for fact in representative_facts(facts, "mode") if fact.value in modes]
-    mentions = [fact for fact in facts if fact.kind == "mode" and fact.value in modes and fact.certainty == "mentioned"]
-    return next(iter([*verdicts, *sorted(mentions, key=lambda fact: bool(fact.qualifier))]), None)
+def _precedent(match: Resemblance, search: Search, searched: int, kit: Toolkit) -> Precedent | None:
+    """Return the match with its findings and the reasons for it, or None if nothing of it can be cited."""
+    components, causes = (representative_facts(match.facts, kind)[:1] for kind in ("component", "cause"))
+    modes = [match.mode] if match.mode else found_modes(match.facts)[:1]
+    facts = [*modes, *causes] or components
+    findings = findings_of(facts, kit.catalog)
+    alike = [] if match.mode or not match.passage else _nearest_sentence(match.passage, search.text, kit)
+    if not findings and not alike:
+        return None
+    why = [f"It has {match.mode.value} as {match.mode.certainty}.".replace("_", " ")] if match.mode else []
+    why += ["It is about the same kind of part."] * bool(match.features["has_the_part"])
+    why += [f"It says: “{' '.join(citation.quote.split())}”" for citation in alike[:1]]
+    document = kit.catalog.live[facts[0].version] if facts else match.case.main
+    return Precedent(
+        case=match.case.name,
+        **document.model_dump(include={"file", "doc_id"}),
+        **match.case.fields.model_dump(),
+        component=components[0].value if components else None,
+        mode=modes[0].value if modes else None,
+        certainty=(facts[0].certainty if facts else None) or "mentioned",
+        finding=". ".join(finding.text for finding in findings) or "Its record has no finding",
+        similarity=round(match.similarity, 3),
+        has_the_part=bool(match.features["has_the_part"]),
+        citations=list(dict.fromkeys([*(citation for finding in findings for citation in finding.citations), *alike])),
+        notes=[note for finding in findings for note in finding.notes],
+        searched=searched,
+        why=why or ["Its record reads alike."],
+        review=review_of(match.case, kit.catalog),
+    )
 
 
-def _description(case: Case, facts: list[PlacedFact]) -> str:
-    """Return the text that stands for a case in comparisons of similarity: component, modes, first cause and title."""
-    modes = [fact for fact in representative_facts(facts, "mode") if fact.certainty in FOUND_CERTAINTIES]
-    values = [
-        fact.value
-        for fact in (*representative_facts(facts, "component"), *modes, *representative_facts(facts, "cause")[:1])
+def _nearest_sentence(passage: Passage, text: str, kit: Toolkit) -> list[Citation]:
+    """Return the citations of the passage's sentence that is most like the text, unless all tell of other incidents."""
+    fields, vector = CaseFields(case_id=passage.case_id, incident_date=passage.incident_date), kit.topic_vector(text)
+    own = [
+        statement
+        for statement in statements_of([passage], fields)
+        if not statement.is_of_another and statement.span.kind != "caption"
     ]
-    return ". ".join([*values, case.main.title or case.main.file])
-
-
-def _cite_matches(matches: Sequence[_Match], searched: int, kit: Toolkit) -> list[Precedent]:
-    """Return the matches as precedents, leaving out any whose fact has neither a citation nor a correction."""
-    precedents = []
-    for match in matches:
-        component, causes = (
-            representative_facts(match.facts, "component")[:1],
-            representative_facts(match.facts, "cause")[:1],
-        )
-        if not (matched_findings := findings_of([match.fact], kit.catalog)):
-            continue
-        cause = findings_of([fact for fact in causes if fact is not match.fact], kit.catalog)
-        document = kit.catalog.live[match.fact.version]
-        precedents.append(
-            Precedent(
-                case=match.case.name,
-                **document.model_dump(include={"file", "doc_id", "case_id", "client_id", "incident_date"}),
-                component=component[0].value if component else None,
-                mode=match.fact.value if match.fact.kind == "mode" else None,
-                certainty=match.certainty,
-                finding=". ".join(finding.text for finding in (*matched_findings, *cause)),
-                similarity=round(match.similarity, 3),
-                has_the_part=match.has_the_part,
-                citations=list(
-                    dict.fromkeys(citation for finding in (*matched_findings, *cause) for citation in finding.citations)
-                ),
-                notes=[note for finding in (*matched_findings, *cause) for note in finding.notes],
-                searched=searched,
-            )
-        )
-    return precedents
+    best = max(own, key=lambda statement: np.dot(vector, kit.topic_vector(statement.text)), default=None)
+    return cite_exactly(kit.catalog, passage, best.start, best.end) if best else []

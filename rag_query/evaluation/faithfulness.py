@@ -13,7 +13,9 @@ from rag_store.workspace import Workspace
 PREMISES_TRIED = 3
 MIN_ENTAILMENT = 0.5
 # Citation marks, and the file or date with which a summary or a timeline opens a line.
-_NO_CLAIM = re.compile(r"(?m)(?<=\S)\[\d+\]|^\S[^\n:]*\.(?:pdf|docx?|txt|md): |^\d{4}-\d\d-\d\d:? +", re.IGNORECASE)
+_NO_CLAIM = re.compile(
+    r"(?m)(?<=\S)\[\d+\]|^\S[^\n:]*\.(?:pdf|docx?|txt|md): |^\d{4}-\d\d-\d\d(?: [\d:]{5,8})?:? +", re.IGNORECASE
+)
 
 
 def faithfulness(answer: Answer, nli: Nli, workspace: Workspace) -> float:

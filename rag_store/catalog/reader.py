@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
+from rag_store.case_records import CaseSummary, Review, Tracking
 from rag_store.catalog.connection import attach, cursor_of
 from rag_store.errors import FaultbookError, UsageError
 from rag_store.records import (
@@ -132,6 +133,29 @@ class Catalog:
     @cached_property
     def corrections(self) -> list[Correction]:
         return [Correction(**row) for row in self.rows_since(2, "SELECT * FROM corrections ORDER BY correction")]
+
+    @cached_property
+    def past_corrections(self) -> list[Correction]:
+        """Return the corrections that were replaced or undone."""
+        return [Correction(**row) for row in self.rows_since(3, "SELECT * FROM past_corrections ORDER BY correction")]
+
+    @cached_property
+    def reviews(self) -> list[Review]:
+        return [Review(**row) for row in self.rows_since(3, "SELECT * FROM reviews ORDER BY review")]
+
+    @cached_property
+    def trackings(self) -> list[Tracking]:
+        return [Tracking(**row) for row in self.rows_since(3, "SELECT * FROM trackings ORDER BY tracking")]
+
+    @cached_property
+    def cases(self) -> dict[str, CaseSummary]:
+        """Return the cases' records by case key. A catalog older than format 3 has none."""
+        return {row["case_key"]: CaseSummary(**row) for row in self.rows_since(3, "SELECT * FROM cases")}
+
+    @cached_property
+    def revision(self) -> int:
+        """Return the revision of the ledger that this commit shows."""
+        return next((row["revision"] for row in self.rows_since(3, "SELECT revision FROM library")), 0)
 
     @cached_property
     def corrected_cells(self) -> list[Cell]:

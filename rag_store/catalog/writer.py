@@ -1,16 +1,18 @@
 """Building a catalog from the documents and their versions' Parquet files, and renaming it into place."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any
 
 import duckdb
 
+from rag_store.case_records import CaseSummary, Recommendation, Review, Tracking
 from rag_store.catalog.connection import attach
 from rag_store.catalog.quality import add_quality
 from rag_store.errors import FaultbookError
 from rag_store.files.atomic import replacing
-from rag_store.files.parquet import read_all, to_arrow
+from rag_store.files.parquet import R, read_all, to_arrow
 from rag_store.records import (
     Cell,
     Chunk,
@@ -19,6 +21,7 @@ from rag_store.records import (
     Event,
     Fact,
     Figure,
+    PlacedFact,
     Reading,
     Record,
     Root,
@@ -46,15 +49,21 @@ _COLUMNS_FROM_DOCUMENT: dict[type[Record], str] = {
 }
 
 
+# By kind and version, the records that replace all of that version's stored ones.
+Parts = Mapping[type[Record], Mapping[str, Sequence[Record]]]
+CaseTables = Callable[[list[PlacedFact]], tuple[list[CaseSummary], list[Recommendation]]]
+
+
 @dataclass(frozen=True)
-class CorrectedRecords:
-    """The users' corrections and the records that result from them.
+class PeoplesWork:
+    """What the ledger holds at one revision, and the `parts` that result from the corrections that stand."""
 
-    `parts` holds, by kind and version, the records that replace all of that version's stored ones.
-    """
-
+    revision: int = 0
     corrections: Sequence[Correction] = ()
-    parts: Mapping[type[Record], Mapping[str, Sequence[Record]]] = field(default_factory=dict)
+    past_corrections: Sequence[Correction] = ()  # replaced or undone
+    reviews: Sequence[Review] = ()
+    trackings: Sequence[Tracking] = ()
+    parts: Parts = field(default_factory=dict)
 
 
 def write_catalog(
@@ -63,45 +72,58 @@ def write_catalog(
     roots: Sequence[Root],
     history: Sequence[Event],
     at: datetime,
-    corrected: CorrectedRecords,
+    work: PeoplesWork,
+    case_tables: CaseTables,
 ) -> None:
     """Replace the workspace's catalog with one built from these records and the documents' Parquet files.
 
-    `at` is the time recorded with this commit's quality measures. The caller must hold the workspace's write lock.
+    `at` is the time recorded with this commit's quality measures. `case_tables` makes the cases' rows from all facts.
+    The caller must hold the workspace's commit lock.
     Raise FaultbookError if writing fails, which leaves the previous catalog in place.
     """
     removed = [document for document in documents if document.status == "removed"]
     documents = [document for document in documents if document.status != "removed"]
-    versions = [VersionFiles(workspace, document.version) for document in documents if document.version]
+    versions = [
+        VersionFiles(workspace, document.version, document.read_by) for document in documents if document.version
+    ]
     try:
         with replacing(workspace.catalog) as scratch, attach(scratch, read_only=False) as connection:
             connection.execute(f"SET memory_limit = '{MEMORY_MB}MB'")
             connection.execute("SET temp_directory = ?", [f"{scratch}.spill"])
             connection.register("given_documents", to_arrow(Document, documents))
-            connection.register("given_roots", to_arrow(Root, roots))
             connection.execute("CREATE TABLE documents AS SELECT * EXCLUDE (checks) FROM given_documents")
             connection.execute(
                 "CREATE TABLE checks AS SELECT doc_id, file, unnest(checks, max_depth := 2) FROM given_documents"
             )
-            connection.execute("CREATE TABLE roots AS SELECT * FROM given_roots")
+            _add_table(connection, "roots", Root, roots)
             connection.register("given_removed", to_arrow(Document, removed))
             connection.execute(
                 "CREATE TABLE removed AS SELECT doc_id, root, file, sha256, stamp, flagged, attached_to FROM given_removed"
             )
-            connection.register("given_history", to_arrow(Event, history))
-            connection.execute("CREATE TABLE history AS SELECT * FROM given_history")
+            _add_table(connection, "history", Event, history)
             connection.execute(
-                "CREATE TABLE library AS SELECT ? AS format, ? AS embedder",
-                [FORMAT_VERSION, workspace.settings.embedder],
+                "CREATE TABLE library AS SELECT ? AS format, ? AS embedder, ? AS revision",
+                [FORMAT_VERSION, workspace.settings.embedder, work.revision],
             )
             for kind in _COLUMNS_FROM_DOCUMENT:
-                _copy_part(connection, kind, versions, corrected.parts.get(kind, {}))
-            connection.register("given_corrections", to_arrow(Correction, corrected.corrections))
-            connection.execute("CREATE TABLE corrections AS SELECT * FROM given_corrections")
+                _copy_part(connection, kind, versions, work.parts.get(kind, {}))
+            _add_table(connection, "corrections", Correction, work.corrections)
+            _add_table(connection, "past_corrections", Correction, work.past_corrections)
+            _add_table(connection, "reviews", Review, work.reviews)
+            _add_table(connection, "trackings", Tracking, work.trackings)
+            facts: Any = connection.sql("SELECT * FROM facts ORDER BY file, doc_id, ordinal").to_arrow_table()
+            cases, recommendations = case_tables([PlacedFact(**row) for row in facts.to_pylist()])
+            _add_table(connection, "cases", CaseSummary, cases)
+            _add_table(connection, "recommendations", Recommendation, recommendations)
             add_quality(connection, workspace.catalog, at)
             connection.execute("CHECKPOINT faultbook")
     except (duckdb.Error, OSError) as error:
         raise FaultbookError(f"Cannot write {workspace.catalog}, so the previous one stands: {error!r}") from error
+
+
+def _add_table(connection: duckdb.DuckDBPyConnection, name: str, kind: type[R], records: Sequence[R]) -> None:
+    connection.register("given", to_arrow(kind, records))
+    connection.execute(f"CREATE TABLE {name} AS SELECT * FROM given")
 
 
 def _copy_part(

@@ -38,11 +38,19 @@ _DENIED_AFTER = re.compile(
     r"(?:found|seen|observed|present|evident|detected|noted|visible|identified|apparent|involved|(?:an?|the) (?:\w+ )?(?:cause|factor))"
     r"|did not (?:occur|contribute|play)|played no))"
 )
+_NO_CAUSE = re.compile(
+    r"(?i)\b(?:not|no|neither|nor)(?: (?:an?|the|be|been|have|to|considered|found|root|direct|play|any)){0,4} (?:causes?|causal|contribut\w+|factors?|part in)\b"
+)
 
 
 def has_negation(text: str) -> bool:
     """Return whether the text denies anything. The "No." of "Bearing No. 2" does not."""
     return bool(_NEGATION.search(text))
+
+
+def denies_causing(text: str) -> bool:
+    """Return whether the text says that something was no cause. "It was not greased" may well state one."""
+    return bool(_NO_CAUSE.search(text))
 
 
 def has_exclusion(text: str) -> bool:

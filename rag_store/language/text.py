@@ -73,3 +73,9 @@ def search_terms(text: str) -> list[str]:
     BRG-6205 gives brg, 6205 and brg6205, so that it outranks BRG-6206.
     """
     return stems(text) + [id_key(identifier) for identifier in find_ids(text)]
+
+
+def is_same_statement(first: str, second: str) -> bool:
+    """Return whether one text is the other, cut a little longer or shorter."""
+    shorter, longer = sorted((" ".join(words(text)) for text in (first, second)), key=len)
+    return shorter in longer and 2 * len(shorter) > len(longer)

@@ -17,7 +17,7 @@ from rag_store.errors import FaultbookError, UsageError
 from rag_store.files.atomic import lock_if_free, write_file
 from rag_store.settings import Settings, load_settings
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 log = logging.getLogger("faultbook")
 
@@ -56,6 +56,11 @@ class Workspace:
         return self.home / "catalog.duckdb"
 
     @property
+    def ledger(self) -> Path:
+        """Return the path of the database of what people did, which no ingest can make again."""
+        return self.home / "ledger.sqlite"
+
+    @property
     def versions(self) -> Path:
         """Return the folder that holds a subfolder for each stored version of a document."""
         return self.home / "versions"
@@ -67,7 +72,7 @@ class Workspace:
 
     @property
     def unfinished_mark(self) -> Path:
-        """Return the path of the file that exists while a batch or a correction is being written.
+        """Return the path of the file that exists while a batch is being written.
 
         One that was cut short leaves the file behind, which makes the next batch commit even if nothing has changed.
         """
@@ -95,13 +100,24 @@ class Workspace:
             log.warning("Another command is writing to %s; waiting for it to finish.", self.home)
             lock.acquire()
         try:
+            with self.committing():
+                pass  # creates or upgrades the marker
+            yield
+        finally:
+            lock.release()
+
+    @contextmanager
+    def committing(self) -> Iterator[None]:
+        """Hold the lock on the ledger and the catalog, and bring the workspace's marker up to date.
+
+        A batch takes it only for each commit, so that people can save their work while it reads.
+        """
+        with FileLock(self.home / "commit.lock"):
             if not self.marker.exists():
                 write_file(self.marker, json.dumps({"format": FORMAT_VERSION, "id": uuid.uuid4().hex}))
             elif self._read_marker()["format"] < FORMAT_VERSION:
                 self._upgrade_format()
             yield
-        finally:
-            lock.release()
 
     @contextmanager
     def idle(self) -> Iterator[bool]:

@@ -1,5 +1,6 @@
 """The files of one version of a document. Each is written once, whole, except the list of stages, which grows."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -41,10 +42,14 @@ CONVERTED = "converted"  # the stem of a copy of the original in a format that i
 
 @dataclass(frozen=True)
 class VersionFiles:
-    """The folder of one version, with a Parquet file for each kind of record."""
+    """The folder of one version, with a Parquet file for each kind of record.
+
+    With `llm`, the facts and the profile are those that this model filled in. Each model's lie beside the version's own.
+    """
 
     workspace: Workspace
     version: str
+    llm: str | None = None
 
     @property
     def folder(self) -> Path:
@@ -70,7 +75,11 @@ class VersionFiles:
 
     def path(self, kind: type[Record]) -> Path:
         """Return the path of the Parquet file for this kind of record."""
-        return self.folder / f"{PARTS[kind]}.parquet"
+        return self.folder / f"{PARTS[kind]}{self._llm_tag if kind is Fact else ''}.parquet"
+
+    @property
+    def _llm_tag(self) -> str:
+        return f"-{hashlib.sha256(self.llm.encode()).hexdigest()[:12]}" if self.llm else ""
 
     def has(self, kind: type[Record]) -> bool:
         """Return whether the file for this kind of record exists."""
@@ -84,7 +93,7 @@ class VersionFiles:
         return read_records(self.path(kind), kind)
 
     def write_profile(self, profile: Profile) -> None:
-        write_file(self.folder / "profile.json", profile.model_dump_json())
+        write_file(self.folder / f"profile{self._llm_tag}.json", profile.model_dump_json())
 
     def read_profile(self) -> Profile:
-        return Profile.model_validate_json((self.folder / "profile.json").read_bytes())
+        return Profile.model_validate_json((self.folder / f"profile{self._llm_tag}.json").read_bytes())

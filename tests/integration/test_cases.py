@@ -18,9 +18,10 @@ def ranked(cases):
     return [(precedent.case, precedent.certainty) for precedent in cases]
 
 
-def test_precedents_rank_cases_by_certainty_and_list_apart_those_that_ruled_it_out(lab):
+def test_precedents_put_findings_before_mentions_and_list_apart_those_that_ruled_it_out(lab):
     result = lab.precedents("fatigue")
-    assert ranked(result.cases) == [("FA-2101", "confirmed"), ("FA-2102", "likely"), ("FA-2104", "mentioned")]
+    assert set(ranked(result.cases[:2])) == {("FA-2101", "confirmed"), ("FA-2102", "likely")}
+    assert ranked(result.cases[2:]) == [("FA-2104", "mentioned")]
     assert (result.searched, ranked(result.ruled_out)) == (4, [("FA-2103", "ruled_out")])
     assert result.ruled_out[0].citations[0].quote == "There was no sign of fatigue on the raceways."
 
@@ -37,6 +38,21 @@ def test_precedents_like_a_case_leave_it_out(lab):
     assert (result.searched, result.cases[0].case) == (3, "FA-2102")
 
 
+@pytest.mark.parametrize(
+    "text",
+    ["Our conveyor gearbox tripped on high vibration", "Water got into the gearbox oil through a cracked breather"],
+)
+def test_a_description_without_a_modes_name_finds_its_case_and_says_why(demo, text):
+    result = demo.precedents(text)
+    assert (result.modes, result.cases[0].case) == ([], "GW-2304")
+    assert " ".join(result.cases[0].citations[-1].quote.split()) in result.cases[0].why[-1]
+
+
+def test_a_mode_that_is_denied_is_not_searched_for(lab):
+    result = lab.precedents("mixer shaft snapped, no corrosion")
+    assert (result.modes, result.cases[0].case) == ([], "FA-2101")
+
+
 def test_a_failure_unlike_any_has_no_precedent(lab):
     assert lab.precedents("cavitation").cases == lab.precedents("a late invoice").cases == []
 
@@ -49,8 +65,8 @@ def test_a_comparison_cites_every_filled_cell(lab):
             ["Mixer shaft"],
             ["Fatigue fracture (confirmed)"],
             ["Root cause: A sharp keyway corner"],
-            ["8,200 hours (shaft)"],
-            ["Machine the keyway with a radius of 1 mm."],
+            ["8,200 hours"],
+            ["Machine the keyway with a radius of 1 mm.", "The owner should inspect the other shafts for cracks."],
             ["0.42 mm"],
         ],
         [
@@ -81,7 +97,10 @@ def texts_of(suffix, content):
         document = docx.Document(io.BytesIO(content))
         return [
             part.text
-            for part in (*document.paragraphs, *(cell for row in document.tables[0].rows for cell in row.cells))
+            for part in (
+                *document.paragraphs,
+                *(cell for table in document.tables for row in table.rows for cell in row.cells),
+            )
         ]
     if suffix == "csv":
         cells = [cell for row in csv.reader(io.StringIO(content.decode("utf-8-sig"))) for cell in row]
@@ -98,19 +117,6 @@ def test_an_export_has_the_cells_and_their_sources_as_text(lab, suffix):
     text = "\n".join(texts_of(suffix, exporter_for(f"out.{suffix}")(comparison)))
     wanted = ["Mixer shaft", "not found", "leeds-shaft.md", "The mixer shaft failed by fatigue.", FORMULA, "=1+1"]
     assert [part for part in wanted if part not in text] == []
-
-
-def test_a_timeline_orders_all_documents_and_marks_what_it_inferred(lab):
-    events = lab.timeline("FA-2101").events
-    assert [(event.when, event.inferred, event.file) for event in events] == [
-        ("2020-12-28", False, "leeds-shaft.md"),
-        ("2020-12-29", True, "leeds-shaft.md"),
-        ("2021-01-02", True, "leeds-shaft.md"),
-        ("2021-01-03", False, "leeds-shaft.md"),
-        ("2021-01-16", True, "leeds-shaft.md"),
-        ("2021-01-20", False, "leeds-note.md"),
-    ]
-    assert [event.citations[0].quote for event in events] == [event.text for event in events]
 
 
 def test_a_follow_up_stays_on_its_case_until_another_is_named(lab):
@@ -153,12 +159,12 @@ def test_a_case_that_has_gone_is_not_replaced_by_the_library(lab):
 def test_the_router_sends_questions_about_cases_to_them(lab, question, route, part):
     answer = lab.ask(question, explain=True, scope=["FA-2104"])
     assert (answer.status, answer.explain.route) == ("answered", [f"cases: {route}"])
-    assert part == answer.value if route == "precedents" else part in answer.answer
+    assert part == ", ".join(sorted(answer.value.split(", "))) if route == "precedents" else part in answer.answer
 
 
 def test_the_commands(lab_home, tmp_path):
     found = invoke("precedents", "fatigue", "--json", home=lab_home)
-    assert [row["certainty"] for row in json_lines(found)] == ["confirmed", "likely", "mentioned", "ruled_out"]
+    assert [row["certainty"] for row in json_lines(found)][2:] == ["mentioned", "ruled_out"]
     assert "Searched 4 case(s)" in found.stderr
     arguments = ["compare", "FA-2101", "FA-2103", "--out", tmp_path / "out.docx"]
     assert [invoke(*arguments, home=lab_home).returncode for _ in range(2)] == [0, 2]

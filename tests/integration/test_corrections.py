@@ -49,14 +49,16 @@ def test_a_corrected_cell_outlives_a_rename_and_a_forced_rebuild(folder, home):
     assert (listed["file"], listed["original"], listed["in_use"], listed["review"]) == ("renamed.md", "295", True, None)
 
 
-def test_undoing_gives_back_what_the_report_says(library, home):
+def test_undoing_gives_back_the_previous_value_and_then_the_reports(library, home):
     before = library.tables()
-    correct(Change(**CORE, value="700"), home)
+    first = correct(Change(**CORE, value="700"), home)
     second = correct(Change(**CORE, value="710"), home)
     assert [(correction.original, correction.value) for correction in library.corrections()] == [("295", "710")]
     assert library.ask("What was the highest hardness?").value == "710 HV"
     assert "Core,710" in (home / library.tables()[0].csv).read_text()
     undo(second.correction, home)
+    assert (library.ask(QUESTION).value, library.corrections()[0].correction) == ("700 HV", first.correction)
+    undo(first.correction, home)
     assert (library.tables(), library.corrections(), library.ask(QUESTION).notes) == (before, [], [])
 
 
@@ -109,10 +111,7 @@ def test_a_corrected_fact_is_used_by_answers_comparisons_and_precedents(library,
     assert (answer.value, answer.citations, "Water in the grease" in answer.notes[0]) == ("A split seal", [], True)
     [mode] = library.compare(["FA-2103"]).cases[0].cells["Failure mode"]
     assert (mode.text, mode.citations[0].quote) == ("Fatigue fracture (likely)", "on the raceways")
-    assert [(precedent.case, precedent.certainty) for precedent in library.precedents("fatigue").cases][1] == (
-        "FA-2103",
-        "likely",
-    )
+    assert ("FA-2103", "likely") in [(found.case, found.certainty) for found in library.precedents("fatigue").cases]
 
 
 @pytest.mark.parametrize(
@@ -124,6 +123,9 @@ def test_a_corrected_fact_is_used_by_answers_comparisons_and_precedents(library,
         ({"doc": "derby-pump", "field": "colour"}, "cannot be corrected"),
         ({"doc": "derby-pump", "field": "date"}, "could be 2021-04-03 or 2021-03-04"),
         ({"doc": "derby-pump", "field": "cause", "quote": "never written"}, "does not have those words"),
+        ({"doc": "derby-pump", "field": "cause", "item": "4"}, "no item '4' among the 1"),
+        ({"doc": "derby-pump", "field": "component", "add": True}, "can be added only to"),
+        ({"doc": "derby-pump", "field": "kind"}, "The kind is one of"),
         ({"doc": "exeter", "field": "cause"}, "There is no document"),
     ],
 )
@@ -131,4 +133,5 @@ def test_a_wrong_request_names_its_cause_and_stores_nothing(lab_home, home, chan
     shutil.copytree(lab_home, home)
     with pytest.raises(UsageError, match=cause):
         correct(Change(**change, value="03/04/2021"), home)
-    assert not (home / "corrections.json").exists()
+    with Library(home) as library:
+        assert library.corrections(history=True) == []

@@ -148,5 +148,5 @@ def test_a_workspace_of_format_1_opens_whole_and_is_migrated_by_the_next_write(d
 
     assert set(changes(ingest([SAMPLES], demo_copy)).values()) == {"unchanged"}
 
-    assert (json.loads(marker.read_text())["format"], Workspace.open(demo_copy).identity) == (2, identity)
+    assert (json.loads(marker.read_text())["format"], Workspace.open(demo_copy).identity) == (3, identity)
     assert (contents(demo_copy), len(Library(demo_copy).lineage(PDF).history)) == (contents(demo_home), 1)

@@ -33,6 +33,7 @@ The mixer shaft failed by fatigue. The root cause was a sharp keyway corner. The
 ## Recommendations
 
 1. Machine the keyway with a radius of 1 mm.
+2. The owner should inspect the other shafts for cracks.
 """,
     "leeds-note.md": """# Note on the steel
 
@@ -50,7 +51,11 @@ The end play of the slewing shaft was 0.90 mm. The hydraulic pressure was 180 ba
 
 ## Conclusions
 
-The support bracket probably failed by fatigue. The root cause was =SUM(A1:A9) in the <b>load</b> sheet | unchecked.
+The support bracket probably failed by fatigue. The root cause was a wrong formula, =SUM(A1:A9) in the <b>load</b> sheet | unchecked.
+
+## Recommendations
+
+1. Inspect all other shafts for cracks.
 """,
     "derby-pump.md": """# Seized pump bearing at Derby
 

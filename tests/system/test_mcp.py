@@ -12,6 +12,9 @@ CALLS = {
     "precedents": ({"text": "fluting"}, "BF-2211"),
     "compare": ({"cases": ["BF-2211", "GW-2304"]}, "cracked breather cap"),
     "timeline": ({"case": "GW-2304"}, "2023-01-09"),
+    "facts": ({"doc": "bearing-fluting-BF-2211"}, "electrical erosion"),
+    "brief": ({"case": "GW-2304"}, "What happened"),
+    "recommendations": ({"case": "GW-2304"}, "desiccant breather"),
     "corrections": ({}, "[]"),
 }
 

@@ -1,10 +1,14 @@
+import re
 import shutil
 
 import docx
 import pytest
 from playwright.sync_api import expect
+from support.batches import direct_batches
 from support.browsing import ask_on, client_of, served
+from support.lab import write_archive
 
+from faultbook import ingest
 from faultbook.up import app_for
 
 
@@ -88,3 +92,77 @@ def test_the_api_works_on_cases_and_serve_corrects_nothing(lab_site):
             api.post("/api/corrections", json={"doc": "derby-pump", "field": "case", "value": "X"}).status_code == 405
         )
         assert api.get("/api/corrections").json() == []
+
+
+def test_a_record_is_reviewed_by_keyboard_and_the_approval_outlives_a_rename_a_rebuild_and_a_restart(
+    page, folder, home
+):
+    def press(key):
+        with page.expect_navigation():
+            page.keyboard.press(key)
+
+    with direct_batches():
+        ingest([write_archive(folder, ["derby-pump.md", "ripon-gear.md"])], home)
+        with served(home, lambda library: app_for(library, [])) as address:
+            page.goto(f"{address}/cases/review")
+            page.get_by_role("link", name="FA-2103").click()
+            page.get_by_label("Your name").first.fill("R. Lab")
+            page.keyboard.press("Enter")
+            press("a")
+            expect(page.locator(".field.current")).to_contain_text("Title")
+            page.keyboard.type("j" * 10)
+            expect(page.get_by_label("Source of Cause").locator("mark")).to_have_text(
+                "The root cause was water in the grease."
+            )
+            page.keyboard.press("e")
+            page.get_by_label("Right value").fill("A split seal")
+            expect(page.get_by_label("The report's words")).to_have_value("")
+            page.keyboard.press("Escape")
+            page.keyboard.press("p")
+            expect(page.get_by_role("dialog")).to_contain_text("Correct cause")
+            page.get_by_role("button", name="The pump bearing failed by corrosion.").press("Enter")
+            with page.expect_navigation():
+                page.get_by_role("button", name="Save").dblclick()
+            expect(page.get_by_label("Source of Cause").locator("mark")).to_have_text(
+                "The pump bearing failed by corrosion."
+            )
+            press("A")
+            expect(page.locator("[data-review-state]")).to_contain_text("approved by R. Lab")
+        (folder / "derby-pump.md").rename(folder / "renamed.md")
+        (home / "catalog.duckdb").unlink()
+        ingest([folder], home, force=True)
+    with served(home) as address, client_of(address) as api:
+        page.goto(f"{address}/failures")
+        page.get_by_role("link", name="Count only approved records").click()
+        expect(page.get_by_role("row")).to_have_text(
+            [re.compile("Case"), re.compile(r"FA-2103\s+approved[\s\S]*corrosion")]
+        )
+        assert [row["correction"] for row in api.get("/api/corrections").json()] == [1]
+
+
+def test_the_register_takes_a_status_and_the_api_has_records_and_briefs(page, editable_site):
+    page.goto(f"{editable_site}/cases/recommendations")
+    expect(page.get_by_role("main")).to_contain_text("Recurs in 2 cases")
+    row = page.get_by_role("row", name="keyway")
+    row.get_by_label("Status").select_option("done")
+    row.get_by_label("Owner").fill("<b>Workshop</b>")
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    with client_of(editable_site) as api:
+        [done] = api.get("/api/recommendations", params={"status": "done"}).json()["recommendations"]
+        assert done["owner"] == "<b>Workshop</b>"
+        assert api.get("/api/facts", params={"doc": "derby-pump"}).json()[0]["modes"] == ["corrosion"]
+        assert api.get("/api/brief", params={"case": "FA-2103"}).json()["record"]["review"] == "unreviewed"
+        assert api.get("/cases/brief.pdf", params={"case": "FA-2103"}).content.startswith(b"%PDF")
+        assert api.get("/cases/recommendations.xlsx").content.startswith(b"PK")
+
+
+def test_failures_are_counted_by_case_as_corrected(page, editable_site):
+    with client_of(editable_site) as api:
+        for doc, field, value in [("leeds-note", "client", "cl-042"), ("hull-bracket", "client", "CL-042")]:
+            assert api.post("/api/corrections", json={"doc": doc, "field": field, "value": value}).status_code == 201
+    page.goto(f"{editable_site}/failures?by=client")
+    expect(page.get_by_role("row", name="CL-042")).to_have_text(re.compile(r"2 cases\s+fatigue fracture 2\s*$"))
+    expect(page.get_by_role("row", name="No client")).not_to_contain_text("fatigue")
+    page.get_by_role("link", name="fatigue fracture 2").click()
+    expect(page.get_by_role("blockquote")).to_have_count(2)

@@ -129,6 +129,7 @@ def test_no_page_is_wider_than_a_phone(page, site, demo):
     document = f"/library/documents/{demo.documents()[0].doc_id}"
     paths = ["/", f"/?q={HOURS}", "/library", "/library/cases", "/failures", "/quality", "/cases?q=wear"]
     paths += ["/cases/compare?case=BF-2211&case=GW-2304", "/cases/timeline?case=BF-2211", "/cases/corrections"]
+    paths += ["/cases/review", "/cases/review?case=BF-2211", "/cases/recommendations"]
     for path in [*paths, *(document + rest for rest in ("", "/facts", "/tables", "/figures", "/lineage"))]:
         assert (page.goto(site + path).status, page.evaluate("document.documentElement.scrollWidth")) == (200, 360), (
             path

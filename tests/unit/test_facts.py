@@ -3,10 +3,16 @@ from support.documents import NEW_PAGE, heading, write_pdf
 from support.helpers import read
 
 
+def findings_in(path):
+    return [fact for fact in read(path).facts if fact.kind not in ("kind", "title")]
+
+
 def facts_of(tmp_path, text):
     path = tmp_path / "report.md"
-    path.write_text(f"# Report\n\nCase number: FA-2101\n\nDate of failure: 4 May 2021\n\n{text}\n", encoding="utf-8")
-    return read(path).facts
+    path.write_text(
+        f"# Broken shaft\n\nCase number: FA-2101\n\nDate of failure: 4 May 2021\n\n{text}\n", encoding="utf-8"
+    )
+    return findings_in(path)
 
 
 def said(facts, kind, *fields):
@@ -21,7 +27,7 @@ def said(facts, kind, *fields):
         ("Failure mode: fatigue", "confirmed"),
         ("## Conclusions\n\nThe shaft most likely failed by fatigue.", "likely"),
         ("## Conclusions\n\nFatigue is suspected, as the faces were too battered to read.", "likely"),
-        ("## Examination\n\nThe fracture was consistent with fatigue.", "likely"),
+        ("## Examination\n\nThe marks point to fatigue, but this is not proven.", "likely"),
         ("## Examination\n\nThere was no sign of fatigue on either face.", "ruled_out"),
         ("## Conclusions\n\nFatigue was ruled out.", "ruled_out"),
         (
@@ -105,6 +111,15 @@ def test_service_life(tmp_path, text, life):
     assert said(facts_of(tmp_path, text), "service_life", "number", "unit") == life
 
 
+def test_what_did_not_contribute_is_no_contributing_cause(tmp_path):
+    text = (
+        "The shaft failed by fatigue. The missed inspection contributed to the failure. The steel did not contribute."
+    )
+    assert said(facts_of(tmp_path, f"## Conclusions\n\n{text}"), "contributing_cause") == [
+        ("The missed inspection contributed to the failure",)
+    ]
+
+
 def test_a_report_that_finds_nothing_has_no_facts(tmp_path):
     assert facts_of(tmp_path, "The parts arrived in a crate and were washed. Photographs are kept on file.") == []
 
@@ -116,11 +131,11 @@ def test_each_fact_has_its_quote_and_page(tmp_path):
         "The planet gear failed by scuffing.",
         NEW_PAGE,
         heading("Recommendations"),
-        "These recommendations are for the owner.",
         "1. Raise the oil level by 20 mm.",
         "2. The supplier should check the other units.",
     )
-    assert [(fact.kind, fact.page, fact.quote) for fact in read(path).facts] == [
+    assert said(findings_in(path), "recommendation", "label") == [("1",), ("2",)]
+    assert [(fact.kind, fact.page, fact.quote) for fact in findings_in(path)] == [
         ("component", 1, "The planet gear failed by scuffing."),
         ("mode", 1, "The planet gear failed by scuffing."),
         ("recommendation", 2, "Raise the oil level by 20 mm."),

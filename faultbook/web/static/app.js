@@ -1,5 +1,5 @@
 "use strict";
-// The pages work without this, but for copying, uploading and correcting.
+// The pages work without this, but for copying, uploading, correcting and reviewing.
 
 const all = (selector) => document.querySelectorAll(selector);
 const element = (tag, properties = {}) => Object.assign(document.createElement(tag), properties);
@@ -10,11 +10,12 @@ for (const form of all("[data-busy]")) {
   addEventListener("pageshow", () => form.removeAttribute("aria-busy"));
 }
 
-for (const sheet of all(".sheet")) {
+function showHighlight(sheet) {
   const mark = sheet.querySelector(".highlight")?.getBoundingClientRect();
   const frame = sheet.getBoundingClientRect();
-  if (mark) sheet.scrollTo(0, mark.top - frame.top - frame.height / 3);
+  if (mark) sheet.scrollBy(0, mark.top - frame.top - frame.height / 3);
 }
+all(".sheet").forEach(showHighlight);
 
 async function copy(text) {
   if (navigator.clipboard) return navigator.clipboard.writeText(text);
@@ -86,15 +87,25 @@ for (const zone of all("[data-drop]")) {
   }
 }
 
-async function change(method, address, body, alert) {
+const author = () => localStorage.getItem("author") ?? "";
+let isSaving = false; // until the page has reloaded, so that a double click sends once
+
+async function change(method, address, body, alert, onSaved = () => {}) {
+  if (isSaving) return;
+  isSaving = true;
   alert.textContent = "";
+  document.body.setAttribute("aria-busy", "true");
   try {
     const headers = { "Content-Type": "application/json" };
     const response = await fetch(address, { method, headers, body: body && JSON.stringify(body) });
     if (!response.ok) throw new Error((await response.json()).detail);
+    onSaved();
     location.reload();
   } catch (error) {
     alert.textContent = error.message;
+    alert.scrollIntoView({ block: "nearest" });
+    document.body.removeAttribute("aria-busy");
+    isSaving = false;
   }
 }
 
@@ -103,22 +114,74 @@ for (const button of all("[data-send]")) {
   button.addEventListener("click", () => change(...button.dataset.send.split(" "), null, alert));
 }
 
+for (const form of all("[data-post]")) {
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    const body = { ...Object.fromEntries(new FormData(form)), author: author() };
+    change("POST", form.dataset.post, body, form.parentElement.querySelector("[role=alert]"));
+  });
+}
+
 for (const dialog of all("dialog")) {
-  const [form, alert] = [dialog.querySelector("form"), dialog.querySelector("[role=alert]")];
-  let target;
+  const [form, alert, passages] = ["form", "[role=alert]", ".passages"].map((selector) => dialog.querySelector(selector));
+  const [search, value] = [form.querySelector("[type=search]"), form.querySelector("textarea")];
+  let target, oldQuote;
+
+  async function findPassages(words) {
+    passages.textContent = "Searching …";
+    const response = await fetch(`/cases/review/passages?${new URLSearchParams({ case: target.doc, q: words })}`);
+    const found = response.ok ? await response.json() : [];
+    passages.textContent = found.length ? "" : "No passage was found.";
+    for (const { quote, page, locator } of found) {
+      const button = element("button", { type: "button", textContent: `${quote} (${page ? `page ${page}` : locator})` });
+      button.addEventListener("click", () => {
+        [form.elements.quote.value, oldQuote] = [quote, null];
+        // A cause or a recommendation is usually the sentence itself; a name is a few of its words.
+        if (!value.value || /cause|recommendation/.test(target.field)) value.value = quote;
+        passages.textContent = "";
+        value.focus();
+      });
+      passages.appendChild(element("li")).append(button);
+    }
+    passages.querySelector("button")?.focus();
+  }
+
   document.addEventListener("click", (event) => {
     const button = event.target.closest("[data-correct]");
     if (!button) return;
-    target = JSON.parse(button.dataset.correct);
+    const { certainty, quote, ...named } = JSON.parse(button.dataset.correct);
+    target = named;
     form.reset();
-    alert.textContent = "";
-    form.elements.value.value = target.value;
-    form.elements.author.value = localStorage.getItem("author") ?? "";
-    for (const label of form.querySelectorAll("[data-for]")) {
-      label.hidden = label.control.disabled = !label.dataset.for.split(" ").includes(target.field);
+    alert.textContent = passages.textContent = "";
+    dialog.querySelector("h2").textContent = `${target.add ? "Add to" : "Correct"} ${button.dataset.name.toLowerCase()}`;
+    for (const control of form.querySelectorAll("[name=value]")) control.value = target.value;
+    form.elements.certainty.value = certainty ?? "confirmed";
+    form.elements.quote.value = oldQuote = quote ?? "";
+    form.elements.author.value = author();
+    for (const label of form.querySelectorAll("[data-for], [data-but]")) {
+      const isListed = (label.dataset.for ?? label.dataset.but).split(" ").includes(target.field);
+      label.hidden = label.control.disabled = isListed === "but" in label.dataset;
     }
     dialog.showModal();
+    if ("pick" in button.dataset) findPassages(`${button.dataset.name} of the failure`);
   });
+  // The old quote supports the old value, and must not be cited for one that it does not hold.
+  value.addEventListener("input", () => {
+    const { quote } = form.elements;
+    if (quote.value === oldQuote && !quote.value.toLowerCase().includes(value.value.trim().toLowerCase())) quote.value = "";
+  });
+  search.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    if (search.value.trim()) findPassages(search.value);
+  });
+  for (const area of form.querySelectorAll("textarea")) {
+    area.addEventListener("keydown", (event) => {
+      if (event.key !== "Enter") return;
+      event.preventDefault(); // values are one line
+      form.requestSubmit();
+    });
+  }
   dialog.querySelector("[data-close]").addEventListener("click", () => dialog.close());
   form.addEventListener("submit", (event) => {
     event.preventDefault();

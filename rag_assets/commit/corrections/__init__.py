@@ -1,1 +1,1 @@
-"""Storing users' corrections, and applying them to the records at each commit."""
+"""Applying users' corrections to the records at each commit."""

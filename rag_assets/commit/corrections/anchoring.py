@@ -1,27 +1,35 @@
-"""Keeping each correction with its document."""
+"""Keeping people's work with its document, and telling which corrections stand."""
 
 from collections import defaultdict
 from typing import get_args
 
 from rag_store.records import CaseField, Correction, Document
+from rag_store.workspace.ledger import A, Ledger
 
 
-def anchor_corrections(corrections: list[Correction], documents: list[Document]) -> list[Correction]:
-    """Return the corrections with `doc_id`, `file` and `last_sha256` updated from their documents as they are now.
-
-    A correction follows the file's hash through a rename, and its path through an edit.
-    """
+def anchored(ledger: Ledger, kind: type[A], documents: list[Document]) -> list[A]:
+    """Return the ledger's records of one kind, after updating them from their documents as those are now."""
     live = [document for document in documents if document.version]
     by_id, by_hash = {document.doc_id: document for document in live}, {document.sha256: document for document in live}
 
-    def anchor(correction: Correction) -> Correction:
-        document = by_hash.get(correction.last_sha256) or by_id.get(correction.doc_id)
+    def anchor(record: A) -> A:
+        document = by_hash.get(record.last_sha256) or by_id.get(record.doc_id)
         if document is None:
-            return correction
-        sha256 = document.sha256 or correction.last_sha256
-        return correction.model_copy(update={"doc_id": document.doc_id, "file": document.file, "last_sha256": sha256})
+            return record
+        sha256 = document.sha256 or record.last_sha256
+        moved = record.model_copy(update={"doc_id": document.doc_id, "file": document.file, "last_sha256": sha256})
+        return record if moved == record else ledger.update(moved)
 
-    return [anchor(correction) for correction in corrections]
+    return [anchor(record) for record in ledger.all(kind)]
+
+
+def standing(corrections: list[Correction]) -> list[Correction]:
+    """Return those of the corrections, given oldest first, that are neither undone nor replaced by one that stands."""
+    replaced: set[int] = set()
+    for correction in reversed(corrections):
+        if not correction.undone or correction.correction in replaced:
+            replaced.update(correction.replaces)
+    return [correction for correction in corrections if not correction.undone and correction.correction not in replaced]
 
 
 def corrected_fields(corrections: list[Correction]) -> dict[str, dict[str, object]]:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import get_args
 
 from rag_assets.commit.corrections.facts import corrected_facts
-from rag_store.catalog.writer import CorrectedRecords
-from rag_store.records import Cell, Chunk, Correction, Document, Fact, FactKind, Record, Table
+from rag_store.catalog.writer import Parts
+from rag_store.records import Cell, Correction, Document, Fact, FactKind, Record, Table
 from rag_store.workspace import Workspace
 from rag_store.workspace.versions import VersionFiles
 
@@ -17,38 +17,34 @@ CELL_CHANGED = "the table no longer has the cell that it put right"
 
 def apply_corrections(
     corrections: list[Correction], documents: list[Document], workspace: Workspace
-) -> CorrectedRecords:
+) -> tuple[list[Correction], Parts]:
     """Return the corrections with `in_use` and `review` set, and the corrected facts, tables and cells by version.
 
-    Also writes new CSV and Markdown files for each corrected table.
+    A fact's correction bears on all documents of its case. Also writes new CSV and Markdown files for a corrected table.
     """
-    versions = {document.doc_id: document.version for document in documents if document.version}
-    by_version: dict[str, list[Correction]] = defaultdict(list)
+    live = {document.doc_id: document for document in documents if document.version}
+    by_case: dict[str, list[Correction]] = defaultdict(list)
     with_status = []
     for correction in corrections:
-        if correction.doc_id in versions:
-            by_version[versions[correction.doc_id]].append(correction)
+        if correction.doc_id in live:
+            by_case[live[correction.doc_id].case].append(correction)
         else:
             with_status.append(correction.model_copy(update={"in_use": False, "review": NO_DOCUMENT}))
-    records: dict[type[Record], dict[str, Sequence[Record]]] = defaultdict(dict)
-    for version, version_corrections in by_version.items():
-        files = VersionFiles(workspace, version)
-        if fact_corrections := [
-            correction for correction in version_corrections if correction.field in get_args(FactKind)
-        ]:
-            stored_facts = files.read(Fact) if files.has(Fact) else []
-            records[Fact][files.version] = corrected_facts(
-                stored_facts, fact_corrections, files.read(Chunk), files.version
-            )
+    parts: dict[type[Record], dict[str, Sequence[Record]]] = defaultdict(dict)
+    for document in (document for document in live.values() if document.case in by_case):
+        files, of_case = VersionFiles(workspace, document.version or "", document.read_by), by_case[document.case]
+        if of_facts := [correction for correction in of_case if correction.field in get_args(FactKind)]:
+            parts[Fact][files.version] = corrected_facts(files, document.doc_id, of_facts)
+        own = [correction for correction in of_case if correction.doc_id == document.doc_id]
         cells: list[Cell] = []
-        if cell_corrections := [correction for correction in version_corrections if correction.field == "cell"]:
+        if of_cells := [correction for correction in own if correction.field == "cell"]:
             # Imported late, because an ingest that changes nothing does not need it.
             from rag_assets.commit.corrections.cells import corrected_tables
 
-            records[Table][files.version], cells = corrected_tables(files, cell_corrections)
-            records[Cell][files.version] = cells
-        with_status += [_with_status(correction, cells) for correction in version_corrections]
-    return CorrectedRecords(sorted(with_status, key=lambda correction: correction.correction), records)
+            parts[Table][files.version], cells = corrected_tables(files, of_cells)
+            parts[Cell][files.version] = cells
+        with_status += [_with_status(correction, cells) for correction in own]
+    return sorted(with_status, key=lambda correction: correction.correction), parts
 
 
 def _with_status(correction: Correction, cells: list[Cell]) -> Correction:

@@ -1,68 +1,62 @@
-"""A report's own recommendations."""
+"""Candidates for the recommendations, and each one's extent and number."""
 
 import re
+from statistics import fmean
 
-from rag_assets.pipeline.facts.claims import Claim, field_value, is_under_advice
-from rag_store.language.statements import Statement
-from rag_store.language.text import STOPWORDS, stems
-from rag_store.records import Chunk
+from rag_assets.pipeline.facts.fitted import Candidate
+from rag_assets.pipeline.facts.report import Sentence
+from rag_assets.pipeline.facts.verdict import Verdict
 
-MOST = 30
-_RECOMMENDS = re.compile(
-    r"(?i)\b(?:we|\w+) recommend(?:s|ed)? (?:that|to|an?|the|\w+ing)\b(?<!as recommended)|\b(?:is|are) recommended\b"
-)
-_VERBS = """add adopt align amend apply assess audit avoid balance change check clean conduct consider continue correct
-    define design develop do ensure establish evaluate examine fit flush implement improve include increase inspect
-    install introduce investigate issue keep limit lower lubricate maintain make measure modify monitor move perform
-    protect provide raise record redesign reduce remove renew repair replace require retrain review revise sample
-    schedule seal set shorten specify stop switch test tighten train update upgrade use verify work"""
-_IMPERATIVE = re.compile(rf"(?i)^(?:[^,]{{3,120}}, )?(?:{'|'.join(_VERBS.split())})\b(?! (?:of|is|was|were|has|had)\b)")
-_OUGHT = re.compile(
-    r"^(?!It (?:should|must) be (?:\w+ )?(?:noted|stressed))(?:(?!\bwhen\b).)*?\b(?:should|must|shall)\b(?! (?:not )?have\b)"
-)
-_ABOUT_ADVICE = re.compile(
-    r"(?i)\b(?:the|these|this|following|its) (?:safety )?recommendations?\b|\bcan be found\b|\breplied\b|^note\b|^\[\d+\]"
-)
-_NOT_ITS_OWN = re.compile(
-    r"(?i)\bactions? (?:\w+ ){0,3}(?:taken|reported)|safety actions|previously|factual|background"
+SENTENCES_READ = 50
+
+_NUMBER = r"[A-Z]{0,4}[-/]?\d{1,4}(?:[-/.]\d{1,4}){0,3}[a-z]?"
+_AFTER = re.compile(rf"[.\s]*\((?:[Rr]ecommendation )?(?P<number>(?=[^)]*[-/]){_NUMBER})\)")
+_BEFORE = re.compile(
+    rf"(?:\| )?(?:(?i:(?:safety )?recommendation|action)(?: no\.| number:?)? )?\(?(?P<number>{_NUMBER})[.):]?(?: (?![a-z])|$)"
 )
 
 
-def recommendations_in(statements: list[Statement[Chunk]]) -> list[Claim]:
-    """From the section for them; failing that, whatever the report says that it recommends."""
-    own = [one for one in statements if not one.is_of_another and one.span.kind in ("prose", "row")]
-    listed = [one for one in own if is_under_advice(one) and not _NOT_ITS_OWN.search(one.heading) and _advises(one)]
-    fields = [Claim(one, field[1]) for one in own if (field := field_value(one, r"recommend(?:ations?|ed actions?)"))]
-    chosen = listed or [one for one in own if re.search(r"(?i)\b(?:we recommend|it is recommended)\b", one.text)]
-    claims: list[Claim] = []
-    for claim in fields or [_with_its_list(one, statements) for one in chosen]:
-        said = set(stems(claim.value))
-        is_a_repeat = any(said <= set(stems(earlier.value)) for earlier in claims)
-        claims += [] if is_a_repeat else [claim]
-    return claims[:MOST]
+def recommendation_candidates(verdict: Verdict) -> list[Candidate]:
+    """Return the sentences that may be recommendations, each with how far its neighbours look like them too."""
+    sentences, candidates = verdict.report.sentences, list[Candidate]()
+    for place, sentence, score in verdict.best("recommendation", SENTENCES_READ):
+        section = [
+            verdict.score("recommendation", at)
+            for at, other in enumerate(sentences)
+            if other.heading == sentence.heading
+        ]
+        features = {
+            "sentence": score / 2,
+            "best_in_section": max(section) / 2,
+            "mean_in_section": fmean(section) / 2,
+            "best_in_report": max(verdict.scores["recommendation"].values()) / 2,
+            "goes_on_from_one": 0 if sentence.opens_paragraph else verdict.score("recommendation", place - 1) / 2 + 3,
+            "is_item_of_one": float(any(one.value == sentence.lead_in for one in candidates)),
+            "opens_paragraph": float(sentence.opens_paragraph),
+            "has_number": float(bool(number_of(sentence, sentence.end))),
+            "report_length": verdict.report.length,
+        }
+        candidates.append(Candidate(sentence.text, sentence, features))
+    return candidates
 
 
-def _advises(statement: Statement[Chunk]) -> bool:
-    text = statement.text.strip("| ")
-    if (
-        _ABOUT_ADVICE.search(f"{text} {statement.lead_in if 'replied' in statement.lead_in else ''}")
-        or len(text.split()) < 3
-    ):
-        return False
-    is_told = statement.opens_paragraph and _OUGHT.search(text)
-    return bool(is_told or _RECOMMENDS.search(text) or (_is_an_order(text) and not text[0].islower()))
+def with_its_list(sentence: Sentence, sentences: list[Sentence]) -> tuple[str, int]:
+    """Return the text of a recommendation, with the items of a list that it opens, and the offset where it ends."""
+    items = [other for other in sentences if other.lead_in == sentence.text and other.chunk is sentence.chunk]
+    return " ".join(one.text.strip("| ") for one in (sentence, *items)), max(one.end for one in (sentence, *items))
 
 
-def _is_an_order(text: str) -> bool:
-    """Any verb will do where an article follows it: "Ream the bore"."""
-    opening = re.match(
-        r"([A-Za-z-]+)(?<!ed)(?<!ing)(?<!ly) (?:the|an?|all|each|every|both)\b(?!.*\b(?:was|were|had)\b)", text
+def number_of(sentence: Sentence, end: int) -> str | None:
+    """Return a recommendation's number: in brackets behind it, or else at the start of its paragraph or its heading."""
+    text = sentence.chunk.text
+    first, last = text.rfind("\n", 0, sentence.start) + 1, (text + "\n").index("\n", end)
+    previous = text[text.rfind("\n", 0, max(0, first - 1)) + 1 : first]
+    behind = _AFTER.search(text, max(sentence.start, end - 20), last + 16)
+    heading = None if sentence.span.locator[:1].isdigit() else _BEFORE.match(sentence.span.locator)
+    # A numbered statement of purpose may stand above the recommendation itself.
+    above = (
+        _BEFORE.match(previous)
+        if "recommendation" in previous.lower() and not previous.endswith(":\n") and previous.endswith(".\n")
+        else None
     )
-    is_a_verb = opening and opening[1].lower() not in {*STOPWORDS, "despite", "given", "since", "although", "without"}
-    return bool(is_a_verb or _IMPERATIVE.match(text))
-
-
-def _with_its_list(statement: Statement[Chunk], statements: list[Statement[Chunk]]) -> Claim:
-    items = [one for one in statements if one.lead_in == statement.text and one.chunk is statement.chunk]
-    value = " ".join(one.text.strip("| ") for one in (statement, *items))
-    return Claim(statement, value, through=items[-1].end if items else None)
+    return next((match["number"] for match in (behind, _BEFORE.match(text, first), heading, above) if match), None)

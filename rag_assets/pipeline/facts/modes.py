@@ -1,139 +1,108 @@
-"""The failure modes that a report names, and how sure it is of each."""
+"""Candidates for the failure modes: the sentences that name each mode of the vocabulary, with their stance on it."""
 
-import re
-from collections import Counter
-from dataclasses import replace
+from collections import defaultdict
+from dataclasses import dataclass
+from math import log, log1p
 
-from rag_assets.pipeline.facts.claims import HEDGE, Claim, field_value, is_digest, is_under_advice
-from rag_store.language.statements import Statement
-from rag_store.language.vocabulary import ModeMention, Vocabulary
-from rag_store.records import FOUND_CERTAINTIES, Certainty, Chunk
+from rag_assets.pipeline.facts.fitted import Candidate, Weights
+from rag_assets.pipeline.facts.report import Sentence
+from rag_assets.pipeline.facts.stance import stance_example, stances_of
+from rag_assets.pipeline.facts.verdict import Verdict
+from rag_store.language.text import stems
+from rag_store.language.vocabulary import ModeMention
+from rag_store.records import Certainty
 
-EARLIER = "another incident"
-FIELDS = r"(?:failure|damage) (?:mode|mechanism|type)|mode of failure|diagnosis"
-_DISMISSED = re.compile(
-    r"(?i)\b(?:discard\w*|discount(?:ed)?|rul(?:ed?|ing) out|exclud(?:ed?|ing)|eliminated?|rejected)\b"
-)
-_DISMISSED_AFTER = re.compile(
-    r"(?i)(?:(?!\b(?:was|were|but|and the)\b)[^,;.])* (?:was|were) (?:\w+ )?(?:discounted|ruled out|discarded)"
-)
-_ONE_KIND = re.compile(
-    r"(?i) ((?:caused by|by|due to) (?:(?!\b(?:was|were)\b)[^.;]){3,80})(?:[.;].*| (?:was|were) .*)?"
-)
-_NOT_DISMISSED = re.compile(
-    r"(?i)(?:\bnot|n['’]t|\bunable to|\bcannot) (?:\w+ ){0,4}(?:discard|discount|rul\w+ out|exclud|eliminat|reject)"
-)
-_SUPPOSED = re.compile(
-    r"(?i)\b(?:if|whether|would|should|must|shall|can|will|may(?! have)|could(?! have)|might(?! have)|risk of|prone to"
-    r"|susceptib\w+|typically|usually|generally|commonly|often|in general|(?:check|inspect|test|examin|look)\w* for"
-    r"|to (?:detect|prevent|avoid|simulate|determine)|such as|for example|e\.g|known as|defined as|initially|at first|possibilit(?:y|ies) of|in order to)\b"
-)
-_NOT_LOOKED_FOR = re.compile(
-    r"(?i)\b(?:undetect\w+|unnoticed|not (?:be |been )?(?:\w+ly )?(?:notic|report|recognis|address|considered in))"
-)
-_HAPPENED = re.compile(
-    r"(?i)\b(?:was|were|had|\w{3,}ed|broke|burst|found|led|fell|began|grew|wore|took|became|shows?|exhibits?)\b"
-)
-_AS_THE_FAILURE = re.compile(
-    r"(?i)\b(?:fail\w*|fractur\w+|broke|burst|parted|ruptur\w+|caus(?:e|es|ed|al)|due to|because|result\w*|led to|attribut\w+"
-    r"|seized|overheated|mode|mechanism|confirm\w*|conclud\w+|diagnos\w+)\b"
-)
-_HOW_IT_FAILED = re.compile(
-    r"(?i)\b(?:(?:failed|fractured|broke|burst|parted) (?:by|in|from|through|under|due to|because|as a result)|had suffered"
-    r"|(?:mode|mechanism) (?:of failure )?(?:was|is))\b"
-)
-_RESEMBLES = re.compile(r"(?i)\b(?:consistent with|typical of|characteristic of|indicative of)\b")
-_HEDGED_AFTER = re.compile(
-    r"(?i)^\W*(?:\w+ ){0,3}?(?:is|was|are|were|seems?|appears?|remains?) (?:\w+ ){0,3}?(?:likely|suspected|possible|probable(?! cause))|^[^.]*\b(?:not be|not been|not|un) ?(?:confirm|prove)"
-)
-# What the report concludes outweighs what it says on the way, and a denial outweighs a guess.
-_ORDER: list[tuple[bool, Certainty]] = [
-    (True, "confirmed"),
-    (True, "likely"),
-    (True, "ruled_out"),
-    (False, "confirmed"),
-    (False, "ruled_out"),
-    (False, "likely"),
-    (True, "mentioned"),
-    (False, "mentioned"),
-]
+SENTENCES_READ = 3  # for each mode, besides one that denies it
 
 
-def modes_in(
-    statements: list[Statement[Chunk]], vocabulary: Vocabulary, causes: list[Claim], *, is_of_a_case: bool
-) -> list[Claim]:
-    """One for each mode, the main finding first. A paper that is about no case only ever mentions a mode."""
-    claims = [
-        _claim(statement, mention, is_of_a_case=is_of_a_case)
-        for statement in statements
-        for mention in vocabulary.mentions(statement.text)
-    ]
+@dataclass(frozen=True)
+class Naming:
+    """A sentence that names a mode, as a candidate for the report's finding of it."""
 
-    def is_a_result(claim: Claim) -> bool:
-        statement = claim.statement
-        is_a_cause = any(statement is cause.statement for cause in causes)
-        is_dismissal = claim.certainty == "ruled_out" and _DISMISSED.search(f"{_opening(statement)} {statement.text}")
-        return is_a_cause or bool(is_dismissal) or is_digest(statement) or bool(field_value(statement, FIELDS))
+    candidate: Candidate
+    sentence: Sentence
+    mention: ModeMention
+    stances: dict[Certainty, float]
 
-    def standing(claim: Claim) -> tuple[bool, int, bool, int]:
-        is_the_cause = claim.certainty in FOUND_CERTAINTIES and any(
-            claim.statement is cause.statement for cause in causes
+    @property
+    def is_asserted(self) -> bool:
+        """Whether the sentence more probably says that the mode occurred than that it was ruled out or is only named."""
+        return self.stances["confirmed"] + self.stances["likely"] >= max(
+            self.stances["ruled_out"], self.stances["mentioned"]
         )
-        order = _ORDER.index((is_a_result(claim), claim.certainty or "mentioned"))
-        return not is_the_cause, order, bool(claim.qualifier), _vagueness(claim.statement.text)
-
-    said = Counter(claim.value for claim in claims if claim.certainty in FOUND_CERTAINTIES)
-    best: dict[str, Claim] = {}
-    for claim in sorted(claims, key=standing):
-        best.setdefault(claim.value, claim)
-    # Where a report gives its result, other damage that it describes on the way is no second result.
-    has_a_result = any(claim.certainty in FOUND_CERTAINTIES and is_a_result(claim) for claim in claims)
-    telling = _HOW_IT_FAILED if has_a_result else _AS_THE_FAILURE
-    for mode, claim in best.items():
-        if claim.certainty in FOUND_CERTAINTIES and not (is_a_result(claim) or telling.search(claim.statement.text)):
-            best[mode] = replace(claim, certainty="mentioned")
-    # The cause of a worn gear may be a leak, so the statement of how the part failed comes first.
-    return sorted(
-        best.values(),
-        key=lambda one: (one.certainty not in FOUND_CERTAINTIES, standing(one)[1], standing(one)[3], -said[one.value]),
-    )
 
 
-def _vagueness(text: str) -> int:
-    return 0 if _HOW_IT_FAILED.search(text) else 1 if _AS_THE_FAILURE.search(text) else 2
+def namings_by_mode(verdict: Verdict, weights: Weights) -> dict[str, list[Naming]]:
+    """Return, for each mode that the report names for this incident, the sentences on it that are nearest to its verdict."""
+    places: dict[str, dict[int, ModeMention]] = defaultdict(dict)
+    for place, sentence in enumerate(verdict.report.sentences):
+        for mention in [] if sentence.is_of_another else verdict.report.models.vocabulary.mentions(sentence.text):
+            places[mention.mode].setdefault(place, mention)
+    most = max(map(len, places.values()), default=0)
+    undenied = sum(not all(mention.denied for mention in mentions.values()) for mentions in places.values())
+    return {
+        mode: _namings(mentions, most, verdict, weights, is_only=undenied == 1) for mode, mentions in places.items()
+    }
 
 
-def _opening(statement: Statement[Chunk]) -> str:
-    return f"{statement.heading} {statement.chunk.text[statement.lead_start : statement.start]} {statement.lead_in}"
+def _namings(
+    mentions: dict[int, ModeMention], most: int, verdict: Verdict, weights: Weights, *, is_only: bool
+) -> list[Naming]:
+    sentences = verdict.report.sentences
+    own = sorted(mentions, key=lambda place: -max(verdict.score("mode", place), verdict.score("cause", place)))
+    denying = [place for place in own if mentions[place].denied]
+    best_mode, best_cause = (max(verdict.scores[role].values(), default=0.0) for role in ("mode", "cause"))
+    namings = []
+    for place in dict.fromkeys([*own[:SENTENCES_READ], *denying[:1]]):
+        sentence, mention = sentences[place], mentions[place]
+        lead = f"{sentence.lead_in} " if sentence.lead_in else ""
+        example = stance_example(
+            lead + mention.sentence, len(lead) + mention.start, len(lead) + mention.end, verdict.report.models
+        )
+        stances = stances_of(example, weights)
+        found = stances["confirmed"] + stances["likely"]
+        features = {
+            "sentence": verdict.score("mode", place) / 3,
+            "below_best_sentence": (verdict.score("mode", place) - best_mode) / 3,
+            "verdict": verdict.score("cause", place) / 3,
+            "below_best_verdict": (verdict.score("cause", place) - best_cause) / 3,
+            "found": 2 * found,
+            "confirmed": 2 * stances["confirmed"],
+            "only_mode": 2.0 * is_only,
+            "log_found": log(max(found, 1e-3)) / 2,
+            "ruled_out": stances["ruled_out"],
+            "report_length": verdict.report.length,
+            "uses": log1p(len(own)) / 2,
+            "share_of_uses": len(own) / most,
+            "share_denied": len(denying) / len(own),
+            "modes_in_sentence": log(len(verdict.report.models.vocabulary.mentions(sentence.text))),
+            "in_title": float(
+                mention.mode in verdict.report.models.vocabulary.modes(verdict.report.profile.title or "")
+            ),
+        }
+        namings.append(Naming(Candidate(mention.mode, sentence, features), sentence, mention, stances))
+    return namings
 
 
-def _claim(statement: Statement[Chunk], mention: ModeMention, *, is_of_a_case: bool) -> Claim:
-    if statement.is_of_another:
-        return Claim(statement, mention.mode, "mentioned", EARLIER)
-    certainty = _certainty(statement, mention) if is_of_a_case else "mentioned"
-    # To rule out "cracking by hydrogen" is not to rule out cracking.
-    one_kind = _ONE_KIND.fullmatch(mention.sentence[mention.end :]) if certainty == "ruled_out" else None
-    return Claim(statement, mention.mode, certainty, f"only that {one_kind[1]}" if one_kind else None)
-
-
-def _certainty(statement: Statement[Chunk], mention: ModeMention) -> Certainty:
-    before, after = mention.sentence[: mention.start], mention.sentence[mention.end :]
-    said = f"{statement.lead_in} {mention.sentence}"
-    if _NOT_DISMISSED.search(said):
-        return "mentioned"
-    is_listed_as_dismissed = statement.lead_in and _DISMISSED.search(_opening(statement))
-    is_listed_as_dismissed = is_listed_as_dismissed or _DISMISSED_AFTER.match(after)
-    if is_listed_as_dismissed or (mention.denied and not _SUPPOSED.search(before) and not _NOT_LOOKED_FOR.search(said)):
-        return "ruled_out"
-    is_hedged = HEDGE.search(f"{statement.lead_in} {before}") or _HEDGED_AFTER.search(after)
-    if (field := field_value(statement, FIELDS)) and mention.sentence[mention.start : mention.end] in field[1]:
-        return "likely" if HEDGE.search(field[1]) else "confirmed"
-    if mention.denied or _SUPPOSED.search(before) or re.match(r"(?i) (?:\w+ )?(?:can|may|would|will)\b", after):
-        return "mentioned"
-    is_a_verdict = re.search(r"(?i)\b(?:cause|mode|mechanism|failure|damage|fracture)\b[^.]*\b(?:is|are)\b", before)
-    has_happened = _HAPPENED.search(said) or (is_digest(statement) and (is_a_verdict or len(said.split()) < 12))
-    if not has_happened or statement.span.kind not in ("prose", "row") or is_under_advice(statement):
-        return "mentioned"
-    if is_hedged or (_RESEMBLES.search(before) and not is_digest(statement)):
-        return "likely"
-    return "confirmed"
+def implied_modes(verdict: Verdict) -> list[Candidate]:
+    """Return the modes that the verdict may describe in other words, with how far each follows from its sentence."""
+    models, terms, candidates = verdict.report.models, defaultdict[str | None, list[str]](list), []
+    for term, mode in models.vocabulary.mode_of_term.items():
+        terms[mode] += [term] * bool(mode)
+    vectors = {mode: models.vector(", ".join([mode, *own])) for mode, own in terms.items() if mode}
+    for _, sentence, score in verdict.best("mode", 2) + verdict.best("cause", 1):
+        said, named = set(stems(sentence.text)), {mention.mode for mention in models.vocabulary.mentions(sentence.text)}
+        similarities = {mode: float(vector @ models.vector(sentence.text)) for mode, vector in vectors.items()}
+        shared = {
+            mode: max(len(said & set(stems(term))) / len(stems(term)) for term in (mode, *terms[mode]) if stems(term))
+            for mode in vectors
+        }
+        for mode in sorted(vectors.keys() - named, key=lambda mode: (-similarities[mode] - shared[mode] / 4, mode))[:3]:
+            features = {
+                "sentence": score / 3,
+                "similarity": 5 * similarities[mode],
+                "shared_words": 2 * shared[mode],
+                "entailed": 2 * models.nli.entailment([sentence.text], f"There was {mode}.")[0],
+            }
+            candidates.append(Candidate(mode, sentence, features, mode))
+    return candidates

@@ -7,21 +7,38 @@ from collections.abc import Mapping
 from rag_store.language.identifiers import id_key
 from rag_store.records import CaseFields, Document
 
+Corrected = Mapping[str, Mapping[str, object]]  # by doc_id, each corrected field's value
+
 
 def merge_case_fields(*layers: CaseFields) -> CaseFields:
     """Return case fields in which each value comes from the first layer that has one."""
     return CaseFields(**{name: value for layer in reversed(layers) for name, value in layer if value is not None})
 
 
-def with_cases(
-    documents: list[Document], corrected: Mapping[str, Mapping[str, object]] | None = None
-) -> list[Document]:
+def with_cases(documents: list[Document], corrected: Corrected | None = None) -> list[Document]:
     """Return the documents with their case id, client, incident date, aliases and case key set.
 
     A value comes from `corrected` (by doc_id), else the command line (`flagged`), else cases.csv (`listed`), else the
     report's text (`stated`). The fields given for a duplicate count too. An attachment is in the case of the file that
-    holds it, and that file is in the case of its attachments if it states none.
+    holds it, and that file is in the case of its attachments if it states none. A corrected client or date holds for
+    the whole case, which would otherwise split in two.
     """
+    if not corrected:
+        return _settle(documents, {})
+    ids = {doc_id: {"case_id": fields["case_id"]} for doc_id, fields in corrected.items() if "case_id" in fields}
+    spread: dict[str, dict[str, object]] = defaultdict(dict)
+    # A correction reaches the documents that were one case before it, and those that corrections have joined.
+    for layer in (ids, corrected):
+        case_of = {document.doc_id: document.case for document in _settle(documents, layer)}
+        of_case: dict[str | None, dict[str, object]] = defaultdict(dict)
+        for doc_id, fields in corrected.items():
+            of_case[case_of.get(doc_id)] |= {name: value for name, value in fields.items() if name != "case_id"}
+        for doc_id, case in case_of.items():
+            spread[doc_id] |= of_case[case] | dict(corrected.get(doc_id, {}))
+    return _settle(documents, spread)
+
+
+def _settle(documents: list[Document], corrected: Corrected) -> list[Document]:
     copies = defaultdict(list)
     for document in documents:
         copies[document.duplicate_of or document.doc_id].append(document)
@@ -38,12 +55,12 @@ def with_cases(
         fields = merge_case_fields(
             *(copy.flagged for copy in same_content),
             *(copy.listed for copy in same_content),
-            *(CaseFields.model_validate((corrected or {}).get(holder.doc_id, {})) for holder in related),
+            *(CaseFields.model_validate(corrected.get(holder.doc_id, {})) for holder in related),
             *(layer for holder in holders for layer in (holder.flagged, holder.listed)),
             *(copy.stated for copy in stating),
             _shared_fields(attached[document.attached_to or document.doc_id]),
         )
-        corrections = (corrected or {}).get(document.duplicate_of or document.doc_id, {})
+        corrections = corrected.get(document.duplicate_of or document.doc_id, {})
         wrong_id = id_key(fields.case_id or "") if "case_id" in corrections else None
         fields = CaseFields.model_validate({**dict(fields), **corrections})
         other_ids = [

@@ -1,1 +1,1 @@
-"""Writes a comparison of cases as a file to send."""
+"""Writes a comparison, a brief or the register as a file to send."""

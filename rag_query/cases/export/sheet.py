@@ -27,19 +27,22 @@ def sheet_of(comparison: Comparison) -> Sheet:
     """Return the comparison as a sheet, with each distinct citation numbered once."""
     sheet = Sheet(["Case", *map(printable, comparison.columns)])
 
-    def finding_line(finding: Finding) -> str:
-        sheet.sources += [citation for citation in dict.fromkeys(finding.citations) if citation not in sheet.sources]
-        sheet.notes += [printable(note) for note in finding.notes if printable(note) not in sheet.notes]
-        marks = "".join(f"[{sheet.sources.index(citation) + 1}]" for citation in dict.fromkeys(finding.citations))
-        return printable(" ".join(filter(None, [finding.text, marks, "(see the notes)" * bool(finding.notes)])))
-
     for case in comparison.cases:
         cells = [
-            [finding_line(finding) for finding in case.cells[column]] or [NOT_FOUND] for column in comparison.columns
+            [finding_line(finding, sheet.sources, sheet.notes) for finding in case.cells[column]] or [NOT_FOUND]
+            for column in comparison.columns
         ]
         sheet.rows.append([_heading(case), *cells])
         sheet.notes += [printable(note) for note in case.notes if printable(note) not in sheet.notes]
     return sheet
+
+
+def finding_line(finding: Finding, sources: list[Citation], notes: list[str]) -> str:
+    """Return a finding's text with the numbers of its sources, after adding its new sources and notes to those lists."""
+    sources += [citation for citation in dict.fromkeys(finding.citations) if citation not in sources]
+    notes += [printable(note) for note in finding.notes if printable(note) not in notes]
+    marks = "".join(f"[{sources.index(citation) + 1}]" for citation in dict.fromkeys(finding.citations))
+    return printable(" ".join(filter(None, [finding.text, marks, "(see the notes)" * bool(finding.notes)])))
 
 
 def printable(text: str) -> str:
@@ -48,8 +51,8 @@ def printable(text: str) -> str:
 
 
 def _heading(case: Compared) -> list[str]:
-    """Return the lines of a row's first cell: the case, file, client and incident date."""
-    details = [case.case, case.file, case.client_id, case.incident_date]
+    """Return the lines of a row's first cell: the case, file, client, incident date and state of review."""
+    details = [case.case, case.file, case.client_id, case.incident_date, case.review]
     return [printable(str(detail)) for detail in dict.fromkeys(details) if detail]
 
 

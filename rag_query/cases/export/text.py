@@ -16,7 +16,7 @@ def to_csv(comparison: Comparison) -> bytes:
     """
     buffer = io.StringIO()
     names = [name for column in comparison.columns for name in (column, f"{column}: sources")]
-    rows = [["Case", "File", "Client", "Incident date", *names, "Notes"]]
+    rows = [["Case", "File", "Client", "Incident date", *names, "Notes", "Review"]]
     for case in comparison.cases:
         row = [case.case, case.file, case.client_id or "", str(case.incident_date or "")]
         for findings in case.cells.values():
@@ -26,7 +26,7 @@ def to_csv(comparison: Comparison) -> bytes:
                 "\n".join(map(source_line, citations)),
             ]
         notes = [note for findings in case.cells.values() for finding in findings for note in finding.notes]
-        rows.append([*row, "\n".join(dict.fromkeys([*notes, *case.notes]))])
+        rows.append([*row, "\n".join(dict.fromkeys([*notes, *case.notes])), case.review])
     csv.writer(buffer).writerows([spreadsheet_safe(printable(text)) for text in row] for row in rows)
     return buffer.getvalue().encode("utf-8-sig")  # without the byte order mark, Excel reads µm as Âµm
 

@@ -1,6 +1,6 @@
 """Fits the classifiers of a question's form and of its kind of value to the invented, model-labelled examples.tsv.
 
-Question files given as arguments add examples of facts, and of yes or no.
+It also fits the one of a record's fields to fields.tsv, whose examples are of the same origin. Question files given as arguments add examples of facts, and of yes or no.
 """
 
 import csv
@@ -16,7 +16,7 @@ from scipy.sparse import csr_matrix
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 
-from rag_query.analysis.forms import Form, question_vector
+from rag_query.analysis.forms import FIELDS, Form, question_vector
 from rag_query.analysis.value_kinds import ValueKind, kind_of
 from rag_store.models.embedder import Embedder
 from rag_store.settings import DEFAULT_EMBEDDER, Settings
@@ -58,9 +58,20 @@ def examples_in(file: Path) -> list[dict[str, str]]:
     ]
 
 
+def rows_of(name: str) -> list[dict[str, str]]:
+    with Path(__file__).with_name(name).open(encoding="utf-8") as file:
+        return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+
+
+def fit_fields(embedder: Embedder) -> None:
+    examples = rows_of("fields.tsv")
+    examples += [row | {"field": "cause"} for row in rows_of("examples.tsv") if row["form"] == "cause"]
+    vectors = np.array([question_vector(example["question"], embedder) for example in examples])
+    fit("fields", vectors, [example["field"] for example in examples], FIELDS)
+
+
 def main(question_files: list[Path]) -> None:
-    with Path(__file__).with_name("examples.tsv").open(encoding="utf-8") as file:
-        examples = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+    examples = rows_of("examples.tsv")
     examples += [example for file in question_files for example in examples_in(file)]
     embedder = Embedder(Settings(embedder=DEFAULT_EMBEDDER))
     vectors = np.array([question_vector(example["question"], embedder) for example in examples])
@@ -72,6 +83,7 @@ def main(question_files: list[Path]) -> None:
         [kind_of(examples[number]["answer"]) for number in answered],
         get_args(ValueKind),
     )
+    fit_fields(embedder)
 
 
 if __name__ == "__main__":

@@ -84,11 +84,11 @@ def _cached_kit(home: Path, cache_file: Path) -> Toolkit:
         (settings.reader, kit.reader),
         (settings.witness, kit.witness),
     ):
-        user.model = _with_cache(user.model, name, cache_file)  # type: ignore[union-attr]
+        user.model = with_cache(user.model, name, cache_file)  # type: ignore[union-attr]
     return kit
 
 
-def _with_cache(model: Model, name: str, cache_file: Path) -> Model:
+def with_cache(model: Model, name: str, cache_file: Path) -> Model:
     """Return the model with its outputs kept in a SQLite file, since running the models is nearly all of a fit's time."""
     database, lock = sqlite3.connect(cache_file, timeout=60, check_same_thread=False, isolation_level=None), Lock()
     database.executescript(
