@@ -3,6 +3,7 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 from unittest.mock import patch
 
+import duckdb
 import pytest
 from support.lab import write_archive
 
@@ -67,7 +68,11 @@ def test_the_corrections_file_of_format_2_is_taken_over(library, folder, home):
     document = library.documents()[0]
     old = {"correction": 4, "doc_id": document.doc_id, "file": document.file, "field": "cause", "original": "Water"}
     old |= {"sha256": document.sha256, "last_sha256": document.sha256, "value": "Acid", "certainty": "confirmed"}
+    library.close()
     (home / "ledger.sqlite").unlink()
+    with duckdb.connect(shutil.copy(home / "catalog.duckdb", home / "old.duckdb")) as catalog:
+        catalog.execute("UPDATE library SET format = 2")
+    (home / "old.duckdb").replace(home / "catalog.duckdb")
     (home / "corrections.json").write_text(json.dumps([old | {"author": "R. Lab", "made": "2024-01-02T03:04:05Z"}]))
     ingest([folder], home)
     assert (library.record("FA-2103").cause, (home / "corrections.json").exists()) == ("Acid", False)

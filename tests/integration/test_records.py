@@ -146,3 +146,9 @@ def test_a_client_and_a_date_in_a_question_both_hold(library, home):
         correct(Change(doc=doc, field="client", value="CL-099"), home)
     answer = library.ask("What was the hydraulic pressure for CL-099 in the failure on 3 January 2021?")
     assert (answer.status, answer.cases) == ("not_found", ["FA-2101"])
+
+
+def test_a_full_report_gives_its_one_mode_and_not_what_did_not_contribute(demo):
+    record = demo.record("BF-2211")
+    assert record.modes == ["electrical erosion"]
+    assert record.contributing_causes == ["The long unshielded cable made the discharges stronger"]

@@ -37,7 +37,7 @@ def test_from_precedents_to_a_comparison_its_evidence_and_its_export(page, lab_s
     with page.expect_download() as download:
         page.get_by_role("link", name="Word").click()
     assert len(docx.Document(str(download.value.path())).tables[0].rows) == 3
-    page.get_by_role("row", name="Cause").get_by_role("link").first.click()
+    page.get_by_role("row", name="Cause").get_by_title("keyway").click()
     expect(page.locator("mark")).to_have_text("The root cause was a sharp keyway corner.")
 
 
@@ -124,7 +124,7 @@ def test_a_record_is_reviewed_by_keyboard_and_the_approval_outlives_a_rename_a_r
             with page.expect_navigation():
                 page.get_by_role("button", name="Save").dblclick()
             expect(page.get_by_label("Source of Cause").locator("mark")).to_have_text(
-                "The pump bearing failed by corrosion."
+                "The pump bearing failed by corrosion"
             )
             press("A")
             expect(page.locator("[data-review-state]")).to_contain_text("approved by R. Lab")

@@ -102,7 +102,7 @@ def test_lineage_shows_each_stage_and_leads_to_its_partition(page, site, demo):
 def test_a_failure_mode_leads_to_its_marked_passage(page, site):
     page.goto(f"{site}/failures")
     page.locator(".chip", has_text="electrical erosion").first.click()
-    page.locator("blockquote a").first.click()
+    page.locator("blockquote > a").first.click()
     page.locator(".highlight").first.wait_for()
     assert "bearing-fluting-BF-2211.pdf" in page.locator(".evidence header").first.inner_text()
 

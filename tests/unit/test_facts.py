@@ -111,15 +111,6 @@ def test_service_life(tmp_path, text, life):
     assert said(facts_of(tmp_path, text), "service_life", "number", "unit") == life
 
 
-def test_what_did_not_contribute_is_no_contributing_cause(tmp_path):
-    text = (
-        "The shaft failed by fatigue. The missed inspection contributed to the failure. The steel did not contribute."
-    )
-    assert said(facts_of(tmp_path, f"## Conclusions\n\n{text}"), "contributing_cause") == [
-        ("The missed inspection contributed to the failure",)
-    ]
-
-
 def test_a_report_that_finds_nothing_has_no_facts(tmp_path):
     assert facts_of(tmp_path, "The parts arrived in a crate and were washed. Photographs are kept on file.") == []
 

@@ -15,11 +15,11 @@ def find_life(text: str) -> str | None:
     return amount[0] if (amount := _AMOUNT.search(text)) else None
 
 
-def is_since_a_visit(amount: str, sentence: str) -> bool:
-    """Return whether the sentence counts the amount from something other than the start of service."""
-    return bool(
-        re.search(rf"(?i){re.escape(amount)} since (?!new|(?:\w+ ){{0,3}}(?:install|commission|manufactur))", sentence)
-    )
+def is_other_span(amount: str, sentence: str) -> bool:
+    """Return whether the sentence gives the amount as a planned life, or counts it from later than the start of service."""
+    before, _, after = sentence.lower().partition(amount.lower())
+    is_planned = re.search(r"\b(?:design|rated|rating|expected|calculated) life\W+(?:\w+ ){0,3}$", before)
+    return bool(is_planned or re.match(r" since (?!new|(?:\w+ ){0,3}(?:install|commission|manufactur))", after))
 
 
 def life_amount(text: str) -> tuple[float | None, str | None]:

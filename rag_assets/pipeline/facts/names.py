@@ -6,7 +6,7 @@ from itertools import chain, pairwise, takewhile
 from math import exp, log1p
 
 from rag_assets.pipeline.facts.fitted import Candidate, meaning_features
-from rag_assets.pipeline.facts.life import find_life, is_since_a_visit
+from rag_assets.pipeline.facts.life import find_life, is_other_span
 from rag_assets.pipeline.facts.report import Models, Sentence
 from rag_assets.pipeline.facts.verdict import Verdict
 from rag_store.language.text import STOPWORDS, stems
@@ -38,7 +38,7 @@ def name_candidates(kind: FactKind, verdict: Verdict) -> list[Candidate]:
         (value, sentence, features | {"sentence": score / 3, "verdict": verdict.score("cause", place) / 3})
         for place, sentence, score in best
         for raw, features in chain(answers_in(sentence.text, question, models), _parts_in(sentence.text, kind, models))
-        if (value := _as_value(kind, raw)) and not (kind == "service_life" and is_since_a_visit(value, sentence.text))
+        if (value := _as_value(kind, raw)) and not (kind == "service_life" and is_other_span(value, sentence.text))
     ]
     if not found:
         return []
