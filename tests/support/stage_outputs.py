@@ -40,6 +40,13 @@ def picture_size(path):
         return picture.size
 
 
+def firm_facts(facts):
+    """Confidences differ by CPU, and so does whether a doubtful fact is kept. These are far from any threshold."""
+    fields = {"kind", "value", "label", "quote", "page", "start", "end"}
+    listed = [fact.model_dump(include=fields) for fact in facts if fact.kind in ("title", "recommendation")]
+    return [listed, sorted(fact.value for fact in facts if fact.kind == "mode")]
+
+
 def outputs_of(files):
     home, tables, figures = files.workspace.home, files.read(Table), files.read(Figure)
     table_files = [(home / path).read_text("utf-8") for table in tables for path in (table.csv, table.markdown)]
@@ -50,7 +57,7 @@ def outputs_of(files):
         "tables": [tables, files.read(Cell), table_files],
         "figures": [figures, [picture_size(home / figure.png) for figure in figures if figure.png]],
         "chunks": [files.read(Chunk), files.read(Term), files.read_profile()],
-        "case_facts": files.read(Fact),
+        "case_facts": firm_facts(files.read(Fact)),
         "indexed_chunks": [entries, embedded_texts(files)],
     }
 

@@ -98,7 +98,7 @@ def test_a_record_is_reviewed_by_keyboard_and_the_approval_outlives_a_rename_a_r
     page, folder, home
 ):
     def press(key):
-        with page.expect_navigation():
+        with page.expect_event("load"):
             page.keyboard.press(key)
 
     with direct_batches():
