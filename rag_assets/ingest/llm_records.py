@@ -1,7 +1,9 @@
 """The last step of a batch: the LLM that is set fills the records that it has not filled yet. No file is read again."""
 
+from dataclasses import replace
+
 from rag_assets.commit.state import LibraryState
-from rag_assets.ingest.writer import Writer
+from rag_assets.ingest.writer import Writer, ignore_progress
 from rag_store.catalog.reader import Catalog
 from rag_store.records import Document, Fact
 from rag_store.workspace.versions import VersionFiles
@@ -23,7 +25,7 @@ def use_llm_records(writer: Writer, state: LibraryState) -> list[str]:
         files = VersionFiles(workspace, document.version or "", model)
         profile = (files if files.has(Fact) else VersionFiles(workspace, files.version)).read_profile()
         state.documents[document.doc_id] = document.model_copy(update=dict(profile))
-    Writer(workspace, writer.index, committed, lambda *_: None).finish(state, [])
+    replace(writer, committed=committed, on_progress=ignore_progress).finish(state, [])
     return problems
 
 

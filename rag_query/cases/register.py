@@ -108,8 +108,7 @@ def _rows(
                 (
                     entry
                     for entry in of_case
-                    if entry.text == text
-                    or (entry.text not in texts and is_same_statement(entry.text, tracked_text(fact)))
+                    if entry.text == text or (entry.text not in texts and is_same_statement(entry.text, text))
                 ),
                 None,
             )
