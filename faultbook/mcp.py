@@ -8,7 +8,7 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
-from faultbook.tools import TOOLS
+from faultbook.tools import ASKING_TOOLS, TOOLS
 from rag_query.library import Library
 from rag_store.errors import FaultbookError
 
@@ -17,18 +17,20 @@ INSTRUCTIONS = (
 )
 
 
-def server_for(library: Library) -> MCPServer:
-    """Return an MCP server that offers the read-only tools on this library."""
+def server_for(library: Library, user: str | None = None) -> MCPServer:
+    """Return an MCP server that offers the read-only tools on this library, as far as the account `user` may see it."""
+    if user:
+        library.opened_for(user)  # an unknown name is refused at the start
     server = MCPServer("faultbook", instructions=INSTRUCTIONS, log_level="WARNING")
     for tool in TOOLS:
         annotations = ToolAnnotations(read_only_hint=True, open_world_hint=False)
         server.add_tool(
-            _with_flat_arguments(tool, library), tool.__name__, description=tool.__doc__, annotations=annotations
+            _with_flat_arguments(tool, library, user), tool.__name__, description=tool.__doc__, annotations=annotations
         )
     return server
 
 
-def _with_flat_arguments(tool: Callable[[Library, Any], Any], library: Library) -> Callable[..., Any]:
+def _with_flat_arguments(tool: Callable[[Library, Any], Any], library: Library, user: str | None) -> Callable[..., Any]:
     """Return the tool as a function that takes the fields of its `given` model as keyword arguments.
 
     The SDK makes a schema from a signature, and a client should see `question`, not `given.question`.
@@ -37,7 +39,10 @@ def _with_flat_arguments(tool: Callable[[Library, Any], Any], library: Library) 
 
     def call(**arguments: Any) -> Any:
         try:
-            return tool(library, hints["given"](**arguments))
+            opened, given = library.opened_for(user) if user else library, hints["given"](**arguments)
+            if tool not in ASKING_TOOLS:
+                opened.audit("viewed", f"MCP: {tool.__name__} {given.model_dump_json(exclude_defaults=True)}")
+            return tool(opened, given)
         except FaultbookError as error:
             raise ToolError(str(error)) from error
 

@@ -210,3 +210,4 @@ TOOLS: list[Callable[[Library, Any], Any]] = [
     recommendations,
     corrections,
 ]
+ASKING_TOOLS = (ask, search, sql, precedents)  # the library itself puts these into the audit trail

@@ -1,9 +1,9 @@
 """The Python interface for reading a workspace and asking questions of it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
-from threading import Lock
 from typing import Any, TypeVar
 
 from rag_query.agents.needle.sentences import SentenceSearch
@@ -24,15 +24,19 @@ from rag_query.filters import Filters, filter_documents, named_documents
 from rag_query.lineage import Lineage, lineage_of
 from rag_query.progress import OnStep
 from rag_query.retrieval.hybrid import CONTEXTS, retrieve
+from rag_query.shelf import Shelf
 from rag_query.toolkit import Toolkit
 from rag_store.case_records import CaseSummary, Progress
 from rag_store.catalog.reader import Catalog, EmptyWorkspace
-from rag_store.catalog.sql import SqlResult, run_sql
-from rag_store.errors import IndexUnavailable, UsageError
-from rag_store.index import Index, open_index
+from rag_store.catalog.sql import SqlResult, select
+from rag_store.errors import IndexUnavailable, NotAllowed, UsageError
 from rag_store.records import Correction, Document, Passage, PlacedFact, PlacedFigure, PlacedTable, versions_of
+from rag_store.team_records import EVERYTHING, Action, Feedback, Grants, Person
 from rag_store.workspace import Workspace
+from rag_store.workspace.accounts import person_named
+from rag_store.workspace.audit import audit_now
 from rag_store.workspace.evaluations import Evaluation, load_evaluations
+from rag_store.workspace.feedback import load_feedback
 
 T = TypeVar("T")
 
@@ -42,9 +46,32 @@ class Library:
 
     def __init__(self, home: str | Path | None = None, **settings: Any) -> None:
         self.workspace = Workspace.open(home, **settings)
-        self._index: Index | None = None
-        self._kit: Toolkit | None = None
-        self._lock = Lock()
+        self.person: Person | None = None
+        self.grants = EVERYTHING
+        self._shelf = Shelf(self.workspace)
+
+    def opened_for(self, user: str | Person) -> "Library":
+        """Return this library as one person may see it. It holds only their clients' documents, and audits their questions.
+
+        The two share their index and models, so this is quick. It keeps the role and grants that the person has now.
+        """
+        person = person_named(user, self.workspace) if isinstance(user, str) else user
+        opened = self.limited_to(person.grants)
+        opened.person = person
+        return opened
+
+    def limited_to(self, grants: Grants) -> "Library":
+        """Return this library with only the documents that the grants admit. Raise NotAllowed if they admit more."""
+        if not self.grants.covers(grants):
+            raise NotAllowed("A library cannot be opened again with wider grants.")
+        limited = copy(self)
+        limited.grants = grants
+        return limited
+
+    def audit(self, action: Action, subject: str, doc_ids: Iterable[str] = ()) -> None:
+        """Add to the audit trail what the library's person did. A library that is nobody's adds nothing."""
+        if self.person:
+            audit_now(self.workspace, self.person.name, action, subject, doc_ids)
 
     def __enter__(self) -> "Library":
         return self
@@ -54,9 +81,7 @@ class Library:
 
     def close(self) -> None:
         """Close the search index and drop the loaded catalog and models. A later call loads them again."""
-        if self._index:
-            self._index.close()
-        self._index = self._kit = None
+        self._shelf.close()
 
     def ask(
         self,
@@ -81,7 +106,9 @@ class Library:
         if not 0 <= threshold <= 1:
             raise UsageError(f"min_confidence is a probability from 0 to 1, and cannot be {threshold}.")
         request = Request(question, filters or Filters(), agent, threshold, explain, scope, previous)
-        return self._run_with_retry(lambda kit: answer_question(request, kit, on_step))
+        answer = self._run_with_retry(lambda kit: answer_question(request, kit, on_step))
+        self.audit("asked", question, (place.doc_id for place in answer.citations or answer.closest))
+        return answer
 
     def precedents(
         self, text: str | None = None, filters: Filters | None = None, *, like: str | None = None, limit: int = LIMIT
@@ -99,6 +126,7 @@ class Library:
                 return precedents_like(case_named(like, kit.catalog), cases, kit, limit)
             return precedents_for(text or "", cases, kit, limit)
 
+        self.audit("asked", f"precedents: {text or like}")
         return self._run_with_retry(search)
 
     def compare(self, cases: Sequence[str], questions: Sequence[str] = ()) -> Comparison:
@@ -163,6 +191,7 @@ class Library:
     def search(self, query: str, filters: Filters | None = None, limit: int = CONTEXTS) -> list[Context]:
         """Return up to `limit` passages that match the query, best first, without answering it."""
         retrieved = self._run_with_retry(lambda kit: retrieve(parse_question(query, filters or Filters(), kit), kit))
+        self.audit("asked", f"search: {query}", (scored.passage.doc_id for scored in retrieved[:limit]))
         return [Context.of(scored.passage, scored.score) for scored in retrieved[:limit]]
 
     def sentences(self, query: str, filters: Filters | None = None, limit: int = CONTEXTS) -> list[Citation]:
@@ -202,12 +231,25 @@ class Library:
         return catalog.figures(_versions(catalog, doc))
 
     def evaluations(self) -> list[Evaluation]:
-        """Return the stored evaluations, oldest first."""
-        return load_evaluations(self.workspace)
+        """Return the stored evaluations, oldest first. They quote every client's reports, so a wall hides them all."""
+        return load_evaluations(self.workspace) if self.grants.all_clients else []
+
+    def feedback(self) -> list[Feedback]:
+        """Return the reports of wrong answers, oldest first.
+
+        Behind a wall, those are left out whose author saw more, or whose answer cited what is now hidden.
+        """
+        grants, reports = self.grants, load_feedback(self.workspace)
+        if grants.all_clients or not reports:
+            return reports
+        shown = {document.doc_id for document in self.documents()}
+        return [report for report in reports if grants.covers(report.grants) and shown.issuperset(report.doc_ids)]
 
     def sql(self, query: str) -> SqlResult:
         """Run a read-only SQL query on the catalog, and return its rows with notes on corrections that affect them."""
-        return replace(run_sql(self.workspace, query), notes=sql_notes(query, self.snapshot()))
+        catalog = self.snapshot()
+        self.audit("asked", f"SQL: {query}")
+        return replace(select(catalog, query), notes=sql_notes(query, catalog))
 
     def snapshot(self) -> Catalog:
         """Return the catalog of the latest commit. Later commits do not change the returned catalog."""
@@ -221,19 +263,7 @@ class Library:
         kit.witness.log_probabilities("The bearing failed.", "What failed?", ["The bearing"])
 
     def _current_kit(self) -> Toolkit:
-        """Return the toolkit for the latest commit.
-
-        A replaced catalog is not closed here: another thread may be answering from it.
-        """
-        with self._lock:
-            if self._kit is None or not self._kit.catalog.is_current:
-                self._kit = Toolkit(self.workspace, Catalog(self.workspace), self._open_index)
-            return self._kit
-
-    def _open_index(self) -> Index:
-        with self._lock:
-            self._index = self._index or open_index(self.workspace)
-            return self._index
+        return self._shelf.toolkit(self.grants)
 
     def _run_with_retry(self, work: Callable[[Toolkit], T]) -> T:
         """Return `work(toolkit)`, run again on the latest commit if the index no longer fits an older one."""

@@ -26,6 +26,8 @@ Certainty = Literal["confirmed", "likely", "ruled_out", "mentioned"]
 FOUND_CERTAINTIES: tuple[Certainty, ...] = ("confirmed", "likely")  # the report puts the mode forward as what happened
 ADVICE = ("min_pages", "mean_tokens", "summary_share", "structure")
 CaseField = Literal["case_id", "client_id", "incident_date"]
+FILE_FIELDS = ("doc_id", "root", "file", "sha256", "stamp", "flagged", "attached_to")  # known without reading a file
+ClientBasis = Literal["given", "guessed", "none"]
 
 
 class Record(BaseModel):
@@ -290,8 +292,10 @@ class Document(Profile):
     attempted: str | None = None
     entries: int = 0
     rebuilds: int = 0
+    twin: int = 0  # sets it apart from other clients' files with the same bytes, each of which has its own version
     case_id: str | None = None
     client_id: str | None = None
+    client_basis: ClientBasis = "guessed"  # only a client that a person has given grants anybody the document
     incident_date: date | None = None
     case_key: str | None = None
     aliases: list[str] = []
@@ -303,6 +307,20 @@ class Document(Profile):
     def case(self) -> str:
         """Return the key of its case. A document without a case id is a case by itself, with its attachments."""
         return self.case_key or self.attached_to or self.doc_id
+
+    def unread(self, reason: str) -> "Document":
+        """Return the row of the same file without anything that came from reading it."""
+        kept = {*FILE_FIELDS, "rebuilds", "twin", "listed"}
+        return Document(**self.model_dump(include=kept), status="failed", reason=reason)
+
+    def as_removed(self) -> "Document":
+        """Return the row that keeps the file out of the library."""
+        return Document(**self.model_dump(include=set(FILE_FIELDS)), status="removed")
+
+    @property
+    def given_client(self) -> str | None:
+        """Return the client that a flag or a cases.csv gives this very file."""
+        return self.flagged.client_id or self.listed.client_id
 
     @property
     def concerns(self) -> list[Check]:
@@ -367,6 +385,7 @@ class Correction(Anchored):
     replaces: list[int] = []  # the earlier corrections of the same thing, which apply again if this one is undone
     first_value: str | None = None  # of a user's own fact that has been edited: how it was first worded
     undone: datetime | None = None
+    undone_by: str | None = None
 
 
 class StageRun(Record):

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
 import platformdirs
-from pydantic import AnyHttpUrl, Field, SecretStr, ValidationError, field_validator
+from pydantic import AnyHttpUrl, Field, IPvAnyNetwork, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
 
 from rag_store.errors import UnreadableFile, UsageError
@@ -82,6 +82,10 @@ class Settings(BaseSettings):
     weaviate_alpha: float = Field(default=0.5, ge=0, le=1)
 
     token: SecretStr | None = Field(default=None, min_length=16)
+    trusted_proxies: list[IPvAnyNetwork] = []
+    user_header: str | None = None
+    session_hours: float = Field(default=12, gt=0, le=24 * 366)
+    audit_days: int = Field(default=730, ge=2, le=36_500)
     dagster_url: AnyHttpUrl = AnyHttpUrl("http://127.0.0.1:3000")
 
     sql_seconds: float = Field(default=20, gt=0)

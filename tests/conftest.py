@@ -10,6 +10,7 @@ from support.endpoint import scripted_endpoint
 from support.helpers import PROJECT, invoke
 from support.lab import write_archive
 from support.sharing import built_once, remembered_outputs
+from support.team import build_team
 
 from rag_assets.ingest.batch import ingest
 from rag_assets.workers.local_runs import KEEP_MEMORY, ONE_THREAD
@@ -107,6 +108,12 @@ def lab_home(tmp_path_factory):
 def lab(lab_home):
     with Library(lab_home) as library:
         yield library
+
+
+@pytest.fixture
+def team_home(tmp_path_factory, tmp_path):
+    """Two clients' reports, and accounts that see one or all."""
+    return shutil.copytree(built_once(tmp_path_factory, "team", build_team) / "home", tmp_path / "team")
 
 
 @pytest.fixture

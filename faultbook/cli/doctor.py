@@ -10,14 +10,14 @@ from rag_store.workspace import Workspace
 
 
 def doctor(
-    mend: Annotated[bool, typer.Option("--mend", help="Tidy up after a crash, and mend the index.")] = False,
+    mend: Annotated[bool, typer.Option("--mend", help="Rebuild what is damaged, and tidy up after a crash.")] = False,
     home: Home = None,
     as_json: Json = False,
 ) -> None:
     """Check the settings, models, services and workspace, and say how to mend them."""
     from faultbook.doctor import examine
 
-    findings = list(examine(Workspace.open(home), mend=mend))
+    findings = list(examine(Workspace.unchecked(home), mend=mend))
     if as_json:
         for finding in findings:
             print_json(finding)

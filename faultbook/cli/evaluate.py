@@ -9,22 +9,26 @@ import typer
 from faultbook.cli.options import Home, Json
 from faultbook.cli.output import print_json, print_table, say
 from rag_query.evaluation.questions import read_questions
+from rag_query.evaluation.reported import accepted_feedback
 from rag_query.library import Library
 from rag_store.workspace.evaluations import Evaluation
 
 
 def evaluate(
-    file: Annotated[Path, typer.Argument(help="JSON Lines, or a CSV of question, answer, file and page.")],
+    file: Annotated[
+        Path | None, typer.Argument(help="JSON Lines, or a CSV of question, answer, file and page.")
+    ] = None,
     home: Home = None,
     as_json: Json = False,
 ) -> None:
-    """Score the answers to a question file against the targets, and keep the scores."""
+    """Score the answers to a question file, or else to the accepted feedback, against the targets, and keep the scores."""
     with Library(home) as library:
-        read_questions(file, library.documents())  # so that a faulty file is refused at once, and starts no run
+        # So that a faulty file is refused at once, and starts no run.
+        read_questions(file, library.documents()) if file else accepted_feedback(library)
     from rag_assets.workers.runs import Runs
 
     with closing(Runs(library.workspace)) as runs:
-        evaluation = runs.evaluate(file.resolve())
+        evaluation = runs.evaluate(file and file.resolve())
     (print_json if as_json else _print_evaluation)(evaluation)
     if not evaluation.passed:
         raise typer.Exit(1)

@@ -10,6 +10,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedCo
 
 from faultbook.cli.options import Home, Json
 from faultbook.cli.output import print_json, print_table, say
+from rag_store.errors import UsageError
 
 if TYPE_CHECKING:
     from rag_assets.ingest.batch import Report
@@ -33,14 +34,21 @@ def ingest(
 
 
 def remove(
-    docs: Annotated[list[str], typer.Argument(help="Documents, or whole source folders.", metavar="DOC...")],
+    docs: Annotated[
+        list[str] | None, typer.Argument(help="Documents, or whole source folders.", metavar="DOC...")
+    ] = None,
+    purge: Annotated[
+        bool, typer.Option("--purge", help="Erase every trace from the workspace, with people's work on them.")
+    ] = False,
     home: Home = None,
     as_json: Json = False,
 ) -> None:
     """Take documents out of everything, until their files change or are ingested by name. The files stay."""
     from rag_assets.ingest import removal
 
-    _report_and_exit(removal.remove(docs, home), as_json=as_json)
+    if not docs and not purge:
+        raise UsageError("Name the documents to remove.")
+    _report_and_exit(removal.remove(docs or [], home, purge=purge), as_json=as_json)
 
 
 def _report_and_exit(report: "Report", *, as_json: bool) -> None:

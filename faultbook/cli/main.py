@@ -8,7 +8,9 @@ from collections.abc import Callable
 
 import typer
 
+from faultbook.cli import users
 from faultbook.cli.ask import ask, search
+from faultbook.cli.backup import backup, restore
 from faultbook.cli.benchmark import benchmark
 from faultbook.cli.cases import compare, precedents, timeline
 from faultbook.cli.chat import chat
@@ -22,6 +24,7 @@ from faultbook.cli.output import say
 from faultbook.cli.records import brief, facts, recommendations, review
 from faultbook.cli.serve import mcp, serve
 from faultbook.cli.show import show
+from faultbook.cli.team import audit, feedback
 from faultbook.cli.up import up, worker
 from rag_store.errors import FaultbookError, UsageError
 
@@ -35,10 +38,12 @@ app = typer.Typer(
 COMMANDS: list[Callable[..., None]] = [
     demo, ingest, remove, ask, chat, search, precedents, compare, timeline, facts, review, brief, recommendations,
     docs, show, chunks, tables, figures, sql, serve, mcp, correct, up, worker, doctor, benchmark,
+    audit, feedback, backup, restore,
 ]  # fmt: skip
 for command in COMMANDS:
     app.command()(command)
 app.command("eval")(evaluate)
+app.add_typer(users.app, name="users")
 
 
 class _ToStandardError(logging.Handler):

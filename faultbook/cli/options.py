@@ -14,7 +14,7 @@ Home = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 Port = Annotated[int, typer.Option(min=1, max=65535, help="The port of the web page.", metavar="N")]
-Host = Annotated[str, typer.Option(help="Its address; any but loopback needs the setting token.", metavar="ADDRESS")]
+Host = Annotated[str, typer.Option(help="Its address; any but loopback needs accounts or a token.", metavar="ADDRESS")]
 DocArgument = Annotated[str | None, typer.Argument(help="A document's file name, path or doc_id.")]
 Doc = Annotated[str | None, typer.Option(help="Only this document: its file name, path or doc_id.")]
 Case = Annotated[str | None, typer.Option(help="Only this case.", metavar="ID")]

@@ -72,6 +72,7 @@ def precedents(library: OpenLibrary, given: tools.Like) -> Precedents:
 
 @router.post("/compare", description=tools.compare.__doc__)
 def compare(library: OpenLibrary, given: tools.Compare) -> Comparison:
+    library.audit("viewed", f"comparison of {', '.join(given.cases)}")
     return tools.compare(library, given)
 
 

@@ -3,46 +3,65 @@
 from importlib.metadata import version
 from pathlib import Path
 
-from fastapi import FastAPI, Request, Response
+from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-from faultbook.web import api, asking, cases, dashboard, documents, failures, files, listing, records
+from faultbook.web import (
+    accounts,
+    api,
+    asking,
+    audit,
+    cases,
+    dashboard,
+    documents,
+    failures,
+    feedback,
+    files,
+    listing,
+    records,
+    signing_in,
+)
 from faultbook.web.guard import guard
-from faultbook.web.rendering import render
+from faultbook.web.identity import against_forgery
+from faultbook.web.rendering import error_response, is_api, render, status_of
+from faultbook.web.rules import apply_rule
 from rag_query.library import Library
 from rag_store.catalog.reader import EmptyWorkspace
-from rag_store.errors import FaultbookError, IndexUnavailable, UsageError
+from rag_store.errors import FaultbookError
 
 
 def create_app(library: Library) -> FastAPI:
-    """Return the read-only web application for a library: the pages and the JSON API."""
+    """Return the pages and the JSON API for a library. They change no report and no record."""
     # FastAPI's own pages for the schema load their scripts from a CDN.
-    app = FastAPI(title="Faultbook", version=version("faultbook"), docs_url=None, redoc_url=None)
+    app = FastAPI(
+        title="Faultbook",
+        version=version("faultbook"),
+        docs_url=None,
+        redoc_url=None,
+        dependencies=[Depends(apply_rule)],
+    )
     app.state.library, app.state.uploads, app.state.can_correct = library, None, False
-    app.middleware("http")(guard)
-    app.include_router(api.router)
-    for pages in (asking, cases, records, listing, documents, files, dashboard, failures):
+    app.state.attempts = signing_in.Attempts()
+    app.add_middleware(against_forgery)
+    app.middleware("http")(guard)  # the last to be added is the first to see a request
+    for routes in (api, feedback, accounts, audit):
+        app.include_router(routes.router)
+    for pages in (asking, cases, records, listing, documents, files, dashboard, failures, signing_in):
         app.include_router(pages.router, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     for kind in (FaultbookError, HTTPException, RequestValidationError):
-        app.add_exception_handler(kind, _error_response)
+        app.add_exception_handler(kind, _on_error)
     return app
 
 
-def _error_response(request: Request, error: Exception) -> Response:
-    """Return the response for an error: JSON under /api/, and a page elsewhere."""
+def _on_error(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
-        status, detail = 422, "; ".join(f"{problem['loc'][-1]}: {problem['msg']}" for problem in error.errors())
-    elif isinstance(error, HTTPException):
-        status, detail = error.status_code, error.detail
-    else:
-        status, detail = {EmptyWorkspace: 409, IndexUnavailable: 503, UsageError: 400}.get(type(error), 400), str(error)
-    detail = detail.encode(errors="replace").decode()
-    if request.url.path.startswith("/api/"):
-        return JSONResponse({"detail": detail}, status)
-    if isinstance(error, EmptyWorkspace):
+        problems = "; ".join(f"{problem['loc'][-1]}: {problem['msg']}" for problem in error.errors())
+        return error_response(request, 422, problems)
+    if isinstance(error, HTTPException):
+        return error_response(request, error.status_code, error.detail)
+    if isinstance(error, EmptyWorkspace) and not is_api(request):
         return render(request, "empty.html")
-    return render(request, "error.html", status=status, detail=detail)
+    return error_response(request, status_of(error), str(error))

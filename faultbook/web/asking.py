@@ -16,6 +16,7 @@ from rag_query.filters import filters_of
 from rag_query.formatting import about_line, as_markdown
 from rag_query.progress import OnStep
 from rag_store.errors import FaultbookError, UsageError
+from rag_store.team_records import Asking
 
 router = APIRouter()
 
@@ -67,6 +68,15 @@ def ask(
         "clients": sorted({(document.client_id, document.client_id) for document in live if document.client_id}),
         "case_names": {case.key: case.name for case in cases_of(live)},
         "scope": scope or [],
+        "asking": Asking(
+            doc=doc,
+            case=case,
+            client=client,
+            date_from=first,
+            date_to=last,
+            scope=scope or [],
+            previous=previous or None,
+        ).model_dump(),
         "split_at_citations": _split_at_citations,
         "about_line": about_line,
         "as_markdown": as_markdown,

@@ -41,19 +41,19 @@ class Update(BaseModel):
 @router.post("/corrections", status_code=201)
 def correct(library: OpenLibrary, change: Change) -> Correction:
     """Puts a document's case, client or date, a fact or a table cell right."""
-    return editing.correct(change, library.workspace.home)
+    return editing.correct(change, library.workspace.home, by=library.person)
 
 
 @router.delete("/corrections/{number}")
 def undo(library: OpenLibrary, number: int) -> Correction:
     """Takes a correction back."""
-    return editing.undo(number, library.workspace.home)
+    return editing.undo(number, library.workspace.home, by=library.person)
 
 
 @router.post("/corrections/{number}/confirm")
 def confirm(library: OpenLibrary, number: int) -> Correction:
     """Says that a flagged correction holds for the file as it is now."""
-    return editing.confirm(number, library.workspace.home)
+    return editing.confirm(number, library.workspace.home, by=library.person)
 
 
 @router.post("/reviews")
@@ -61,11 +61,13 @@ def review(library: OpenLibrary, verdict: Verdict) -> CaseRecord:
     """Accepts fields of a case's record, which is approved once all are accepted."""
     home = library.workspace.home
     if verdict.reopen:
-        return reviewing.reopen(verdict.case, home, author=verdict.author)
-    return reviewing.approve(verdict.case, home, fields=verdict.fields, seen=verdict.seen, author=verdict.author)
+        return reviewing.reopen(verdict.case, home, author=verdict.author, by=library.person)
+    return reviewing.approve(
+        verdict.case, home, fields=verdict.fields, seen=verdict.seen, author=verdict.author, by=library.person
+    )
 
 
 @router.post("/recommendations/{recommendation_id}")
 def track(library: OpenLibrary, recommendation_id: str, update: Update) -> Tracking:
     """Sets a recommendation's status, owner or note."""
-    return reviewing.track(recommendation_id, library.workspace.home, **update.model_dump())
+    return reviewing.track(recommendation_id, library.workspace.home, **update.model_dump(), by=library.person)

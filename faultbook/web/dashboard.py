@@ -6,10 +6,10 @@ from collections import Counter, defaultdict
 from fastapi import APIRouter, Request, Response
 
 from faultbook.web.charts import bars, trend
-from faultbook.web.rendering import Snapshot, paged, render
+from faultbook.web.rendering import OpenLibrary, Snapshot, paged, render
 from rag_store.catalog.reader import Catalog
 from rag_store.records import ADVICE, Document
-from rag_store.workspace.evaluations import Evaluation, load_evaluations
+from rag_store.workspace.evaluations import Evaluation
 
 router = APIRouter()
 
@@ -29,13 +29,13 @@ _ADVICE = {
 
 
 @router.get("/quality")
-def quality(request: Request, catalog: Snapshot, page: int = 1) -> Response:
+def quality(request: Request, library: OpenLibrary, catalog: Snapshot, page: int = 1) -> Response:
     """Render the dashboard of checks, chunk sizes, weak spots and evaluation scores."""
     documents = catalog.documents
     results = defaultdict(list)
     for check in (check for document in documents for check in document.checks):
         results[check.name].append(check.passed)
-    history, evaluations = _measure_history(catalog), load_evaluations(catalog.workspace)
+    history, evaluations = _measure_history(catalog), library.evaluations()
     worst_first = sorted(
         (document for document in documents if document.checks),
         key=lambda document: (-len(document.concerns), sum(check.passed for check in document.checks)),

@@ -11,6 +11,7 @@ from rag_query.answers import Citation
 from rag_store.catalog.reader import Catalog
 from rag_store.errors import FaultbookError
 from rag_store.records import Cell, LiveDocument, PlacedTable
+from rag_store.workspace.seals import whole
 from rag_store.workspace.versions import VersionFiles
 
 MAX_ROWS = 40
@@ -78,8 +79,9 @@ def _fill_evidence(evidence: Evidence, catalog: Catalog) -> Evidence:
         evidence.tables.append(table_view(table, used))
         evidence.boxes += [(*cell.box,) for cell in table.cells if (cell.row, cell.col) in used and cell.box]  # type: ignore[misc]
     if evidence.page and evidence.document.page_basis == "physical":
-        with suppress(FaultbookError, StopIteration):  # the passage stands in for a page that cannot be shown
-            pdf = VersionFiles(catalog.workspace, evidence.document.version).readable
+        with suppress(FaultbookError):  # the passage stands in for a page that cannot be shown
+            files = VersionFiles(catalog.workspace, evidence.document.version)
+            pdf = whole(files, files.readable)
             evidence.size, boxes = size_and_boxes(pdf, evidence.page, [citation.quote for citation in text_citations])
             evidence.boxes += boxes
     if text_citations and not (evidence.size and evidence.boxes):

@@ -9,6 +9,7 @@ from faultbook.web.pdf_pages import page_png
 from faultbook.web.rendering import DocumentInPath, Snapshot
 from rag_store.catalog.reader import Catalog
 from rag_store.records import Document, versions_of
+from rag_store.workspace.seals import whole
 from rag_store.workspace.versions import VersionFiles
 
 router = APIRouter(prefix="/library/documents/{doc_id}")
@@ -16,23 +17,23 @@ router = APIRouter(prefix="/library/documents/{doc_id}")
 
 def _stored_files(catalog: Catalog, document: Document) -> VersionFiles:
     """Return the files of the document's version, or raise a 404 if it has no stored copy."""
-    files = VersionFiles(catalog.workspace, document.version) if document.version else None
-    if not files or not any(files.folder.glob("original.*")):
+    if not document.version:
         raise HTTPException(404, "No copy of this file is stored.")
-    return files
+    return VersionFiles(catalog.workspace, document.version)
 
 
-def _stored_path(catalog: Catalog, paths: list[str | None]) -> Path:
+def _stored_path(catalog: Catalog, document: Document, paths: list[str | None]) -> Path:
     """Return the full path of the first of these workspace paths, or raise a 404 if there is no such file."""
-    if not paths or not paths[0] or not (path := catalog.workspace.home / paths[0]).is_file():
+    if not paths or not paths[0]:
         raise HTTPException(404, "There is no such file.")
-    return path
+    return whole(_stored_files(catalog, document), catalog.workspace.home / paths[0])
 
 
 @router.get("/original")
 def original(catalog: Snapshot, document: DocumentInPath) -> Response:
     """Return the stored copy of the source file: a PDF to view, any other format to download."""
-    path = _stored_files(catalog, document).original
+    files = _stored_files(catalog, document)
+    path = whole(files, files.original)
     return FileResponse(
         path,
         filename=PurePosixPath(document.file).name,
@@ -45,7 +46,8 @@ def page(catalog: Snapshot, document: DocumentInPath, number: int) -> Response:
     """Return a page of a PDF or of a picture file as a PNG."""
     if document.page_basis != "physical" or not 1 <= number <= (document.pages or 0):
         raise HTTPException(404, "There is no such page.")
-    return Response(page_png(_stored_files(catalog, document).readable, number), media_type="image/png")
+    files = _stored_files(catalog, document)
+    return Response(page_png(whole(files, files.readable), number), media_type="image/png")
 
 
 @router.get("/tables/{ordinal}.csv")
@@ -53,6 +55,7 @@ def table(catalog: Snapshot, document: DocumentInPath, ordinal: int) -> Response
     """Return a table's CSV file."""
     path = _stored_path(
         catalog,
+        document,
         [candidate.csv for candidate in catalog.tables(versions_of([document])) if candidate.ordinal == ordinal],
     )
     return FileResponse(path, media_type="text/csv", filename=f"{PurePosixPath(document.file).stem} {path.name}")
@@ -64,6 +67,7 @@ def figure(catalog: Snapshot, document: DocumentInPath, ordinal: int) -> Respons
     return FileResponse(
         _stored_path(
             catalog,
+            document,
             [candidate.png for candidate in catalog.figures(versions_of([document])) if candidate.ordinal == ordinal],
         )
     )

@@ -28,7 +28,7 @@ class Listing(BaseModel):
     """The query parameters of a list of documents or cases.
 
     `check` keeps the documents that failed that check, and `tokens` those with a text chunk of that many tokens, or up
-    to 49 more.
+    to 49 more. `guessed` keeps those whose client nobody has given.
     """
 
     q: str = ""
@@ -38,6 +38,7 @@ class Listing(BaseModel):
     status: str = ""
     check: str = ""
     case: str = ""
+    guessed: bool = False
     tokens: Annotated[int, Query(ge=0, le=10_000)] | None = None
 
 
@@ -50,6 +51,7 @@ def _matching_documents(catalog: Catalog, listing: Listing) -> list[Document]:
         for document in catalog.documents
         if all(word in _searchable_text(document) for word in listing.q.casefold().split())
         and listing.status in ("", document.status)
+        and (not listing.guessed or document.client_basis == "guessed")
         and listing.case in ("", document.case_key)
         and listing.check in ("", *(check.name for check in document.checks if not check.passed))
         and (ids_with_size is None or document.doc_id in ids_with_size)

@@ -7,14 +7,16 @@ from typing import Annotated, Any, Generic, TypeVar
 from urllib.parse import urlencode
 
 from fastapi import Depends, HTTPException, Request, Response
-from fastapi.responses import HTMLResponse
+from fastapi.responses import HTMLResponse, JSONResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rag_query.answers import Citation
 from rag_query.formatting import format_place, place_of
 from rag_query.library import Library
 from rag_store.catalog.reader import Catalog, EmptyWorkspace
+from rag_store.errors import Damaged, IndexUnavailable, NotAllowed
 from rag_store.records import Document
+from rag_store.team_records import Person
 
 T = TypeVar("T")
 PER_PAGE = 50
@@ -48,6 +50,23 @@ def render(request: Request, template: str, status: int = 200, **values: Any) ->
     return HTMLResponse(b"".join(page_parts(request, template, **values)), status)
 
 
+def is_api(request: Request) -> bool:
+    return request.url.path.startswith("/api/")
+
+
+def status_of(error: Exception) -> int:
+    """Return the HTTP status for one of our errors."""
+    return {EmptyWorkspace: 409, IndexUnavailable: 503, Damaged: 503, NotAllowed: 403}.get(type(error), 400)
+
+
+def error_response(request: Request, status: int, detail: str) -> Response:
+    """Return an error as JSON under /api/, and as a page elsewhere."""
+    detail = detail.encode(errors="replace").decode()
+    if is_api(request):
+        return JSONResponse({"detail": detail}, status)
+    return render(request, "error.html", status=status, detail=detail)
+
+
 def download(name: str, content: bytes) -> Response:
     """Return a file to save. `name` must not come from a user."""
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}
@@ -62,19 +81,25 @@ def page_parts(request: Request, template: str, **values: Any) -> Iterator[bytes
         query = {name: request.query_params.getlist(name) for name in request.query_params}
         return link(request.url.path, **query | changes)
 
+    person: Person | None = request.state.person
+    is_reviewer = not person or person.has_role("reviewer")
     parts = _TEMPLATES.get_template(template).generate(
         path=request.url.path,
         here=here,
-        uploads=request.app.state.uploads,
-        can_correct=request.app.state.can_correct,
+        person=person,
+        is_reviewer=is_reviewer,
+        csrf_token=request.scope.get("csrftoken", str)(),
+        uploads=request.app.state.uploads if is_reviewer else None,
+        can_correct=request.app.state.can_correct and is_reviewer,
         **values,
     )
     return (part.encode(errors="replace") for part in parts)
 
 
 def _library(request: Request) -> Library:
+    """Return the library as the request's person may see it. No route has another way to it."""
     library: Library = request.app.state.library
-    return library
+    return library.opened_for(request.state.person) if request.state.person else library
 
 
 OpenLibrary = Annotated[Library, Depends(_library)]

@@ -6,14 +6,16 @@ import socket
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from ipaddress import ip_address
+from typing import Any
 
 import uvicorn
 from fastapi import FastAPI
 
+from faultbook.web.network import is_loopback
 from rag_query.library import Library
 from rag_store.catalog.reader import EmptyWorkspace
 from rag_store.errors import FaultbookError, UsageError
+from rag_store.workspace.accounts import has_accounts
 
 log = logging.getLogger("faultbook")
 
@@ -37,23 +39,21 @@ def listening_socket(host: str, port: int, option: str) -> socket.socket:
         ) from error
 
 
-def _is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
-
-
 @contextmanager
 def serving(app: FastAPI, host: str, port: int) -> Iterator[str]:
     """Serve the application in a thread while the block runs, and yield its address.
 
-    An address other than loopback is refused unless a token is set.
+    An address other than loopback is refused unless there are accounts or a token.
     """
     library: Library = app.state.library
-    if not _is_loopback(host) and not library.workspace.settings.token:
-        raise UsageError(f"Others can reach {host!r}, so set FAULTBOOK_TOKEN to a secret of 16 characters or more.")
-    server = uvicorn.Server(uvicorn.Config(app, log_level="warning", server_header=False, timeout_graceful_shutdown=5))
+    if not (is_loopback(host) or library.workspace.settings.token or has_accounts(library.workspace)):
+        raise UsageError(
+            f"Others can reach {host!r}, so add accounts with `faultbook users add`, "
+            "or set FAULTBOOK_TOKEN to a secret of 16 characters or more."
+        )
+    # With its proxy headers on, uvicorn would hide the address by which a proxy is trusted.
+    options: dict[str, Any] = {"proxy_headers": False, "server_header": False, "timeout_graceful_shutdown": 5}
+    server = uvicorn.Server(uvicorn.Config(app, log_level="warning", **options))
     with listening_socket(host, port, "--port") as listener:
         threads = [
             threading.Thread(target=server.run, args=([listener],)),

@@ -13,48 +13,57 @@ from rag_assets.commit.corrections.applying import apply_corrections
 from rag_assets.commit.history import UNREAD, extend_history
 from rag_assets.pipeline.metadata.cases import with_cases
 from rag_query.cases.register import case_tables
+from rag_query.walls import open_catalog
 from rag_store.case_records import Review, Tracking
-from rag_store.catalog.reader import Catalog, EmptyWorkspace
-from rag_store.catalog.writer import PeoplesWork, write_catalog
-from rag_store.errors import FaultbookError
+from rag_store.catalog.reader import Catalog, require_catalog
+from rag_store.catalog.writer import PeoplesWork, last_catalog, write_catalog
+from rag_store.errors import Damaged, NotAllowed
 from rag_store.files.atomic import write_file
 from rag_store.records import CaseFields, Correction, Document, Root
+from rag_store.team_records import Person, grants_of, require_role
 from rag_store.workspace import FORMAT_VERSION, Workspace
-from rag_store.workspace.ledger import Ledger, open_ledger
+from rag_store.workspace.ledger import OLD_FILE, Ledger, open_ledger
 
 T = TypeVar("T")
-_FILE_FIELDS = {"doc_id", "root", "file", "sha256", "flagged", "attached_to"}
 
 
 class LibraryState(BaseModel):
     """The library's documents and source folders, and the corrections that they were settled with.
 
-    `documents` includes those that the user removed, for as long as their files stay the same.
+    `documents` includes those that the user removed, for as long as their files stay the same. Of a file that
+    was `purged`, only the hash is known.
     """
 
     documents: dict[str, Document] = {}
     roots: list[Root] = []
     corrections: list[Correction] = []
+    purged: list[str] = []
     format: int = FORMAT_VERSION
 
     @classmethod
     def committed(cls, workspace: Workspace) -> "LibraryState":
-        """Return the state of the last commit. Without a catalog, it has only the documents that the ledger knows.
+        """Return the state of the last commit. Without a catalog or its spare, it has only the documents that the ledger knows.
 
         Raise UsageError if the live documents were embedded with another embedder than the one that is set.
         """
-        if workspace.catalog.exists():
-            with Catalog(workspace) as catalog:
+        if path := last_catalog(workspace):
+            with Catalog(workspace, path) as catalog:
                 catalog.require_embedder()
                 documents = {document.doc_id: document for document in (*catalog.documents, *catalog.removed)}
                 return cls(
-                    documents=documents, roots=catalog.roots, corrections=catalog.corrections, format=catalog.format
+                    documents=documents,
+                    roots=catalog.roots,
+                    corrections=catalog.corrections,
+                    purged=catalog.purged,
+                    format=catalog.format,
                 )
         if not workspace.ledger.exists():
             return cls()
         with open_ledger(workspace) as ledger:
             marked, roots = ledger.marked()
-        return cls(documents={document.doc_id: document for document in marked}, roots=roots)
+            return cls(
+                documents={document.doc_id: document for document in marked}, roots=roots, purged=ledger.purged()
+            )
 
     @classmethod
     def staged(cls, workspace: Workspace) -> "LibraryState":
@@ -77,6 +86,7 @@ class LibraryState(BaseModel):
             documents={document.doc_id: document for document in documents},
             roots=sorted(roots, key=lambda root: root.name),
             corrections=self.corrections,
+            purged=sorted(self.purged),
         )
 
     @property
@@ -103,58 +113,72 @@ def commit(workspace: Workspace, state: LibraryState) -> list[Document]:
     return [document for document in documents if document.status != "removed"]
 
 
-def amend(workspace: Workspace, edit: Callable[[Ledger, Catalog], T]) -> T:
+def amend(workspace: Workspace, edit: Callable[[Ledger, Catalog], T], by: Person | None = None) -> T:
     """Let `edit` write to the ledger in one transaction, commit a catalog that shows it, and return its result.
 
-    It does not wait for a batch that is under way.
+    It does not wait for a batch that is under way. If it is done `by` a person, they must be a reviewer, and `edit` gets
+    the catalog as they see it.
     """
-    if not workspace.catalog.exists():
-        raise EmptyWorkspace(workspace)
+    require_role(by, "reviewer")
+    require_catalog(workspace)
     with workspace.committing():
         if (state := LibraryState.committed(workspace)).format < FORMAT_VERSION or is_behind_ledger(workspace):
             _write(workspace, state)
-        with Catalog(workspace) as catalog, open_ledger(workspace) as ledger:
+            state = LibraryState.committed(workspace)
+        with open_catalog(workspace, grants_of(by)) as catalog, open_ledger(workspace) as ledger:
             result = edit(ledger, catalog)
+            if not grants_of(by).all_clients:
+                _require_same_walls(state, standing(ledger.all(Correction)))
         _write(workspace, state)
     return result
 
 
+def _require_same_walls(state: LibraryState, corrections: list[Correction]) -> None:
+    """Raise NotAllowed if these corrections, in place of the state's, would give any document another client."""
+    corrected = state.model_copy(update={"corrections": corrections}).settled().documents
+    for doc_id, before in state.settled().documents.items():
+        if (before.client_id, before.client_basis) != (corrected[doc_id].client_id, corrected[doc_id].client_basis):
+            raise NotAllowed("This would change who may see a document. Ask somebody who sees all clients.")
+
+
 def is_behind_ledger(workspace: Workspace) -> bool:
     """Return whether the catalog lacks something of the ledger's, as it does after a crash between the two writes."""
-    if not workspace.catalog.exists():
+    if not (path := last_catalog(workspace)):
         return False
-    with Catalog(workspace) as catalog:
-        _require_ledger(catalog)
-        if not workspace.ledger.exists():
-            return False
-        with open_ledger(workspace) as ledger:
-            return ledger.revision != catalog.revision
+    with Catalog(workspace, path) as catalog:
+        return checked_revision(catalog) != catalog.revision or path != workspace.catalog
 
 
-def _require_ledger(catalog: Catalog) -> None:
-    """Raise FaultbookError if the ledger has gone, since a commit would then drop people's work without a word."""
-    path = catalog.workspace.ledger
-    if catalog.revision and not (path.exists() and path.stat().st_size):
-        raise FaultbookError(
-            f"{path} is missing or empty, and held people's corrections and reviews. Restore it from a "
-            f"backup or, to go on without them, delete {catalog.workspace.catalog.name} and ingest again."
-        )
+def checked_revision(catalog: Catalog) -> int:
+    """Return the ledger's revision. Raise Damaged if it lacks what the catalog shows, which a commit would then drop."""
+    workspace = catalog.workspace
+    if not workspace.ledger.exists():
+        if catalog.format >= 3:
+            raise Damaged(workspace.ledger)
+        if catalog.corrections and not (old_file := workspace.home / OLD_FILE).exists():
+            raise Damaged(old_file)
+        return 0
+    with open_ledger(workspace, to_write=False) as ledger:
+        if ledger.revision < catalog.revision:
+            raise Damaged(workspace.ledger, "it is empty, or older than the catalog")
+        return ledger.revision
 
 
 def _write(workspace: Workspace, state: LibraryState) -> list[Document]:
     """Replace the catalog, and return its documents. The caller holds the commit lock."""
     before, history, now = [], [], datetime.now(UTC)
-    if workspace.catalog.exists():
-        with Catalog(workspace) as catalog:
-            _require_ledger(catalog)
+    if path := last_catalog(workspace):
+        with Catalog(workspace, path) as catalog:
+            checked_revision(catalog)
             before, history = catalog.documents, catalog.history()
     with open_ledger(workspace) as ledger:
         rows = list(state.documents.values())
-        every_correction = anchored(ledger, Correction, rows)
-        reviews, trackings = anchored(ledger, Review, rows), anchored(ledger, Tracking, rows)
+        every_correction = anchored(ledger, Correction, before, rows)
+        reviews, trackings = anchored(ledger, Review, before, rows), anchored(ledger, Tracking, before, rows)
         settled = state.model_copy(update={"corrections": standing(every_correction)}).settled()
         documents = list(settled.documents.values())
         ledger.mark(_marked(documents), settled.roots)
+        ledger.set_purged(state.purged)
         revision = ledger.revision
     corrections, parts = apply_corrections(settled.corrections, documents, workspace)
     numbers = {correction.correction for correction in corrections}
@@ -163,7 +187,7 @@ def _write(workspace: Workspace, state: LibraryState) -> list[Document]:
         for correction in every_correction
         if correction.correction not in numbers
     ]
-    work = PeoplesWork(revision, corrections, past, reviews, trackings, parts)
+    work = PeoplesWork(revision, corrections, past, reviews, trackings, parts, settled.purged)
     history = extend_history(history, before, documents, now)
     write_catalog(workspace, documents, settled.roots, history, now, work, partial(case_tables, documents, work))
     return documents
@@ -172,9 +196,7 @@ def _write(workspace: Workspace, state: LibraryState) -> list[Document]:
 def _marked(documents: list[Document]) -> list[Document]:
     """Return the removed and the flagged documents, as rows from which a library without a catalog can start."""
     return [
-        Document(**document.model_dump(include=_FILE_FIELDS), status="removed")
-        if document.status == "removed"
-        else Document(**document.model_dump(include=_FILE_FIELDS), status="failed", reason=UNREAD)
+        (document if document.status == "removed" else document.unread(UNREAD)).model_copy(update={"stamp": None})
         for document in documents
         if document.status == "removed" or document.flagged != CaseFields()
     ]

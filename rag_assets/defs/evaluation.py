@@ -8,14 +8,16 @@ from rag_assets.defs.checks import expected_errors_as_failures
 from rag_assets.defs.orphans import holding_run_lock
 from rag_assets.defs.resources import WorkspaceResource
 from rag_query.library import Library
-from rag_store.errors import UsageError
 from rag_store.workspace.evaluations import TARGETS, Score
 
 
 class EvaluationConfig(dg.Config):
     """The options of an evaluation run."""
 
-    file: str | None = None  # the question file; by default, the setting questions_file
+    file: str | None = (
+        None  # the question file; by default, the setting questions_file, and without that the accepted feedback
+    )
+    feedback: bool = False  # the accepted feedback, whatever the setting
 
 
 @dg.asset(
@@ -37,9 +39,8 @@ def evaluation(
     ):
         from rag_query.evaluation.scoring import evaluate  # ragas is optional, and slow to import
 
-        if not (file := config.file or library.workspace.settings.questions_file):
-            raise UsageError("Name a question file in the run's config or the setting questions_file.")
-        result = evaluate(library, Path(file).expanduser())
+        file = None if config.feedback else config.file or library.workspace.settings.questions_file
+        result = evaluate(library, Path(file).expanduser() if file else None)
     questions = {question.id: question.question for question in result.questions}
     return dg.MaterializeResult(
         metadata={

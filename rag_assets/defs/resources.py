@@ -8,7 +8,8 @@ from urllib.parse import unquote_to_bytes
 import dagster as dg
 
 from rag_assets.commit.state import LibraryState, source_path
-from rag_assets.pipeline.versioning import file_sha256, recipe, version_id
+from rag_assets.pipeline.versioning import recipe, version_id
+from rag_store.files.checksums import file_sha256
 from rag_store.workspace import Workspace
 from rag_store.workspace.versions import VersionFiles
 
@@ -64,8 +65,8 @@ def look_up_input(workspace: Workspace, doc_id: str, *, is_first_stage: bool) ->
     source = source_path(document, state.roots)
     if source.is_file():
         sha256 = file_sha256(source)
-        rebuilds = document.rebuilds if sha256 == document.sha256 else 0
-        version = version_id(sha256, source.suffix, recipe(workspace.settings), rebuilds)
+        marks = (document.rebuilds, document.twin) if sha256 == document.sha256 else ()
+        version = version_id(sha256, source.suffix, recipe(workspace.settings), *marks)
         if is_first_stage or VersionFiles(workspace, version).folder.exists():
             return RunInput(source, sha256, version, workspace.settings.strict)
     if not document.version:

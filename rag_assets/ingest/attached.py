@@ -22,7 +22,8 @@ def attached_sources(parents: list[Source], known: dict[str, Document], workspac
     for depth in range(1, workspace.settings.max_nesting + 2):
         children: list[Source] = []
         for parent in sorted(parents, key=lambda source: (source.document.file, source.document.root)):
-            holder = read.get(parent.document.sha256) or parent.before  # an edited file answers from its old version
+            # An edited file answers from its old version, and another client's copy from its own.
+            holder = parent.before if parent.is_read else read.get(parent.document.sha256) or parent.before
             is_out = (
                 parent.before and parent.before.status == "removed" and parent.before.sha256 == parent.document.sha256
             )

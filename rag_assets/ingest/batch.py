@@ -9,7 +9,7 @@ from rag_assets.commit.state import LibraryState
 from rag_assets.ingest.attached import attached_sources, named_attachments
 from rag_assets.ingest.llm_records import use_llm_records
 from rag_assets.ingest.plan import plan_batch
-from rag_assets.ingest.removal import split_off_removed
+from rag_assets.ingest.removal import split_off_purged, split_off_removed
 from rag_assets.ingest.report import FileResult, Report, result_of
 from rag_assets.ingest.roots import bind_roots
 from rag_assets.ingest.scan import Scan, require_paths, scan
@@ -21,6 +21,8 @@ from rag_store.files.names import printable
 from rag_store.language.vocabulary import load_vocabulary
 from rag_store.records import CaseFields, Document
 from rag_store.workspace import Workspace
+from rag_store.workspace.accounts import has_accounts
+from rag_store.workspace.audit import audit_now, name_of
 
 __all__ = ["FileResult", "Report", "ingest", "ingest_scan"]
 
@@ -48,6 +50,9 @@ def ingest(
     require_paths(given_paths, workspace.home)
     flags = CaseFields(case_id=(case or "").strip() or None, client_id=(client or "").strip() or None)
     with open_writer(workspace, on_progress) as writer:
+        if has_accounts(workspace):
+            given = f", for the client {flags.client_id}" if flags.client_id else ""
+            audit_now(workspace, name_of(None), "ingested", ", ".join(map(printable, given_paths)) + given)
         named_files = {path.parent.resolve() / path.name for path in given_paths}
         return ingest_scan(writer, scan(given_paths, workspace.home), flags, named_files, retry=True, force=force)
 
@@ -70,10 +75,12 @@ def ingest_scan(
     sheet_fields, sheet_problems = listed_fields(scanned, state.roots, writer.workspace)
     first_rows, retry_ids = dict(state.documents), state.documents.keys() if retry is True else retry
     seen: dict[str, None] = {}
+    purged: list[Source] = []
     for _ in range(
         writer.workspace.settings.max_nesting + 2
     ):  # once more for each level of attachments that reading brings to light
         files, gone = sources_of(state, scanned, flags, sheet_fields, writer.workspace.settings)
+        files, purged = split_off_purged(files, state, named_files)
         sources = [*files, *attached_sources(files, state.documents, writer.workspace)]
         sources = with_rebuilds(sources, state, force=force)
         kept = {source.document.doc_id for source in sources}
@@ -97,6 +104,7 @@ def ingest_scan(
         for doc_id, document in first_rows.items()
         if doc_id not in state.documents and document.status != "removed"
     ]
+    results += [result_of(None, source.document.as_removed()) for source in purged]
     results += [FileResult(file=printable(path), doc_id=None, change="unsupported") for path in scanned.unsupported]
     return Report(results, scanned.problems + sheet_problems)
 
@@ -114,7 +122,9 @@ def _run(
     sources, removed = split_off_removed(sources, gone, named_files)
     gone = [document for document in gone if document.status != "removed"]
     recipe_id = recipe(settings)  # also prepares the embedder once, so that no worker does so under a time limit
-    plan = plan_batch(sources, gone, recipe_id, strict=settings.strict, retry=retry)
+    plan = plan_batch(
+        sources, gone, recipe_id, strict=settings.strict, retry=retry, walls=has_accounts(writer.workspace)
+    )
     state.documents = plan.documents | {source.document.doc_id: source.document for source in removed}
     writer.finish(state, plan.jobs)
 

@@ -6,6 +6,7 @@ from rag_assets.commit.state import LibraryState
 from rag_assets.ingest.writer import Writer, ignore_progress
 from rag_store.catalog.reader import Catalog
 from rag_store.records import Document, Fact
+from rag_store.workspace.seals import seal
 from rag_store.workspace.versions import VersionFiles
 
 
@@ -59,6 +60,7 @@ def _fill(documents: list[Document], model: str, writer: Writer) -> list[str]:
                     continue
                 filled.write_profile(profile)
                 filled.write(Fact, facts)  # last, since it marks the record as filled
+                seal(filled)
     except LlmFailed as error:
         problems.append(f"Records are made without the LLM, which failed: {error}")
     return problems

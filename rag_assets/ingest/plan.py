@@ -1,13 +1,16 @@
 """Deciding what each document needs, and what its row is before and after the work."""
 
 import os
+from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import count
 from pathlib import PurePosixPath
 from urllib.parse import quote
 
 from rag_assets.commit.history import UNREAD
 from rag_assets.ingest.sources import Source
+from rag_assets.pipeline.metadata.cases import client_of_file
 from rag_assets.pipeline.versioning import version_id
 from rag_assets.workers.messages import Outcome, Task
 from rag_store.records import CaseFields, Document, Profile
@@ -58,20 +61,27 @@ class Plan:
 
 
 def plan_batch(
-    sources: list[Source], gone: list[Document], recipe: str, *, strict: bool, retry: Collection[str]
+    sources: list[Source],
+    gone: list[Document],
+    recipe: str,
+    *,
+    strict: bool,
+    retry: Collection[str],
+    walls: bool = False,
 ) -> Plan:
     """Return the documents' catalog rows and the jobs to run, largest file first.
 
     `gone` are the documents whose files have disappeared, and `recipe` is the hash from `versioning.recipe`. A file
-    that already failed in the same version gets no job, unless its doc_id is in `retry`.
+    that already failed in the same version gets no job, unless its doc_id is in `retry`. With `walls`, equal files of
+    different clients are no duplicates.
     """
-    originals: dict[tuple[str | None, str], Source] = {}
-    for source in sorted(sources, key=_precedence):
-        originals.setdefault(_content_key(source), source)
+    original_ids = _original_ids(sources, walls=walls)
+    sources = _with_twins(sources, set(original_ids.values()))
+    by_id = {source.document.doc_id: source for source in sources}
     target_versions = {
-        source.document.doc_id: version_id(sha256, suffix, recipe, source.document.rebuilds)
-        for (sha256, suffix), source in originals.items()
-        if sha256 and (source.seen or source.document.status == "duplicate")
+        document.doc_id: version_id(document.sha256, _suffix(document), recipe, document.rebuilds, document.twin)
+        for source in map(by_id.__getitem__, original_ids.values())
+        if (document := source.document).sha256 and (source.seen or document.status == "duplicate")
     }
     previous_rows = [*gone, *(source.before for source in sources if source.before)]
     indexed_by_version = {document.version: document for document in previous_rows if document.status == "indexed"}
@@ -80,7 +90,8 @@ def plan_batch(
 
     plan = Plan()
     for source in sources:
-        document, before, original = source.document, source.before, originals[_content_key(source)].document
+        document, before = source.document, source.before
+        original = by_id[original_ids[document.doc_id]].document
         predecessor = before if before and before.version else None
         if predecessor is None and original is document and document.sha256:
             predecessor = gone_by_hash.pop(document.sha256, None)
@@ -157,9 +168,35 @@ def _precedence(source: Source) -> tuple[bool, str, str]:
     return source.document.attached_to is not None, source.document.file, source.document.root
 
 
-def _content_key(source: Source) -> tuple[str | None, str]:
-    """Return the hash and suffix by which duplicate files are recognised."""
-    return source.document.sha256, PurePosixPath(source.document.file).suffix.lower()
+def _suffix(document: Document) -> str:
+    return PurePosixPath(document.file).suffix.lower()
+
+
+def _original_ids(sources: list[Source], *, walls: bool) -> dict[str, str]:
+    """Return, for each source's doc_id, that of the first source with the same bytes and type, which may be its own."""
+    by_id = {source.document.doc_id: source.document for source in sources}
+    firsts: dict[tuple[str | None, str, str], str] = {}
+    return {
+        document.doc_id: firsts.setdefault(
+            (document.sha256, _suffix(document), client_of_file(document, by_id) if walls else ""), document.doc_id
+        )
+        for document in (source.document for source in sorted(sources, key=_precedence))
+    }
+
+
+def _with_twins(sources: list[Source], original_ids: set[str]) -> list[Source]:
+    """Return the sources, of which originals that have the same bytes get different numbers. One that answers keeps its own."""
+    taken, twins = defaultdict[object, set[int]](set), {}
+    originals = [source for source in sources if source.document.doc_id in original_ids and source.document.sha256]
+    for source in sorted(originals, key=lambda source: (not source.is_read, _precedence(source))):
+        wanted = source.before.twin if source.before and source.is_read else 0
+        used = taken[source.document.sha256, _suffix(source.document)]
+        twins[source.document.doc_id] = twin = next(number for number in count(wanted) if number not in used)
+        used.add(twin)
+    return [
+        replace(source, document=source.document.model_copy(update={"twin": twins.get(source.document.doc_id, 0)}))
+        for source in sources
+    ]
 
 
 def _version_fields(document: Document) -> dict[str, object]:
@@ -169,12 +206,7 @@ def _version_fields(document: Document) -> dict[str, object]:
 
 def _without_version(document: Document) -> Document:
     """Return the document as a failed row that has no version."""
-    file_fields = document.model_dump(
-        include={"doc_id", "root", "file", "sha256", "stamp", "rebuilds", "flagged", "listed", "attached_to"}
-    )
-    return Document(
-        **file_fields, status="failed", reason=(document.reason or "").removesuffix(STILL_ANSWERS) or UNREAD
-    )
+    return document.unread((document.reason or "").removesuffix(STILL_ANSWERS) or UNREAD)
 
 
 def _as_duplicate(document: Document, original: Document) -> Document:

@@ -5,53 +5,87 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from rag_assets.commit.state import LibraryState, source_path
+from rag_assets.ingest.purging import erase_mentions, erase_traces
 from rag_assets.ingest.report import FileResult, Report
 from rag_assets.ingest.sources import Source
 from rag_assets.ingest.writer import open_writer
 from rag_query.filters import one_document
-from rag_store.catalog.reader import Catalog, EmptyWorkspace
+from rag_store.catalog.reader import Catalog, require_catalog
+from rag_store.errors import UsageError
 from rag_store.files.names import printable
 from rag_store.records import Document
+from rag_store.team_records import Person, require_role
 from rag_store.workspace import Workspace
+from rag_store.workspace.audit import audit_now, name_of
 
 
-def remove(names: Iterable[str], home: str | Path | None = None) -> Report:
+def remove(
+    names: Iterable[str], home: str | Path | None = None, *, purge: bool = False, by: Person | None = None
+) -> Report:
     """Remove the named documents or source folders from the library, and return what was removed.
 
     A document's duplicates are removed with it, or they would take its place, and so are its attachments.
-    A source folder is forgotten altogether.
+    A source folder is forgotten altogether. `purge` also erases every trace of them from the workspace, and of whatever
+    was deleted earlier. Only an admin may do it `by` an account.
     """
+    require_role(by, "admin")
     workspace = Workspace.open(home)
-    if not workspace.catalog.exists():
-        raise EmptyWorkspace(workspace)
+    require_catalog(workspace)
     with open_writer(workspace) as writer:
         state = writer.committed.model_copy(deep=True)
-        present = [document for document in state.documents.values() if document.status != "removed"]
-        paths = {name: printable(Path(name).expanduser().resolve()) for name in names}
-        folders = {root.path: root.name for root in state.roots if root.path in paths.values()}
-        named_ids = {
-            _find_document(name, path, present, state).doc_id for name, path in paths.items() if path not in folders
-        }
-        # The copies of a forgotten folder's documents stay, and the next batch that sees them reads them.
-        forgotten = [document for document in state.documents.values() if document.root in folders.values()]
-        to_remove = [
-            document
-            for document in present
-            if document not in forgotten and named_ids & {document.doc_id, document.duplicate_of}
-        ]
-        holders = {(document.root, document.file) for document in to_remove}
-        forgotten += [document for document in state.documents.values() if _is_inside(document, holders)]
-        to_remove = [document for document in to_remove if document not in forgotten]
-        state.documents |= {document.doc_id: _as_removed(document) for document in to_remove}
-        for document in forgotten:
-            del state.documents[document.doc_id]
-        state.roots = [root for root in state.roots if root.path not in folders]
-        removed = [*to_remove, *(document for document in forgotten if document.status != "removed")]
+        going = _take_out(list(names), state, purge=purge)
         with Catalog(workspace) as catalog:
-            versions = {event.version for document in removed for event in catalog.history(document.doc_id)}
-        versions |= {document.version for document in removed}
+            versions = {event.version for document in going for event in catalog.history(document.doc_id)}
+            if purge:
+                erase_mentions(catalog, going)
+                _keep_only_hashes(going, state)
+        versions |= {document.version for document in going}
         writer.finish(state, [], purge=[version for version in versions if version])
-    return Report([FileResult(file=document.file, doc_id=document.doc_id, change="removed") for document in removed])
+        if purge:
+            erase_traces(writer, going)
+            audit_now(workspace, name_of(by), "purged", f"{len(going)} document(s)")
+        for document in [] if purge else going:
+            audit_now(workspace, name_of(by), "removed", document.file, [document.doc_id])
+    return Report([FileResult(file=document.file, doc_id=document.doc_id, change="removed") for document in going])
+
+
+def _take_out(names: list[str], state: LibraryState, *, purge: bool) -> list[Document]:
+    """Take the named documents and folders out of the state, and return the rows that they had.
+
+    A document that was removed before can still be purged.
+    """
+    present = [document for document in state.documents.values() if purge or document.status != "removed"]
+    paths = {name: printable(Path(name).expanduser().resolve()) for name in names}
+    folders = {root.path: root.name for root in state.roots if root.path in paths.values()}
+    named = [_find_document(name, path, present, state) for name, path in paths.items() if path not in folders]
+    if purge and (attached := next((document for document in named if document.attached_to), None)):
+        raise UsageError(f"{attached.file} is an attachment, and its words would stay. Purge the file that holds it.")
+    # The copies of a forgotten folder's documents stay, and the next batch that sees them reads them.
+    forgotten = [document for document in state.documents.values() if document.root in folders.values()]
+    named_ids = {document.doc_id for document in named}
+    to_remove = [
+        document
+        for document in present
+        if document not in forgotten and named_ids & {document.doc_id, document.duplicate_of}
+    ]
+    holders = {(document.root, document.file) for document in to_remove}
+    forgotten += [document for document in state.documents.values() if _is_inside(document, holders)]
+    to_remove = [document for document in to_remove if document not in forgotten]
+    state.documents |= {document.doc_id: document.as_removed() for document in to_remove}
+    for document in forgotten:
+        del state.documents[document.doc_id]
+    state.roots = [root for root in state.roots if root.path not in folders]
+    return [*to_remove, *(document for document in forgotten if document in present)]
+
+
+def _keep_only_hashes(going: list[Document], state: LibraryState) -> None:
+    """Replace the rows that keep these files out by their hashes. A copy of a document that stays needs its row."""
+    staying = {document.sha256 for document in state.documents.values() if document.status != "removed"}
+    hashes = {document.sha256 for document in going if document.doc_id in state.documents} - staying
+    state.documents = {
+        doc_id: row for doc_id, row in state.documents.items() if not row.sha256 or row.sha256 not in hashes
+    }
+    state.purged = sorted({*state.purged, *filter(None, hashes)})
 
 
 def _find_document(name: str, path: str, documents: list[Document], state: LibraryState) -> Document:
@@ -65,9 +99,16 @@ def _is_inside(document: Document, holders: set[tuple[str, str]]) -> bool:
     return any((document.root, str(path)) in holders for path in PurePosixPath(document.file).parents)
 
 
-def _as_removed(document: Document) -> Document:
-    file_fields = document.model_dump(include={"doc_id", "root", "file", "sha256", "stamp", "flagged", "attached_to"})
-    return Document(**file_fields, status="removed")
+def split_off_purged(
+    files: list[Source], state: LibraryState, named_files: Collection[Path]
+) -> tuple[list[Source], list[Source]]:
+    """Return the files to ingest, and those that were purged. One in `named_files` comes back, which changes `state`."""
+    state.purged = sorted(
+        set(state.purged) - {source.document.sha256 for source in files if source.path in named_files}
+    )
+    hashes = set(state.purged)
+    kept = [source for source in files if source.document.sha256 not in hashes]
+    return kept, [source for source in files if source.document.sha256 in hashes]
 
 
 def split_off_removed(
@@ -87,7 +128,7 @@ def split_off_removed(
         # A file that cannot be opened for the moment has not been shown to have changed.
         is_unchanged = before is not None and was_removed and sha256 in (before.sha256, None)
         if source.path not in named_files and (is_unchanged or sha256 in removed_hashes):
-            removed.append(replace(source, document=_as_removed(source.document if sha256 or not before else before)))
+            removed.append(replace(source, document=(source.document if sha256 or not before else before).as_removed()))
         else:
             kept.append(replace(source, before=None) if was_removed else source)
     return kept, removed

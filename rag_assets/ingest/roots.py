@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from rag_assets.commit.state import LibraryState, source_path
 from rag_assets.ingest.scan import Scan
-from rag_assets.pipeline.versioning import file_sha256
+from rag_store.files.checksums import file_sha256
 from rag_store.files.names import printable
 from rag_store.records import Root
 
@@ -19,10 +19,10 @@ def doc_id_of(root: str, file: str) -> str:
 
     It is short and plain, because Dagster's UI cannot select a partition whose key has a comma or a bracket.
     """
-    return f"{_slug(PurePosixPath(file).stem)}-{hashlib.sha256(f'{root}/{file}'.encode()).hexdigest()[:8]}"
+    return f"{slug_of(PurePosixPath(file).stem)}-{hashlib.sha256(f'{root}/{file}'.encode()).hexdigest()[:8]}"
 
 
-def _slug(name: str) -> str:
+def slug_of(name: str) -> str:
     """Return the name as at most 40 lower-case ASCII letters, digits and hyphens, or "report" if nothing is left."""
     plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
     return re.sub(r"[^a-z0-9]+", "-", plain)[:40].strip("-") or "report"
@@ -67,12 +67,12 @@ def bind_roots(state: LibraryState, scanned: Scan) -> LibraryState:
                 update={"doc_id": doc_id, "root": root, "file": relative_path, "run_id": None}
             )
         documents[doc_id] = document
-    return LibraryState(documents=documents, roots=roots, corrections=state.corrections)
+    return LibraryState(documents=documents, roots=roots, corrections=state.corrections, purged=state.purged)
 
 
 def _unused_root_name(folder: Path, roots: list[Root]) -> str:
     """Return the slug of the folder's name, with "-2", "-3" and so on added if one of the roots already has it."""
-    base, taken = _slug(folder.name), {root.name for root in roots}
+    base, taken = slug_of(folder.name), {root.name for root in roots}
     return next(name for name in (base if n == 1 else f"{base}-{n}" for n in count(1)) if name not in taken)
 
 

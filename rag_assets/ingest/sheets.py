@@ -8,16 +8,21 @@ from rag_assets.pipeline.metadata.sheet import SHEET_NAME, read_sheet
 from rag_store.errors import UnreadableFile
 from rag_store.files.encoding import decode
 from rag_store.files.names import printable
+from rag_store.language.case_keys import merge_case_fields
 from rag_store.records import CaseFields, Root
 from rag_store.workspace import Workspace
+
+NO_FIELDS = CaseFields()
 
 
 def listed_fields(scanned: Scan, roots: list[Root], workspace: Workspace) -> tuple[dict[Path, CaseFields], list[str]]:
     """Return the case fields that cases.csv files ("sheets") give for each file, and the problems in those sheets.
 
-    The nearest sheet wins. Files below a sheet that cannot be read are left out, and so keep the fields that they had.
+    The nearest sheet wins, and the rules for folders fill in what a file's own row leaves out. Files below a sheet that
+    cannot be read are left out, and so keep the fields that they had; so do those that a row may or may not mean.
     """
-    fields, problems = dict.fromkeys(scanned.files, CaseFields()), []
+    fields, problems = dict.fromkeys(scanned.files, NO_FIELDS), []
+    rules = dict(fields)
     folders = {folder for file in scanned.files for folder in file.parents}
     for folder in sorted(folder for folder in folders if locate(folder / SHEET_NAME, roots)):
         for path in sorted(folder.glob("[cC][aA][sS][eE][sS].[cC][sS][vV]")):
@@ -39,5 +44,13 @@ def listed_fields(scanned: Scan, roots: list[Root], workspace: Workspace) -> tup
                 fields = {file: case_fields for file, case_fields in fields.items() if not file.is_relative_to(folder)}
                 continue
             problems += [f"{printable(path)}, {problem}" for problem in sheet.problems]
-            fields |= {by_relative_path[name]: case_fields for name, case_fields in sheet.fields.items()}
+            for name, rule in sheet.rules.items():
+                for layer in (fields, rules):
+                    layer[by_relative_path[name]] = merge_case_fields(
+                        rule, layer.get(by_relative_path[name], NO_FIELDS)
+                    )
+            for name, row in sheet.fields.items():
+                fields[by_relative_path[name]] = merge_case_fields(row, rules.get(by_relative_path[name], NO_FIELDS))
+            for name in sheet.doubtful - sheet.fields.keys():
+                fields.pop(by_relative_path[name], None)
     return fields, problems

@@ -10,11 +10,12 @@ from rag_assets.commit.history import UNREAD
 from rag_assets.commit.state import LibraryState, source_path
 from rag_assets.ingest.roots import doc_id_of, locate
 from rag_assets.ingest.scan import Scan
-from rag_assets.pipeline.metadata.cases import merge_case_fields
-from rag_assets.pipeline.versioning import file_sha256
 from rag_store.errors import UnreadableFile
+from rag_store.files.checksums import file_sha256
+from rag_store.language.case_keys import merge_case_fields
 from rag_store.records import CaseFields, Document
 from rag_store.settings import Settings
+from rag_store.team_records import client_key
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,11 @@ class Source:
     seen: bool
     size: int = 0
     refusal: str | None = None
+
+    @property
+    def is_read(self) -> bool:
+        """Whether the file was already a document that answers, with the bytes that it has now."""
+        return bool(self.before and self.before.version and self.before.sha256 == self.document.sha256)
 
 
 def sources_of(
@@ -59,20 +65,41 @@ def sources_of(
         else:
             unseen.append(Source(document, path, document, seen=False))
 
-    # Flags follow the bytes through copies and renames, and stay with the path through an edit.
-    flags_by_hash: dict[str | None, CaseFields] = {}
-    for document in (document for document in state.documents.values() if document.sha256):
-        flags_by_hash[document.sha256] = merge_case_fields(
-            flags_by_hash.get(document.sha256, CaseFields()), document.flagged
-        )
+    return _with_flags(unseen, seen, list(state.documents.values()), gone, flags), gone
+
+
+def _with_flags(
+    unseen: list[Source], seen: list[Source], known: list[Document], gone: list[Document], flags: CaseFields
+) -> list[Source]:
+    """Return the sources with their flags: the new `flags` for those that were seen, over the ones that they had.
+
+    Flags stay with the path through an edit, and follow the bytes through renames and copies, but not to a copy that
+    was given another client.
+    """
+    copies, newly_flagged, gone_ids = defaultdict(list), defaultdict(list), {document.doc_id for document in gone}
+    for document in (document for document in known if document.sha256):
+        copies[document.sha256].append(document)
+    for document in (source.document for source in seen if source.document.sha256):
+        newly_flagged[document.sha256].append(flags.client_id or document.listed.client_id)
 
     def with_flags(source: Source) -> Source:
-        sha256, previous_flags = source.document.sha256, source.before.flagged if source.before else CaseFields()
-        new_flags = flags if source.seen or sha256 in seen_hashes else CaseFields()
-        fields = merge_case_fields(new_flags, flags_by_hash.get(sha256, previous_flags))
+        own, sha256 = source.before.flagged if source.before else CaseFields(), source.document.sha256
+        client = (source.seen and flags.client_id) or own.client_id or source.document.listed.client_id
+
+        def fits(other: str | None) -> bool:
+            return not client or not other or client_key(client) == client_key(other)
+
+        shared = [
+            copy.flagged
+            for copy in copies[sha256]
+            if fits(copy.given_client) or (copy.doc_id in gone_ids and not source.before)
+        ]
+        new = [flags] if source.seen or any(map(fits, newly_flagged[sha256])) else []
+        is_edited = not source.before or source.before.sha256 != sha256
+        fields = merge_case_fields(*new, *(shared if shared and is_edited else [own, *shared]))
         return replace(source, document=source.document.model_copy(update={"flagged": fields}))
 
-    return [with_flags(source) for source in (*unseen, *seen)], gone
+    return [with_flags(source) for source in (*unseen, *seen)]
 
 
 def with_rebuilds(sources: list[Source], state: LibraryState, *, force: bool) -> list[Source]:

@@ -3,17 +3,19 @@
 import shutil
 import time
 from collections.abc import Collection
+from contextlib import closing
 from dataclasses import dataclass
 
-from rag_store.errors import FaultbookError
-from rag_store.files.atomic import PARTIAL
+from filelock import FileLock
+
+from rag_store.files.atomic import PARTIAL, lock_if_free
 from rag_store.index import Index
 from rag_store.records import Entry
 from rag_store.workspace import Workspace
 from rag_store.workspace.replies import forget_replies
+from rag_store.workspace.seals import RETIRED, SEAL_FILE, seal
 from rag_store.workspace.versions import VersionFiles
 
-RETIRED = "retired"
 VERSIONS_PER_WRITE = 25  # each write has a cost of its own, which grows with the index
 
 
@@ -47,19 +49,28 @@ def mend_drift(workspace: Workspace, index: Index, drift: Drift) -> None:
     index.drop(drift.stray)
     for first in range(0, len(drift.wrong), VERSIONS_PER_WRITE):
         versions = drift.wrong[first : first + VERSIONS_PER_WRITE]
-        entries = [entry for version in versions for entry in _stored_entries(workspace, version)]
+        entries = [entry for version in versions for entry in VersionFiles(workspace, version).read(Entry)]
         index.drop(versions)
         index.add(entries)
 
 
-def _stored_entries(workspace: Workspace, version: str) -> list[Entry]:
-    try:
-        return VersionFiles(workspace, version).read(Entry)
-    except (OSError, ValueError) as error:
-        raise FaultbookError(
-            f"The stored vectors in {workspace.versions / version} cannot be read ({error}). "
-            "Restore the workspace from a backup, or ingest into a new one."
-        ) from error
+def rebuild_embedded_index(workspace: Workspace, versions: list[str]) -> None:
+    """Replace the LanceDB folder by a new one that is filled from these versions' stored vectors.
+
+    Only this rids it of a deleted document's words and keyword statistics. The old one answers until the new is whole.
+    """
+    from rag_store.index.lance import LanceIndex
+
+    scratch = workspace.home / f"index{PARTIAL}"
+    shutil.rmtree(scratch, ignore_errors=True)
+    (scratch / "new").mkdir(parents=True)
+    with closing(LanceIndex(scratch / "new", 0)) as index:
+        mend_drift(workspace, index, Drift(wrong=versions, stray=[]))
+        index.compact()
+    if workspace.embedded_index.exists():
+        workspace.embedded_index.rename(scratch / "old")
+    (scratch / "new").rename(workspace.embedded_index)
+    shutil.rmtree(scratch)
 
 
 def expired_versions(workspace: Workspace) -> list[str]:
@@ -73,23 +84,32 @@ def expired_versions(workspace: Workspace) -> list[str]:
 def prune(workspace: Workspace, index: Index, live: set[str], at_once: Collection[str] = ()) -> bool:
     """Delete the expired versions, and those in `at_once` that are not live. Return whether any was deleted.
 
-    Every other version that is not live is marked as retired, which starts its grace period.
+    Every other version that is not live is marked as retired, which starts its grace period, and a new one is sealed.
+    While a backup is being taken, nothing expires, and deleting at once waits for it.
     """
     stored = {folder.name for folder in workspace.versions.glob("*/")}
     for version in stored:
-        marker = workspace.versions / version / RETIRED
+        files = VersionFiles(workspace, version)
         if version in live:
-            marker.unlink(missing_ok=True)
-        elif not marker.exists():
-            marker.touch()
-    expired = (stored - live) & {*expired_versions(workspace), *at_once}
-    index.drop(expired)
-    if expired:
-        forget_replies(workspace)
-    for version in expired:
+            (files.folder / RETIRED).unlink(missing_ok=True)
+            if not (files.folder / SEAL_FILE).exists():
+                seal(files)
+        elif not (files.folder / RETIRED).exists():
+            (files.folder / RETIRED).touch()
+    if not (expired := (stored - live) & {*expired_versions(workspace), *at_once}):
+        return False
+    with FileLock(workspace.backup_lock) if at_once else lock_if_free(workspace.backup_lock) as is_held:
+        if is_held:
+            _delete_versions(workspace, index, expired)
+        return bool(is_held)
+
+
+def _delete_versions(workspace: Workspace, index: Index, versions: Collection[str]) -> None:
+    index.drop(versions)
+    forget_replies(workspace)
+    for version in versions:
         # Renamed first, so that a crash cannot leave half a version under its own name.
         shutil.rmtree((workspace.versions / version).rename(workspace.home / f"{version}{PARTIAL}"))
-    return bool(expired)
 
 
 def clear_leftovers(workspace: Workspace) -> None:

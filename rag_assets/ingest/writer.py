@@ -71,7 +71,8 @@ class Writer:
         jobs early, commit what was done and raise IndexUnavailable.
         """
         mark = self.workspace.unfinished_mark
-        has_changed = state.settled() != self.committed or is_behind_ledger(self.workspace)
+        # The ledger comes first, so that one which has lost people's work stops the batch before it reads anything.
+        has_changed = is_behind_ledger(self.workspace) or state.settled() != self.committed
         if has_work := bool(jobs) or has_changed or mark.exists():
             mark.touch()
             with closing(Supervisor(self.workspace)) as supervisor:

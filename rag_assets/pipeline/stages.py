@@ -21,9 +21,9 @@ from rag_assets.pipeline.parsed.stored import PARSED_FILE, load_parsed, store_pa
 from rag_assets.pipeline.reading.formats import read_document
 from rag_assets.pipeline.tables.lists import lists_as_tables
 from rag_assets.pipeline.tables.storage import write_tables
-from rag_assets.pipeline.versioning import file_sha256
 from rag_store.errors import UnreadableFile
 from rag_store.files.atomic import replacing
+from rag_store.files.checksums import file_sha256
 from rag_store.files.parquet import write_columns
 from rag_store.index import Index
 from rag_store.language.vocabulary import load_vocabulary

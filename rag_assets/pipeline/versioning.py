@@ -5,7 +5,6 @@ import json
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version as installed_version
-from pathlib import Path
 
 from rag_store.language.vocabulary import load_vocabulary
 from rag_store.models.embedder import local_embedder
@@ -80,22 +79,18 @@ def recipe(settings: Settings) -> str:
     return _digest(json.dumps(stages), settings.model_dump_json(include=_SHAPING_SETTINGS), terms)
 
 
-def version_id(sha256: str, suffix: str, recipe_id: str, rebuilds: int = 0) -> str:
+def version_id(sha256: str, suffix: str, recipe_id: str, rebuilds: int = 0, twin: int = 0) -> str:
     """Return the id of the version that a recipe makes from a file.
 
     `rebuilds` counts forced rebuilds. Each gets a new id, so that the version which answers is never written over.
+    `twin` does the same for another client's copy of the file.
     """
-    return _digest(sha256, suffix.lower(), recipe_id, *[str(rebuilds)] * (rebuilds > 0))
+    return _digest(sha256, suffix.lower(), recipe_id, *[str(rebuilds)] * (rebuilds > 0), *[f"twin {twin}"] * (twin > 0))
 
 
 def version_without(version: str, page: int) -> str:
     """Return the id of the same version with one unreadable page left out."""
     return _digest(version, f"without page {page}")
-
-
-def file_sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _digest(*texts: str) -> str:

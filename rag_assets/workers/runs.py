@@ -3,7 +3,6 @@
 from collections.abc import Collection, Sequence
 from contextlib import ExitStack
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
 from typing import Any, cast
 
@@ -13,6 +12,13 @@ from rag_assets.defs.checks import DOCUMENTS, check_from_evaluation
 from rag_assets.defs.dagster_internals import SHOW_ON_JOB_PAGE, instance_in, quick_event_log, step_failure
 from rag_assets.defs.jobs import CATALOG_JOB, DEFINITIONS, DOCUMENT_JOB, EVALUATION_JOB
 from rag_assets.defs.orphans import BATCH_TAG, close_orphans
+from rag_assets.workers.instance_files import (
+    CONFIG_FILE,
+    SHARED_DATABASES,
+    check_config,
+    check_database,
+    default_config,
+)
 from rag_assets.workers.messages import Outcome, Task
 from rag_store.errors import FaultbookError
 from rag_store.files.atomic import write_file
@@ -28,9 +34,12 @@ def job_named(name: str) -> dg.JobDefinition:
 
 
 def open_instance(workspace: Workspace) -> dg.DagsterInstance:
-    """Return the workspace's Dagster instance, writing its dagster.yaml first if there is none."""
-    if not (config := workspace.home / "dagster.yaml").exists():
-        write_file(config, files("rag_assets.defs").joinpath("dagster.yaml").read_bytes())
+    """Return the workspace's Dagster instance, writing its dagster.yaml first if there is none. Raise Damaged if it is."""
+    if not (config := workspace.home / CONFIG_FILE).exists():
+        write_file(config, default_config())
+    check_config(config)
+    for name in SHARED_DATABASES:
+        check_database(workspace.home / name)
     return instance_in(workspace.home)
 
 
@@ -81,9 +90,9 @@ class Runs:
         if not result.success:
             raise FaultbookError(_failure_cause(result.run_id, result.all_events)[0])
 
-    def evaluate(self, file: Path) -> Evaluation:
-        """Run the evaluation job on a question file and return the stored result."""
-        config = run_config(self.workspace, evaluation={"file": str(file)})
+    def evaluate(self, file: Path | None) -> Evaluation:
+        """Run the evaluation job on a question file, or else on the accepted feedback, and return the stored result."""
+        config = run_config(self.workspace, evaluation={"file": str(file)} if file else {"feedback": True})
         result = job_named(EVALUATION_JOB.name).execute_in_process(
             config, self.instance, raise_on_error=False, tags=SHOW_ON_JOB_PAGE
         )

@@ -111,6 +111,11 @@ def _parse_question(fields: Any, line: int, documents: list[Document]) -> Questi
     return question.model_copy(update={"evidence": places})
 
 
+def question_of(question_id: str, question: str, answer: str) -> Question:
+    """Return a question with its answer as a CSV would give it: `not found`, or right values with `|` between them."""
+    return Question(**_row_fields({"id": question_id, "question": question, "answer": answer}))
+
+
 def _csv_lines(text: str) -> list[tuple[int, Row]]:
     """Return the non-empty rows below the CSV's header, each with its line number."""
     if (rows := rows_below_header(text, _COLUMNS, "question", _nonempty_cells)) is None:

@@ -13,6 +13,7 @@ from rag_query.answers import Answer
 from rag_query.evaluation.marking import is_same_value, mentions
 from rag_query.evaluation.metrics import Metric, metrics_for
 from rag_query.evaluation.questions import Question, read_questions
+from rag_query.evaluation.reported import accepted_feedback, as_question, ask_again
 from rag_query.library import Library
 from rag_store.models.chat import LlmFailed
 from rag_store.workspace import Workspace
@@ -30,15 +31,21 @@ WORST = 10
 log = logging.getLogger("faultbook")
 
 
-def evaluate(library: Library, path: Path) -> Evaluation:
-    """Ask the library each question in the file, then store and return the scored evaluation."""
-    questions, answers = read_questions(path, library.documents()), []
-    for done, question in enumerate(questions, start=1):
-        answers.append(library.ask(question.question))
+def evaluate(library: Library, path: Path | None = None) -> Evaluation:
+    """Ask the library each question in the file, or else each accepted report's. Store and return the evaluation."""
+    if path:
+        questions = read_questions(path, library.documents())
+        asked = (library.ask(question.question) for question in questions)
+    else:
+        reports = accepted_feedback(library)
+        questions, asked = list(map(as_question, reports)), (ask_again(report, library) for report in reports)
+    answers = []
+    for done, answer in enumerate(asked, start=1):
+        answers.append(answer)
         if done % 20 == 0:
             log.warning("Answered %d of %d", done, len(questions))
     classified = [_with_kind(question, answer, library) for question, answer in zip(questions, answers, strict=True)]
-    evaluation = score_answers(classified, answers, library.workspace, path.name)
+    evaluation = score_answers(classified, answers, library.workspace, path.name if path else "Accepted feedback")
     save_evaluation(evaluation, library.workspace)
     return evaluation
 

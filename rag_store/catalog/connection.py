@@ -6,7 +6,7 @@ from pathlib import Path
 
 import duckdb
 
-from rag_store.errors import FaultbookError
+from rag_store.errors import Damaged, FaultbookError
 
 
 def attach(path: Path, *, read_only: bool = True) -> duckdb.DuckDBPyConnection:
@@ -15,19 +15,31 @@ def attach(path: Path, *, read_only: bool = True) -> duckdb.DuckDBPyConnection:
     The file is attached to a fresh in-memory database, since duckdb.connect(path) would return the cached contents of a
     file that has since been replaced.
     """
-    connection = duckdb.connect(config={"autoinstall_known_extensions": False, "autoload_known_extensions": False})
+    connection = in_memory()
     try:
         attach_as(connection, path, "faultbook", read_only=read_only)
-    except duckdb.Error as error:
+    except FaultbookError:
         connection.close()
-        raise FaultbookError(f"Cannot open the catalog {path}: {error}") from error
-    return connection.execute("SET enable_progress_bar = false; USE faultbook")
+        raise
+    return connection.execute("USE faultbook")
+
+
+def in_memory() -> duckdb.DuckDBPyConnection:
+    """Return a connection to a new, empty database, which loads no extension."""
+    connection = duckdb.connect(config={"autoinstall_known_extensions": False, "autoload_known_extensions": False})
+    return connection.execute("SET enable_progress_bar = false")
 
 
 def attach_as(connection: duckdb.DuckDBPyConnection, path: Path, name: str, *, read_only: bool = True) -> None:
     """Attach a database file to the connection under this name."""
     literal = str(path).replace("'", "''")
-    connection.execute(f"ATTACH '{literal}' AS {name} (TYPE duckdb{', READ_ONLY' if read_only else ''})")
+    try:
+        connection.execute(f"ATTACH '{literal}' AS {name} (TYPE duckdb{', READ_ONLY' if read_only else ''})")
+    except duckdb.Error as error:
+        # Another program may hold the file, or this user may lack the right to read it.
+        if not read_only or "lock" in str(error).split() or "Permission denied" in str(error):
+            raise FaultbookError(f"Cannot open the catalog {path}: {error}") from error
+        raise Damaged(path, error) from error
 
 
 @contextmanager

@@ -37,19 +37,24 @@ _MEASURES = f"""
     UNION ALL SELECT 'sound_table_share', avg((len(problems) = 0)::INT) FROM tables"""
 
 
-def add_quality(connection: duckdb.DuckDBPyConnection, previous: Path, at: datetime) -> None:
+def add_quality(connection: duckdb.DuckDBPyConnection, previous: Path | None, at: datetime) -> None:
     """Create a new catalog's quality tables: the measures in the catalog file `previous`, and new ones dated `at`.
 
     A measure with nothing to measure, such as the share of sound tables where there are none, is left out.
     """
     connection.execute(_CREATE_DOCUMENT_QUALITY)
     connection.execute("CREATE TABLE quality (measured TIMESTAMPTZ, name VARCHAR, value DOUBLE)")
-    if previous.exists():
+    if previous:
         attach_as(connection, previous, "previous")
         if connection.execute(
             "FROM duckdb_tables() WHERE database_name = 'previous' AND table_name = 'quality'"
         ).fetchall():
             connection.execute("INSERT INTO quality FROM previous.quality")
+    measure(connection, at)
+
+
+def measure(connection: duckdb.DuckDBPyConnection, at: datetime | None) -> None:
+    """Add the library's present measures to the table `quality`, dated `at`."""
     connection.execute(
         f"INSERT INTO quality SELECT ?, * FROM ({_MEASURES}) WHERE value IS NOT NULL ORDER BY name", [at]
     )

@@ -4,11 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any
+
+import duckdb
 
 from rag_store.case_records import CaseSummary, Review, Tracking
 from rag_store.catalog.connection import attach, cursor_of
-from rag_store.errors import FaultbookError, UsageError
+from rag_store.errors import Damaged, FaultbookError, UsageError
 from rag_store.records import (
     Cell,
     Check,
@@ -41,18 +44,33 @@ class EmptyWorkspace(FaultbookError):
         )
 
 
+def require_catalog(workspace: Workspace) -> None:
+    """Raise EmptyWorkspace if nothing has been committed yet, and Damaged if something was and the catalog is gone."""
+    if not workspace.catalog.exists():
+        raise Damaged(workspace.catalog) if workspace.spare_catalog.exists() else EmptyWorkspace(workspace)
+
+
 class Catalog:
     """One committed state of the library, which stays the same for as long as it is open.
 
-    Opening it raises EmptyWorkspace if nothing has been committed yet.
+    Opening it raises EmptyWorkspace if nothing has been committed yet. `path` names another file than the workspace's own.
     """
 
-    def __init__(self, workspace: Workspace) -> None:
-        if not workspace.catalog.exists():
-            raise EmptyWorkspace(workspace)
-        self.workspace = workspace
+    def __init__(self, workspace: Workspace, path: Path | None = None) -> None:
+        if path is None:
+            require_catalog(workspace)
+        elif not path.exists():
+            raise Damaged(path)
+        self.workspace, self.path = workspace, path or workspace.catalog
         self._stamp = self._file_stamp()
-        self._connection = attach(workspace.catalog)
+        self._connection = self._connect()
+
+    def _connect(self) -> duckdb.DuckDBPyConnection:
+        return attach(self.path)
+
+    def connection_for(self, query: str) -> duckdb.DuckDBPyConnection:
+        """Return a new connection on which a user's query may run. It can reach nothing that this catalog does not show."""
+        return attach(self.path)
 
     def __enter__(self) -> "Catalog":
         return self
@@ -66,26 +84,32 @@ class Catalog:
     @property
     def is_current(self) -> bool:
         """Return whether no commit has replaced the catalog file since it was opened."""
-        return self._stamp == self._file_stamp()
+        return self.path.exists() and self._stamp == self._file_stamp()
 
     def _file_stamp(self) -> tuple[int, int]:
-        status = self.workspace.catalog.stat()
+        status = self.path.stat()
         return status.st_ino, status.st_mtime_ns
 
     def rows(self, query: str, parameters: Sequence[Any] = ()) -> list[dict[str, Any]]:
         """Run a query and return its rows as dictionaries."""
         with cursor_of(self._connection) as cursor:
-            cursor.execute(query, parameters)
+            try:
+                rows = cursor.execute(query, parameters).fetchall()
+            except (duckdb.IOException, duckdb.SerializationException, duckdb.FatalException) as error:
+                raise Damaged(self.path, error) from error
             names = [column[0] for column in cursor.description]
-            return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+            return [dict(zip(names, row, strict=True)) for row in rows]
 
     @cached_property
     def documents(self) -> list[Document]:
         """Return all documents that were not removed, with their checks, sorted by file."""
+        return self._documents_in("faultbook")
+
+    def _documents_in(self, database: str) -> list[Document]:
         checks = defaultdict(list)
-        for row in self.rows("SELECT * FROM checks ORDER BY rowid"):
+        for row in self.rows(f"SELECT * FROM {database}.checks ORDER BY rowid"):
             checks[row["doc_id"]].append(Check(**row))
-        rows = self.rows("SELECT * FROM documents ORDER BY file, root")
+        rows = self.rows(f"SELECT * FROM {database}.documents ORDER BY file, root")
         return [Document(**row, checks=checks[row["doc_id"]]) for row in rows]
 
     @cached_property
@@ -156,6 +180,11 @@ class Catalog:
     def revision(self) -> int:
         """Return the revision of the ledger that this commit shows."""
         return next((row["revision"] for row in self.rows_since(3, "SELECT revision FROM library")), 0)
+
+    @cached_property
+    def purged(self) -> list[str]:
+        """Return the hashes of the files that were purged."""
+        return [row["sha256"] for row in self.rows_since(4, "SELECT unnest(purged) AS sha256 FROM library")]
 
     @cached_property
     def corrected_cells(self) -> list[Cell]:

@@ -6,9 +6,8 @@ from typing import Any
 
 import duckdb
 
-from rag_store.catalog.connection import attach
-from rag_store.catalog.reader import EmptyWorkspace
-from rag_store.errors import FaultbookError, UsageError
+from rag_store.catalog.reader import Catalog
+from rag_store.errors import Damaged, FaultbookError, UsageError
 from rag_store.workspace import Workspace
 
 
@@ -26,14 +25,18 @@ class SqlResult:
 
 
 def run_sql(workspace: Workspace, query: str) -> SqlResult:
+    """Run a user's SELECT on the workspace's whole catalog, as `select` does."""
+    with Catalog(workspace) as catalog:
+        return select(catalog, query)
+
+
+def select(catalog: Catalog, query: str) -> SqlResult:
     """Run a user's SELECT on the catalog and return its result, within the limits of the sql_* settings.
 
     Raise UsageError unless it is one SELECT, and FaultbookError if it fails or passes a limit. Rows are never cut off.
     """
-    if not workspace.catalog.exists():
-        raise EmptyWorkspace(workspace)
-    settings = workspace.settings
-    with attach(workspace.catalog) as connection:
+    settings = catalog.workspace.settings
+    with catalog.connection_for(query) as connection:
         connection.execute(
             f"SET memory_limit = '{settings.sql_memory_mb}MB'; SET temp_directory = ''; "
             "SET python_enable_replacements = false; SET enable_external_access = false; "
@@ -50,6 +53,8 @@ def run_sql(workspace: Workspace, query: str) -> SqlResult:
             names = [column[0] for column in connection.description]
         except duckdb.InterruptException as error:
             raise FaultbookError(f"The query ran past {settings.sql_seconds:g} s (the setting sql_seconds).") from error
+        except duckdb.IOException as error:
+            raise Damaged(catalog.path, error) from error
         except duckdb.Error as error:
             raise FaultbookError(str(error)) from error
         finally:

@@ -3,17 +3,19 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 import duckdb
 
 from rag_store.case_records import CaseSummary, Recommendation, Review, Tracking
-from rag_store.catalog.connection import attach
+from rag_store.catalog.connection import attach, attach_as
 from rag_store.catalog.quality import add_quality
 from rag_store.errors import FaultbookError
 from rag_store.files.atomic import replacing
 from rag_store.files.parquet import R, read_all, to_arrow
 from rag_store.records import (
+    FILE_FIELDS,
     Cell,
     Chunk,
     Correction,
@@ -31,7 +33,8 @@ from rag_store.records import (
     Term,
 )
 from rag_store.workspace import FORMAT_VERSION, Workspace
-from rag_store.workspace.versions import LATER_PARTS, PARTS, VersionFiles
+from rag_store.workspace.seals import verify, was_made
+from rag_store.workspace.versions import PARTS, VersionFiles
 
 MEMORY_MB = 1000  # beyond this a commit spills to the disk
 
@@ -47,7 +50,10 @@ _COLUMNS_FROM_DOCUMENT: dict[type[Record], str] = {
     Reading: _DOCUMENT_COLUMNS,
     StageRun: _DOCUMENT_COLUMNS,
 }
-
+_SPARE_TABLES = (
+    "library", "documents", "checks", "removed", "roots", "history", "quality", "corrections", "past_corrections",
+    "reviews", "trackings",
+)  # fmt: skip
 
 # By kind and version, the records that replace all of that version's stored ones.
 Parts = Mapping[type[Record], Mapping[str, Sequence[Record]]]
@@ -64,6 +70,7 @@ class PeoplesWork:
     reviews: Sequence[Review] = ()
     trackings: Sequence[Tracking] = ()
     parts: Parts = field(default_factory=dict)
+    purged: Sequence[str] = ()
 
 
 def write_catalog(
@@ -87,23 +94,21 @@ def write_catalog(
         VersionFiles(workspace, document.version, document.read_by) for document in documents if document.version
     ]
     try:
-        with replacing(workspace.catalog) as scratch, attach(scratch, read_only=False) as connection:
+        with (
+            replacing(workspace.spare_catalog) as spare,
+            replacing(workspace.catalog) as scratch,
+            attach(scratch, read_only=False) as connection,
+        ):
             connection.execute(f"SET memory_limit = '{MEMORY_MB}MB'")
             connection.execute("SET temp_directory = ?", [f"{scratch}.spill"])
-            connection.register("given_documents", to_arrow(Document, documents))
-            connection.execute("CREATE TABLE documents AS SELECT * EXCLUDE (checks) FROM given_documents")
-            connection.execute(
-                "CREATE TABLE checks AS SELECT doc_id, file, unnest(checks, max_depth := 2) FROM given_documents"
-            )
+            add_documents(connection, documents)
             _add_table(connection, "roots", Root, roots)
             connection.register("given_removed", to_arrow(Document, removed))
-            connection.execute(
-                "CREATE TABLE removed AS SELECT doc_id, root, file, sha256, stamp, flagged, attached_to FROM given_removed"
-            )
+            connection.execute(f"CREATE TABLE removed AS SELECT {', '.join(FILE_FIELDS)} FROM given_removed")
             _add_table(connection, "history", Event, history)
             connection.execute(
-                "CREATE TABLE library AS SELECT ? AS format, ? AS embedder, ? AS revision",
-                [FORMAT_VERSION, workspace.settings.embedder, work.revision],
+                "CREATE TABLE library AS SELECT ? AS format, ? AS embedder, ? AS revision, ?::VARCHAR[] AS purged",
+                [FORMAT_VERSION, workspace.settings.embedder, work.revision, list(work.purged)],
             )
             for kind in _COLUMNS_FROM_DOCUMENT:
                 _copy_part(connection, kind, versions, work.parts.get(kind, {}))
@@ -111,14 +116,41 @@ def write_catalog(
             _add_table(connection, "past_corrections", Correction, work.past_corrections)
             _add_table(connection, "reviews", Review, work.reviews)
             _add_table(connection, "trackings", Tracking, work.trackings)
-            facts: Any = connection.sql("SELECT * FROM facts ORDER BY file, doc_id, ordinal").to_arrow_table()
-            cases, recommendations = case_tables([PlacedFact(**row) for row in facts.to_pylist()])
-            _add_table(connection, "cases", CaseSummary, cases)
-            _add_table(connection, "recommendations", Recommendation, recommendations)
-            add_quality(connection, workspace.catalog, at)
+            add_cases(connection, case_tables)
+            add_quality(connection, last_catalog(workspace), at)
             connection.execute("CHECKPOINT faultbook")
-    except (duckdb.Error, OSError) as error:
+            _write_spare(connection, spare)
+    except (duckdb.Error, OSError, ValueError) as error:
+        for files in versions:
+            verify(files)  # names a damaged file, which Arrow's error may not
         raise FaultbookError(f"Cannot write {workspace.catalog}, so the previous one stands: {error!r}") from error
+
+
+def last_catalog(workspace: Workspace) -> Path | None:
+    """Return the file that a commit goes on from: the catalog, else its spare, else None."""
+    return next((path for path in (workspace.catalog, workspace.spare_catalog) if path.exists()), None)
+
+
+def add_documents(connection: duckdb.DuckDBPyConnection, documents: Sequence[Document]) -> None:
+    """Create the tables `documents` and `checks`."""
+    connection.register("given", to_arrow(Document, documents))
+    connection.execute("CREATE TABLE documents AS SELECT * EXCLUDE (checks) FROM given")
+    connection.execute("CREATE TABLE checks AS SELECT doc_id, file, unnest(checks, max_depth := 2) FROM given")
+
+
+def add_cases(connection: duckdb.DuckDBPyConnection, case_tables: CaseTables) -> None:
+    """Create the tables `cases` and `recommendations` from the table `facts`."""
+    facts: Any = connection.sql("SELECT * FROM facts ORDER BY file, doc_id, ordinal").to_arrow_table()
+    cases, recommendations = case_tables([PlacedFact(**row) for row in facts.to_pylist()])
+    _add_table(connection, "cases", CaseSummary, cases)
+    _add_table(connection, "recommendations", Recommendation, recommendations)
+
+
+def _write_spare(connection: duckdb.DuckDBPyConnection, path: Path) -> None:
+    attach_as(connection, path, "spare", read_only=False)
+    for name in _SPARE_TABLES:
+        connection.execute(f"CREATE TABLE spare.{name} AS FROM faultbook.{name}")
+    connection.execute("DETACH spare")
 
 
 def _add_table(connection: duckdb.DuckDBPyConnection, name: str, kind: type[R], records: Sequence[R]) -> None:
@@ -133,9 +165,7 @@ def _copy_part(
     replaced: Mapping[str, Sequence[Record]],
 ) -> None:
     """Create the table for one kind of record, from the versions' files or the records that replace them."""
-    stored = [
-        files for files in versions if files.version not in replaced and (kind not in LATER_PARTS or files.has(kind))
-    ]
+    stored = [files for files in versions if files.version not in replaced and was_made(files, kind)]
     select = f"SELECT {_COLUMNS_FROM_DOCUMENT[kind]}, part.* FROM part JOIN documents d USING (version)"
     # Arrow reads the files because DuckDB takes paths for patterns, and a workspace may lie in "archive [2024]".
     connection.register("part", read_all([files.path(kind) for files in stored], kind))

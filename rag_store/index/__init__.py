@@ -18,4 +18,4 @@ def open_index(workspace: Workspace) -> Index:
         return WeaviateIndex(Server(url, workspace.settings), f"Faultbook_{workspace.identity}")
     from rag_store.index.lance import LanceIndex
 
-    return LanceIndex(workspace.home / "index", workspace.settings.grace_seconds)
+    return LanceIndex(workspace.embedded_index, workspace.settings.grace_seconds)

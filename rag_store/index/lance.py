@@ -28,7 +28,7 @@ class LanceIndex:
     def __init__(self, folder: Path, grace_seconds: float) -> None:
         self.folder = folder
         self._grace = timedelta(seconds=max(grace_seconds, MIN_GRACE_SECONDS))
-        self._open_table: Any = None
+        self._open_table: tuple[tuple[int, int], Any] | None = None
 
     @property
     def name(self) -> str:
@@ -113,9 +113,18 @@ class LanceIndex:
 
         An empty table is falsy, so callers must compare with None.
         """
-        if self._open_table is None and any(self.folder.glob(f"{TABLE}.lance/_versions/*.manifest")):
-            self._open_table = self._connect().open_table(TABLE)
-        return self._open_table
+        try:
+            status = (self.folder / f"{TABLE}.lance").stat()
+        except FileNotFoundError:
+            return None
+        # A purge or a repair puts a new folder in its place, of which an open table knows nothing.
+        stamp, opened = (status.st_ino, status.st_ctime_ns), self._open_table
+        if opened and opened[0] == stamp:
+            return opened[1]
+        if not any(self.folder.glob(f"{TABLE}.lance/_versions/*.manifest")):
+            return None
+        self._open_table = stamp, (table := self._connect().open_table(TABLE))
+        return table
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
@@ -133,7 +142,7 @@ class LanceIndex:
             yield
         except (OSError, RuntimeError, ValueError) as error:
             raise IndexUnavailable(
-                f"{self.name} failed: {error}\nIf it is damaged, delete that folder and run `faultbook doctor --mend`."
+                f"{self.name} failed: {error}\nIf it is damaged, run `faultbook doctor --mend`."
             ) from error
 
 

@@ -4,6 +4,7 @@ import base64
 import json
 import re
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from math import inf
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -75,9 +76,10 @@ class Llm:
     def reply_to(self, messages: list[Message], form: type[M]) -> M:
         """Return the reply to the messages as a `form`, or raise LlmFailed."""
         request = [str(self._client.base_url), self.model, messages, form.model_json_schema()]
-        if stored := stored_reply(self.workspace, request):
+        with suppress(ValidationError):  # none is stored, or it is damaged
+            stored = form.model_validate_json(stored_reply(self.workspace, request) or "")
             self.usage.cached += 1
-            return form.model_validate_json(stored)
+            return stored
         # Some servers ignore the schema, and the model's JSON then follows its thinking or stands in a code fence.
         text = self.text_for(messages, form).rpartition("</think>")[2]
         try:

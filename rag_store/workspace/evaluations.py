@@ -1,11 +1,12 @@
 """The results of evaluations, which are stored as JSON files beside the catalog."""
 
 from datetime import datetime
+from pathlib import Path
 from typing import Literal
 
 from pydantic import ValidationError
 
-from rag_store.errors import FaultbookError
+from rag_store.errors import Damaged
 from rag_store.files.atomic import write_file
 from rag_store.records import Record
 from rag_store.workspace import Workspace
@@ -62,17 +63,16 @@ class Evaluation(Record):
 
 def save_evaluation(evaluation: Evaluation, workspace: Workspace) -> None:
     """Save an evaluation in the workspace, in a file named by its start time."""
-    write_file(
-        workspace.home / "evaluations" / f"{evaluation.started:%Y%m%dT%H%M%S%f}.json", evaluation.model_dump_json()
-    )
+    write_file(workspace.evaluations / f"{evaluation.started:%Y%m%dT%H%M%S%f}.json", evaluation.model_dump_json())
 
 
 def load_evaluations(workspace: Workspace) -> list[Evaluation]:
     """Return the workspace's saved evaluations, oldest first."""
-    evaluations = []
-    for path in sorted((workspace.home / "evaluations").glob("*.json")):
-        try:
-            evaluations.append(Evaluation.model_validate_json(path.read_bytes()))
-        except ValidationError as error:
-            raise FaultbookError(f"{path} is not the result of an evaluation; move it away.") from error
-    return evaluations
+    return [read_evaluation(path) for path in sorted(workspace.evaluations.glob("*.json"))]
+
+
+def read_evaluation(path: Path) -> Evaluation:
+    try:
+        return Evaluation.model_validate_json(path.read_bytes())
+    except ValidationError as error:
+        raise Damaged(path, error.errors()[0]["msg"]) from error

@@ -13,21 +13,23 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from rag_store.errors import FaultbookError, UsageError
+from rag_store.errors import Damaged, FaultbookError, UsageError
 from rag_store.files.atomic import lock_if_free, write_file
 from rag_store.settings import Settings, load_settings
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
+SET_ASIDE = ".damaged"  # ends the name of a file that was mended, and is kept in case more can be saved from it
 
 log = logging.getLogger("faultbook")
 
 
 @dataclass(frozen=True)
 class Workspace:
-    """A workspace folder and its settings."""
+    """A workspace folder and its settings. `audience` keeps the LLM's replies to one set of grants from all others."""
 
     home: Path
     settings: Settings
+    audience: str = ""
 
     @classmethod
     def open(cls, home: str | Path | None = None, **settings: Any) -> "Workspace":
@@ -35,16 +37,21 @@ class Workspace:
 
         Nothing is created, so that a mistyped --home leaves no folder behind.
         """
-        path = Path(home or os.environ.get("FAULTBOOK_HOME") or "dagster_home").expanduser().resolve()
-        if path.exists() and not path.is_dir():
-            raise UsageError(f"The workspace {path} is a file; name a folder.")
-        workspace = cls(path, load_settings(path, **settings))
+        workspace = cls.unchecked(home, **settings)
         if workspace.marker.exists() and (stored_format := workspace._read_marker()["format"]) > FORMAT_VERSION:
             raise FaultbookError(
-                f"The workspace {path} has format {stored_format}, and this Faultbook reads up to {FORMAT_VERSION}. "
+                f"The workspace {workspace.home} has format {stored_format}, and this Faultbook reads up to {FORMAT_VERSION}. "
                 "Upgrade Faultbook, or use another workspace."
             )
         return workspace
+
+    @classmethod
+    def unchecked(cls, home: str | Path | None = None, **settings: Any) -> "Workspace":
+        """Return the workspace as `open` does, without reading its marker, which may be what needs mending."""
+        path = Path(home or os.environ.get("FAULTBOOK_HOME") or "dagster_home").expanduser().resolve()
+        if path.exists() and not path.is_dir():
+            raise UsageError(f"The workspace {path} is a file; name a folder.")
+        return cls(path, load_settings(path, **settings))
 
     @property
     def marker(self) -> Path:
@@ -54,6 +61,29 @@ class Workspace:
     @property
     def catalog(self) -> Path:
         return self.home / "catalog.duckdb"
+
+    @property
+    def spare_catalog(self) -> Path:
+        """Return the path of a copy of the catalog's small tables. The rest can be read again from the versions."""
+        return self.home / "spare.duckdb"
+
+    @property
+    def accounts_mark(self) -> Path:
+        """Return the path of the file that says that accounts are on, so that losing the ledger opens no door."""
+        return self.home / "accounts_on"
+
+    @property
+    def backup_lock(self) -> Path:
+        """Return the path of the lock that keeps versions from being deleted while a backup reads them."""
+        return self.home / "backup.lock"
+
+    @property
+    def embedded_index(self) -> Path:
+        return self.home / "index"
+
+    @property
+    def evaluations(self) -> Path:
+        return self.home / "evaluations"
 
     @property
     def ledger(self) -> Path:
@@ -112,6 +142,7 @@ class Workspace:
 
         A batch takes it only for each commit, so that people can save their work while it reads.
         """
+        self.home.mkdir(parents=True, exist_ok=True)
         with FileLock(self.home / "commit.lock"):
             if not self.marker.exists():
                 write_file(self.marker, json.dumps({"format": FORMAT_VERSION, "id": uuid.uuid4().hex}))
@@ -138,5 +169,5 @@ class Workspace:
         try:
             marker = json.loads(self.marker.read_bytes())
             return {"format": int(marker["format"]), "id": str(marker["id"])}
-        except (ValueError, KeyError, TypeError) as error:
-            raise FaultbookError(f"{self.marker} is damaged ({error}); restore it from a backup.") from error
+        except (FileNotFoundError, ValueError, KeyError, TypeError) as error:
+            raise Damaged(self.marker, error) from error

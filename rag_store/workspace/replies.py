@@ -12,7 +12,7 @@ from rag_store.workspace.folder import Workspace
 
 def stored_reply(workspace: Workspace, request: object) -> str | None:
     """Return the reply that was kept for this request, or None."""
-    with suppress(FileNotFoundError):
+    with suppress(FileNotFoundError, UnicodeDecodeError):
         return _path(workspace, request).read_text("utf-8")
     return None
 
@@ -30,4 +30,5 @@ def forget_replies(workspace: Workspace) -> None:
 
 
 def _path(workspace: Workspace, request: object) -> Path:
-    return workspace.replies / f"{hashlib.sha256(json.dumps(request).encode()).hexdigest()}.json"
+    key = workspace.audience + json.dumps(request)
+    return workspace.replies / f"{hashlib.sha256(key.encode()).hexdigest()}.json"

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from rag_store.errors import Damaged, naming_damage
 from rag_store.files.atomic import PARTIAL, write_file
 from rag_store.files.parquet import R, read_records, write_records
 from rag_store.records import (
@@ -58,7 +59,10 @@ class VersionFiles:
     @property
     def original(self) -> Path:
         """Return the path of the stored copy of the source file."""
-        return next(path for path in self.folder.glob("original.*") if path.suffix != PARTIAL)
+        for path in self.folder.glob("original.*"):
+            if path.suffix != PARTIAL:
+                return path
+        raise Damaged(self.folder / "original")
 
     @property
     def readable(self) -> Path:
@@ -90,10 +94,12 @@ class VersionFiles:
         write_records(self.path(kind), kind, records)
 
     def read(self, kind: type[R]) -> list[R]:
-        return read_records(self.path(kind), kind)
+        with naming_damage(self.path(kind)):
+            return read_records(self.path(kind), kind)
 
     def write_profile(self, profile: Profile) -> None:
         write_file(self.folder / f"profile{self._llm_tag}.json", profile.model_dump_json())
 
     def read_profile(self) -> Profile:
-        return Profile.model_validate_json((self.folder / f"profile{self._llm_tag}.json").read_bytes())
+        with naming_damage(path := self.folder / f"profile{self._llm_tag}.json"):
+            return Profile.model_validate_json(path.read_bytes())

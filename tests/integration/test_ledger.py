@@ -69,7 +69,8 @@ def test_the_corrections_file_of_format_2_is_taken_over(library, folder, home):
     old = {"correction": 4, "doc_id": document.doc_id, "file": document.file, "field": "cause", "original": "Water"}
     old |= {"sha256": document.sha256, "last_sha256": document.sha256, "value": "Acid", "certainty": "confirmed"}
     library.close()
-    (home / "ledger.sqlite").unlink()
+    for name in ("ledger.sqlite", "spare.duckdb"):
+        (home / name).unlink()
     with duckdb.connect(shutil.copy(home / "catalog.duckdb", home / "old.duckdb")) as catalog:
         catalog.execute("UPDATE library SET format = 2")
     (home / "old.duckdb").replace(home / "catalog.duckdb")

@@ -11,9 +11,10 @@ from support.sensor import sensor_ticks
 
 from faultbook.cli.demo import SAMPLES
 from rag_assets.ingest.batch import ingest
-from rag_assets.pipeline.versioning import code_version, file_sha256, tool_versions
+from rag_assets.pipeline.versioning import code_version, tool_versions
 from rag_assets.workers.runs import job_named
 from rag_query import Library
+from rag_store.files.checksums import file_sha256
 from rag_store.models.runtime import weights_version
 from rag_store.workspace import Workspace
 

@@ -16,8 +16,8 @@ import pytest
 from faultbook.cli.main import main
 from rag_assets.pipeline import stages
 from rag_assets.pipeline.parsed.blocks import ReadOptions
-from rag_assets.pipeline.versioning import file_sha256
 from rag_query import Library
+from rag_store.files.checksums import file_sha256
 from rag_store.records import Cell, Chunk, Fact, Figure, Table
 from rag_store.workspace import Workspace
 from rag_store.workspace.versions import VersionFiles

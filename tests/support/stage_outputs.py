@@ -8,7 +8,8 @@ from PIL import Image
 
 from rag_assets.pipeline.chunking.entries import entries_of
 from rag_assets.pipeline.parsed.stored import load_parsed
-from rag_assets.pipeline.versioning import STAGE_VERSIONS, code_version, file_sha256, tool_versions
+from rag_assets.pipeline.versioning import STAGE_VERSIONS, code_version, tool_versions
+from rag_store.files.checksums import file_sha256
 from rag_store.models.embedder import Embedder
 from rag_store.records import Cell, Chunk, Entry, Fact, Figure, SourcePage, Table, Term
 from rag_store.workspace.versions import VersionFiles

@@ -76,6 +76,20 @@ def test_switching_index_refills_it_from_the_stored_vectors(demo, demo_copy, wea
             assert library.ask(QUESTION).citations == demo.ask(QUESTION).citations != []
 
 
+def test_a_restore_fills_a_collection_of_its_own_and_a_purge_empties_it(
+    demo, demo_copy, tmp_path, weaviate_settings, weaviate_homes
+):
+    weaviate_homes.append(restored := tmp_path / "restored")
+    faultbook("backup", tmp_path / "b.zip", home=demo_copy)
+    assert faultbook("restore", tmp_path / "b.zip", home=restored, **weaviate_settings).returncode == 0
+    with Library(restored, **weaviate_settings) as library:
+        [cited] = library.ask(QUESTION).citations
+        assert (cited, (restored / "index").exists()) == (demo.ask(QUESTION).citations[0], False)
+        assert faultbook("remove", cited.file, "--purge", home=restored, **weaviate_settings).returncode == 0
+        with closing(open_index(library.workspace)) as index:
+            assert index.counts().keys() == library.snapshot().live.keys() != demo.snapshot().live.keys()
+
+
 def test_a_copy_has_its_own_collection(index, home, tmp_path, weaviate_settings):
     copy = tmp_path / "copy"
     copy.mkdir()

@@ -76,3 +76,16 @@ def test_the_incident_date_column_beats_a_plain_date_column():
 def test_an_unclosed_quote_is_refused():
     with pytest.raises(UnreadableFile, match="not closed"):
         read_sheet(CLEAN.replace("Müller", '"Müller'), FILES, None)
+
+
+def test_rules_give_a_folders_files_their_client():
+    text = "file,case,client\n*/,,{folder}\nbolt,,CL-2\nBolt\\old\\,FA-1,\n./,,Nobody\nempty/,,CL-3\n"
+    sheet = read_sheet(text, ["Acme Ltd/a.pdf", "Bolt/b.pdf", "Bolt/old/c.pdf", "d.pdf"], None)
+    given = {file: (fields.case_id, fields.client_id) for file, fields in sheet.rules.items()}
+    assert (sheet.problems, sheet.fields) == ([], {})
+    assert given == {
+        "Acme Ltd/a.pdf": (None, "Acme Ltd"),
+        "Bolt/b.pdf": (None, "CL-2"),
+        "Bolt/old/c.pdf": ("FA-1", "CL-2"),
+        "d.pdf": (None, "Nobody"),
+    }

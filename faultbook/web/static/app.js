@@ -3,6 +3,7 @@
 
 const all = (selector) => document.querySelectorAll(selector);
 const element = (tag, properties = {}) => Object.assign(document.createElement(tag), properties);
+const csrf = { "X-CSRFToken": document.querySelector("[name=csrf-token]").content };
 const pause = (seconds) => new Promise((resume) => setTimeout(resume, seconds * 1000));
 
 for (const form of all("[data-busy]")) {
@@ -40,6 +41,7 @@ function send(address, file, bar) {
   return new Promise((resolve, reject) => {
     const request = new XMLHttpRequest(); // fetch tells nothing of an upload's progress
     request.open("PUT", address);
+    request.setRequestHeader(...Object.entries(csrf)[0]);
     request.responseType = "json";
     request.upload.onprogress = (event) => (bar.value = event.loaded / event.total);
     request.onload = () => (request.status === 201 ? resolve() : reject(new Error(request.response?.detail ?? "It was refused.")));
@@ -48,8 +50,8 @@ function send(address, file, bar) {
   });
 }
 
-async function upload(file, list) {
-  const address = `/api/uploads?${new URLSearchParams({ name: file.name })}`;
+async function upload(file, client, list) {
+  const address = `/api/uploads?${new URLSearchParams({ name: file.name, client })}`;
   const [bar, state] = [element("progress", { value: 0 }), element("span", { textContent: "Sending" })];
   const item = list.appendChild(element("li"));
   item.append(element("b", { textContent: file.name }), bar, state);
@@ -73,7 +75,7 @@ async function upload(file, list) {
 
 for (const zone of all("[data-drop]")) {
   const [picker, list] = [zone.querySelector("input"), zone.querySelector("ul")];
-  const take = (files) => [...files].forEach((file) => upload(file, list));
+  const take = (files) => [...files].forEach((file) => upload(file, zone.querySelector("[name=client]")?.value ?? "", list));
   picker.addEventListener("change", () => {
     take(picker.files);
     picker.value = "";
@@ -88,37 +90,55 @@ for (const zone of all("[data-drop]")) {
 }
 
 const author = () => localStorage.getItem("author") ?? "";
-let isSaving = false; // until the page has reloaded, so that a double click sends once
+const reload = () => location.reload();
 
-async function change(method, address, body, alert, onSaved = () => {}) {
-  if (isSaving) return;
-  isSaving = true;
+// Sends a change to the API. `onSaved` gets the reply, and a refusal's cause goes into `alert`.
+async function change(method, address, body, alert, onSaved = reload) {
+  if (document.body.ariaBusy) return; // a double click sends once
+  document.body.ariaBusy = "true";
   alert.textContent = "";
-  document.body.setAttribute("aria-busy", "true");
   try {
-    const headers = { "Content-Type": "application/json" };
+    const headers = { "Content-Type": "application/json", ...csrf };
     const response = await fetch(address, { method, headers, body: body && JSON.stringify(body) });
-    if (!response.ok) throw new Error((await response.json()).detail);
-    onSaved();
-    location.reload();
+    const reply = response.status === 204 ? {} : await response.json();
+    if (!response.ok) throw new Error(reply.detail);
+    onSaved(reply);
   } catch (error) {
     alert.textContent = error.message;
     alert.scrollIntoView({ block: "nearest" });
-    document.body.removeAttribute("aria-busy");
-    isSaving = false;
+    document.body.ariaBusy = null;
   }
 }
 
 for (const button of all("[data-send]")) {
   const alert = button.parentElement.querySelector("[role=alert]");
-  button.addEventListener("click", () => change(...button.dataset.send.split(" "), null, alert));
+  button.addEventListener("click", () => {
+    if (!button.dataset.confirm || confirm(button.dataset.confirm)) change(...button.dataset.send.split(" "), null, alert);
+  });
 }
 
+// A form's fields as JSON: a tick box is true or false, and the controls marked data-list make up lists.
+function fieldsOf(form) {
+  const fields = {};
+  for (const { name, type, value, checked, dataset } of form.querySelectorAll("[name]")) {
+    if ("list" in dataset) (fields[name] ??= []).push(...(value && (checked || type !== "checkbox") ? [value] : []));
+    else fields[name] = type === "checkbox" ? checked : value;
+  }
+  return fields;
+}
+
+// With data-done, the page stays and shows that text, in which {name} stands for a field of the reply.
 for (const form of all("[data-post]")) {
+  function showDone(reply) {
+    form.querySelector("[role=status]").textContent = form.dataset.done.replace(/\{(\w+)\}/g, (_, name) => reply[name]);
+    form.reset();
+    document.body.ariaBusy = null;
+  }
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    const body = { ...Object.fromEntries(new FormData(form)), author: author() };
-    change("POST", form.dataset.post, body, form.parentElement.querySelector("[role=alert]"));
+    const signature = "signed" in form.dataset ? { author: author() } : {};
+    const body = { ...fieldsOf(form), ...JSON.parse(event.submitter?.dataset.with ?? "{}"), ...signature };
+    change("POST", form.dataset.post, body, form.querySelector("[role=alert]"), form.dataset.done ? showDone : reload);
   });
 }
 

@@ -33,7 +33,10 @@ if (bar) {
     button.addEventListener("click", () => {
       if (!name.reportValidity()) return;
       const verdict = { ...JSON.parse(bar.dataset.review), ...JSON.parse(button.dataset.verdict), author: name.value };
-      change("POST", "/api/reviews", verdict, alert, () => select(verdict.fields ? nextOpen() : fields[0]));
+      change("POST", "/api/reviews", verdict, alert, () => {
+        select(verdict.fields ? nextOpen() : fields[0]);
+        reload();
+      });
     });
   }
 }

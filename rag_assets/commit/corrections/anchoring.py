@@ -7,13 +7,22 @@ from rag_store.records import CaseField, Correction, Document
 from rag_store.workspace.ledger import A, Ledger
 
 
-def anchored(ledger: Ledger, kind: type[A], documents: list[Document]) -> list[A]:
-    """Return the ledger's records of one kind, after updating them from their documents as those are now."""
-    live = [document for document in documents if document.version]
-    by_id, by_hash = {document.doc_id: document for document in live}, {document.sha256: document for document in live}
+def anchored(ledger: Ledger, kind: type[A], before: list[Document], documents: list[Document]) -> list[A]:
+    """Return the ledger's records of one kind, after updating them from their documents as those are now.
+
+    A record follows its file's bytes only to a document that did not have them `before`: that is a rename, whereas one
+    that had them all along is another client's copy.
+    """
+    by_id = {document.doc_id: document for document in documents if document.version}
+    known = {(document.doc_id, document.sha256) for document in before if document.version}
+    arrived = {
+        document.sha256: document for document in by_id.values() if (document.doc_id, document.sha256) not in known
+    }
 
     def anchor(record: A) -> A:
-        document = by_hash.get(record.last_sha256) or by_id.get(record.doc_id)
+        document = by_id.get(record.doc_id)
+        if document is None or document.sha256 != record.last_sha256:
+            document = arrived.get(record.last_sha256, document)
         if document is None:
             return record
         sha256 = document.sha256 or record.last_sha256

@@ -5,6 +5,7 @@ import hashlib
 from rag_assets.pipeline.parsed.stored import load_parsed
 from rag_assets.pipeline.tables.storage import document_decimal_mark, write_table
 from rag_store.records import Cell, Correction, Table
+from rag_store.workspace.seals import seal
 from rag_store.workspace.versions import VersionFiles
 
 
@@ -40,6 +41,7 @@ def corrected_tables(files: VersionFiles, corrections: list[Correction]) -> tupl
         }
         cells = [cell for cell in cells if cell.table_id != table.table_id]
         cells += [cell.model_copy(update=correction_fields.get((cell.row, cell.col))) for cell in new_cells]
+    seal(files)
     return tables, cells
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from rag_assets.pipeline.facts.life import life_amount
 from rag_store.language.text import is_same_statement
 from rag_store.records import FAILURE_KINDS, FOUND_CERTAINTIES, Chunk, Correction, Fact
+from rag_store.workspace.seals import was_made
 from rag_store.workspace.versions import VersionFiles
 
 OF_ONE_DOCUMENT = ("kind", "title", "case_id", "cell")  # a correction of any other field bears on the whole case
@@ -16,7 +17,7 @@ def corrected_facts(files: VersionFiles, doc_id: str, corrections: list[Correcti
 
     A user's fact joins the document that it was given for: in the place of its item, or else first or, if added, last.
     """
-    facts = files.read(Fact) if files.has(Fact) else []
+    facts = files.read(Fact) if was_made(files, Fact) else []
     for correction in corrections:
         is_own = correction.doc_id == doc_id
         if not is_own and correction.field in OF_ONE_DOCUMENT:

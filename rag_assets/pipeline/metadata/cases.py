@@ -4,15 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 
+from rag_store.language.case_keys import merge_case_fields, with_case_keys
 from rag_store.language.identifiers import id_key
 from rag_store.records import CaseFields, Document
+from rag_store.team_records import client_key
 
 Corrected = Mapping[str, Mapping[str, object]]  # by doc_id, each corrected field's value
-
-
-def merge_case_fields(*layers: CaseFields) -> CaseFields:
-    """Return case fields in which each value comes from the first layer that has one."""
-    return CaseFields(**{name: value for layer in reversed(layers) for name, value in layer if value is not None})
 
 
 def with_cases(documents: list[Document], corrected: Corrected | None = None) -> list[Document]:
@@ -52,13 +49,14 @@ def _settle(documents: list[Document], corrected: Corrected) -> list[Document]:
         # A file on disk keeps what it states, even if a copy of it is also attached to something.
         is_on_disk = any(not copy.attached_to for copy in same_content)
         stating = [*same_content, *related] if is_on_disk else [*related, *same_content]
-        fields = merge_case_fields(
+        given = merge_case_fields(
             *(copy.flagged for copy in same_content),
             *(copy.listed for copy in same_content),
             *(CaseFields.model_validate(corrected.get(holder.doc_id, {})) for holder in related),
             *(layer for holder in holders for layer in (holder.flagged, holder.listed)),
-            *(copy.stated for copy in stating),
-            _shared_fields(attached[document.attached_to or document.doc_id]),
+        )
+        fields = merge_case_fields(
+            given, *(copy.stated for copy in stating), _shared_fields(attached[document.attached_to or document.doc_id])
         )
         corrections = corrected.get(document.duplicate_of or document.doc_id, {})
         wrong_id = id_key(fields.case_id or "") if "case_id" in corrections else None
@@ -69,9 +67,28 @@ def _settle(documents: list[Document], corrected: Corrected) -> list[Document]:
             if case_id and id_key(case_id) != wrong_id
         ]
         aliases = list({id_key(alias): alias for alias in filter(None, [fields.case_id, *other_ids])}.values())
-        settled.append(document.model_copy(update={**dict(fields), "aliases": aliases}))
-    keys = _case_keys(settled)
-    return [document.model_copy(update={"case_key": keys.get(document.doc_id)}) for document in settled]
+        is_given = given.client_id is not None or "client_id" in corrections
+        basis = "none" if not fields.client_id else "given" if is_given else "guessed"
+        if len({client_of_file(copy, by_id) for copy in same_content}) > 1:
+            basis = "guessed"  # copies of several clients, which a batch sets apart once accounts are on
+        settled.append(document.model_copy(update={**dict(fields), "aliases": aliases, "client_basis": basis}))
+    return with_case_keys(_guessed_by_case(settled))
+
+
+def client_of_file(document: Document, by_id: Mapping[str, Document]) -> str:
+    """Return the key of the client that a flag or a cases.csv gives the file, or the file that holds it, or else ""."""
+    return client_key(by_id.get(document.attached_to or "", document).given_client or "")
+
+
+def _guessed_by_case(documents: list[Document]) -> list[Document]:
+    """Return the documents, of which one with no client counts as guessed if it shares its case id with one that has."""
+    of_clients = {id_key(document.case_id) for document in documents if document.case_id and document.client_id}
+    return [
+        document.model_copy(update={"client_basis": "guessed"})
+        if document.client_basis == "none" and id_key(document.case_id or "") in of_clients
+        else document
+        for document in documents
+    ]
 
 
 def _are_different_cases(stated: CaseFields, copies: list[Document]) -> bool:
@@ -87,42 +104,3 @@ def _shared_fields(attachments: list[Document]) -> CaseFields:
     """Return what the attachments state, if they name exactly one case."""
     stated = [document.stated for document in attachments if document.stated.case_id]
     return merge_case_fields(*stated) if len({id_key(fields.case_id or "") for fields in stated}) == 1 else CaseFields()
-
-
-def _case_keys(documents: list[Document]) -> dict[str, str]:
-    """Return, by doc_id, the name that a case's documents share: the id, or "id (client, date)" if cases share an id.
-
-    One id is one case, unless clients or dates differ. A document that fits several of those cases stands alone.
-    """
-    by_id = defaultdict(list)
-    for document in documents:
-        if document.case_id:
-            by_id[id_key(document.case_id)].append(document)
-    keys: dict[str, str] = {}
-    for group in by_id.values():
-        cases: list[tuple[CaseFields, list[Document]]] = []
-        for document in sorted(
-            group, key=lambda document: (not document.client_id, not document.incident_date, document.file)
-        ):
-            document_fields = CaseFields(
-                case_id=document.case_id, client_id=document.client_id, incident_date=document.incident_date
-            )
-            fitting = [index for index, (fields, _) in enumerate(cases) if _may_be_same_case(document_fields, fields)]
-            if len(fitting) == 1:
-                fields, members = cases[fitting[0]]
-                cases[fitting[0]] = (merge_case_fields(fields, document_fields), [*members, document])
-            else:
-                cases.append((document_fields, [document]))
-        for fields, members in cases:
-            qualifiers = ", ".join(str(value) for value in (fields.client_id, fields.incident_date) if value)
-            name = f"{fields.case_id} ({qualifiers})" if len(cases) > 1 and qualifiers else str(fields.case_id)
-            keys |= dict.fromkeys((member.doc_id for member in members), name)
-    return keys
-
-
-def _may_be_same_case(first: CaseFields, second: CaseFields) -> bool:
-    """Return whether neither the clients nor the dates conflict. A missing value conflicts with nothing."""
-    same_client = not first.client_id or not second.client_id or id_key(first.client_id) == id_key(second.client_id)
-    return same_client and (
-        not first.incident_date or not second.incident_date or first.incident_date == second.incident_date
-    )

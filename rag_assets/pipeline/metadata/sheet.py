@@ -1,4 +1,4 @@
-"""cases.csv: a folder's own list of which file belongs to which case, client and date."""
+"""cases.csv: a folder's own list of which file, or which subfolder, belongs to which case, client and date."""
 
 import csv
 import re
@@ -11,14 +11,16 @@ from pathlib import PurePosixPath
 from rag_assets.pipeline.parsed.characters import one_line
 from rag_store.errors import UnreadableFile
 from rag_store.files.spreadsheet import rows_below_header
+from rag_store.language.case_keys import merge_case_fields
 from rag_store.language.dates import DateOrder, find_dates, proven_order
 from rag_store.records import CaseFields
 
 SHEET_NAME = "cases.csv"
 SPREADSHEET_EPOCH = date(1899, 12, 30)
+EVERY_FOLDER, FOLDER_NAME = "*", "{folder}"  # a row for each subfolder, and what stands for its name in that row
 _EVENT = "(?:incident|failure|accident|event)"
 _COLUMNS = {
-    "file": [r"(?:file)?path", r"file(?:name)?", "document", "report"],
+    "file": [r"(?:file)?path", r"file(?:name)?", "document", "report", "folder"],
     "case": [r"case(?:id|no|nr|number|ref|reference|code)?"],
     "client": [r"(?:client|customer)(?:id|no|number|code)", r"(?:client|customer)(?:name)?"],
     "date": [rf"{_EVENT}date|dateof(?:the)?{_EVENT}", "date"],
@@ -28,9 +30,14 @@ _BLANKS = frozenset(["", "-", "–", "—", "n/a", "#n/a", "na", "null", "none",
 
 @dataclass
 class Sheet:
-    """The contents of one cases.csv: the case fields by file, and the problems in its rows."""
+    """The contents of one cases.csv: the case fields that each file gets from its own row, and from `rules` for folders.
+
+    A row may have meant the `doubtful` files, and could not be used.
+    """
 
     fields: dict[str, CaseFields] = field(default_factory=dict)
+    rules: dict[str, CaseFields] = field(default_factory=dict)
+    doubtful: set[str] = field(default_factory=set)
     problems: list[str] = field(default_factory=list)
 
 
@@ -46,9 +53,12 @@ def read_sheet(text: str, files: list[str], order: DateOrder | None) -> Sheet:
         name = row.get("file", "")
         matches = by_spelling.get(_normalise_path(name), [])
         matches = [name] if name in matches else matches
+        if not matches and (folder := _folder_named(name, files)):
+            matches = [folder]
         if len(matches) != 1:
             cause = "matches several files; give its path" if matches else "is not in the folder"
             sheet.problems.append(f"line {line}: the file {name!r} {cause}")
+            sheet.doubtful.update(matches)
             continue
         try:
             day = _parse_date(row["date"], order) if "date" in row else None
@@ -59,8 +69,28 @@ def read_sheet(text: str, files: list[str], order: DateOrder | None) -> Sheet:
         if sheet.fields.setdefault(matches[0], fields) != fields:
             contradicted.add(matches[0])
             sheet.problems.append(f"line {line}: {name!r} is listed again with other values, so neither row is used")
-    sheet.fields = {file: fields for file, fields in sheet.fields.items() if file not in contradicted}
+    listed = {name: fields for name, fields in sheet.fields.items() if name not in contradicted}
+    sheet.fields = {name: fields for name, fields in listed.items() if not name.endswith("/")}
+    sheet.rules = {file: fields for file in files if (fields := _by_rules(file, listed)) != CaseFields()}
     return sheet
+
+
+def _folder_named(name: str, files: list[str]) -> str | None:
+    """Return the folder that a row is a rule for, with a final slash, or None. With its own slash, it may be empty."""
+    path = _normalise_path(name)
+    if path.endswith("/") or (name and path in ("", ".", EVERY_FOLDER)):
+        return f"{path.rstrip('/') or '.'}/"
+    return f"{path}/" if any(_normalise_path(file).startswith(f"{path}/") for file in files) else None
+
+
+def _by_rules(file: str, listed: dict[str, CaseFields]) -> CaseFields:
+    """Return the fields that the rules for a file's folders give it. The innermost folder's rule comes first."""
+    *folders, own = [_normalise_path(str(parent)) for parent in PurePosixPath(file).parents]
+    layers = [listed.get(f"{folder}/", CaseFields()) for folder in folders]
+    if folders and (every := listed.get(f"{EVERY_FOLDER}/")):
+        named = {name: PurePosixPath(file).parts[0] for name, value in every if value == FOLDER_NAME}
+        layers.append(every.model_copy(update=named))
+    return merge_case_fields(*layers, listed.get(f"{own}/", CaseFields()))
 
 
 def _data_rows(text: str) -> list[tuple[int, dict[str, str]]]:

@@ -3,6 +3,7 @@
 import gzip
 
 from rag_assets.pipeline.parsed.blocks import ParsedDocument
+from rag_store.errors import naming_damage
 from rag_store.files.atomic import write_file
 from rag_store.workspace.versions import VersionFiles
 
@@ -16,4 +17,5 @@ def store_parsed(files: VersionFiles, parsed: ParsedDocument) -> None:
 
 def load_parsed(files: VersionFiles) -> ParsedDocument:
     """Return the parsed document that `store_parsed` wrote for this version."""
-    return ParsedDocument.model_validate_json(gzip.decompress((files.folder / PARSED_FILE).read_bytes()))
+    with naming_damage(path := files.folder / PARSED_FILE):
+        return ParsedDocument.model_validate_json(gzip.decompress(path.read_bytes()))

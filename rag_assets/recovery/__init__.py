@@ -1,0 +1,1 @@
+"""The ways back: backups, and the mending of a damaged workspace."""
