@@ -1,10 +1,11 @@
 """Faultbook's Python interface: `ingest` reports into a workspace, then question them through a `Library`."""
 
 from rag_assets.corrections.drafting import Change
-from rag_assets.corrections.editing import confirm, correct, undo
+from rag_assets.corrections.editing import attach, confirm, correct, undo
 from rag_assets.corrections.reviewing import approve, reopen, track
 from rag_assets.ingest.batch import ingest
 from rag_assets.ingest.removal import remove
+from rag_assets.keeping.concerns import attention, dismiss
 from rag_assets.recovery.backing_up import backup
 from rag_assets.recovery.restoring import restore
 from rag_assets.team import users
@@ -28,10 +29,13 @@ __all__ = [
     "Library",
     "Person",
     "approve",
+    "attach",
+    "attention",
     "audit_trail",
     "backup",
     "confirm",
     "correct",
+    "dismiss",
     "flag_answer",
     "ingest",
     "judge_feedback",

@@ -19,6 +19,7 @@ from rag_assets.workers.run_history import check_history, mend_history
 from rag_store.catalog.reader import EmptyWorkspace
 from rag_store.errors import Damaged, FaultbookError, IndexUnavailable
 from rag_store.index import Filter, Index, open_index
+from rag_store.language.text import counted
 from rag_store.language.vocabulary import load_vocabulary
 from rag_store.records import Document, Entry, Record
 from rag_store.workspace import FORMAT_VERSION, Workspace
@@ -131,7 +132,7 @@ def _check_catalog(workspace: Workspace) -> str:
         )
     ]
     remarks = [
-        f"{len(state.entries)} of {len(documents)} document(s) answer",
+        f"{len(state.entries)} of {counted(len(documents), 'document')} can answer",
         failed and f"{len(failed)} failed or blocked{_first_few(failed)}, and `faultbook docs` says why",
         stale and f"{len(stale)} made by other code or settings, which the next ingest reads again",
         state.format < FORMAT_VERSION and f"format {state.format}, which the next write raises to {FORMAT_VERSION}",
@@ -147,7 +148,7 @@ def _check_sources(workspace: Workspace) -> str:
     scan = snapshot_sources(workspace, LibraryState.committed(workspace)).found
     if scan.unlisted:
         raise FaultbookError(f"{'; '.join(scan.problems)}. Mount it, ingest its new path, or `faultbook remove` it.")
-    return "; ".join([f"{len(scan.files)} file(s) in reach", *scan.problems[:3]])
+    return "; ".join([f"{counted(len(scan.files), 'file')} in reach", *scan.problems[:3]])
 
 
 def _check_accounts(workspace: Workspace) -> str | None:
@@ -159,8 +160,10 @@ def _check_accounts(workspace: Workspace) -> str | None:
             "whoever has the setting token sees every client. Give programs personal tokens, and unset it."
         )
     guessed = [row.file for row in _documents(workspace) if row.client_basis == "guessed" and row.status != "removed"]
-    hidden = f"; {len(guessed)} document(s) with a guessed client{_first_few(guessed)} need a grant of all clients"
-    return f"{len(users(workspace.home))} account(s){hidden if guessed else ''}"
+    hidden = (
+        f"; only a grant of all shows {counted(len(guessed), 'document')} with a guessed client{_first_few(guessed)}"
+    )
+    return f"{counted(len(users(workspace.home)), 'account')}{hidden if guessed else ''}"
 
 
 def _documents(workspace: Workspace) -> list[Document]:
@@ -213,7 +216,7 @@ def _check_index(workspace: Workspace, *, mend: bool) -> str:
         if not drift.wrong and not drift.stray:
             return f"{index.name} matches the catalog"
         files = [document.file for document in state.documents.values() if document.version in drift.wrong]
-        detail = f"{index.name}: {len(files)} document(s) out of step{_first_few(files)}, {len(drift.stray)} stray version(s)"
+        detail = f"{index.name}: {counted(len(files), 'document')} out of step{_first_few(files)}, {counted(len(drift.stray), 'stray version')}"
         if not mend:
             raise FaultbookError(f"{detail}. Run `faultbook doctor --mend`.")
         mend_drift(workspace, index, drift)

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from rag_query.llm.exam import sit_exam
 from rag_store.errors import FaultbookError, needing_extra
+from rag_store.language.text import counted
 from rag_store.models.chat import Llm, LlmFailed
 from rag_store.models.embedder import Embedder
 from rag_store.models.reader import Reader
@@ -78,7 +79,7 @@ def _probe_celery(settings: Settings) -> str | None:
         raise FaultbookError(f"Cannot reach Redis at the setting broker_url: {error}") from error
     if not (workers := celery.control.ping(timeout=2)):
         raise FaultbookError(NO_WORKER)
-    return f"{len(workers)} worker(s) answer"
+    return f"{counted(len(workers), 'worker answers', 'workers answer')}"
 
 
 PROBES: dict[str, Callable[[Settings], str | None]] = {

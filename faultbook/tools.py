@@ -5,6 +5,8 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from rag_assets.keeping import concerns
+from rag_assets.keeping.concerns import Concern
 from rag_query.answers import Agent, Answer, Context
 from rag_query.cases.brief import Brief
 from rag_query.cases.comparison import Comparison
@@ -115,6 +117,12 @@ class OfRegister(Scoped):
     owner: str | None = None
 
 
+class Nothing(BaseModel):
+    """The arguments of a tool that takes none."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
 class Rows(Record):
     """The result of `sql`."""
 
@@ -196,6 +204,11 @@ def corrections(library: Library, given: OfDocument) -> list[Correction]:
     return library.corrections(given.doc)
 
 
+def attention(library: Library, given: Nothing) -> list[Concern]:
+    """Lists what is wrong or unread in the library and its folders, which may be why an answer is missing."""
+    return concerns.attention(library)
+
+
 TOOLS: list[Callable[[Library, Any], Any]] = [
     ask,
     search,
@@ -209,5 +222,6 @@ TOOLS: list[Callable[[Library, Any], Any]] = [
     brief,
     recommendations,
     corrections,
+    attention,
 ]
 ASKING_TOOLS = (ask, search, sql, precedents)  # the library itself puts these into the audit trail

@@ -14,13 +14,14 @@ from pathlib import Path
 
 from fastapi import FastAPI
 
-from faultbook.web import corrections, uploads
+from faultbook.web import corrections, keeping, uploads
 from faultbook.web.app import create_app
 from faultbook.web.server import listening_socket, serving, stop_signal
 from rag_assets.automation import unattended_definitions
 from rag_assets.commit.state import LibraryState
 from rag_assets.defs.dagster_internals import DAEMON_MODULE
 from rag_assets.ingest.scan import require_paths
+from rag_assets.keeping.lookout import Lookout
 from rag_assets.workers.runs import Runs
 from rag_query.library import Library
 from rag_store.errors import FaultbookError, UsageError
@@ -100,13 +101,15 @@ def _is_listening(port: int) -> bool:
 
 
 def app_for(library: Library, folders: list[str]) -> FastAPI:
-    """Return the web application with corrections and, where there is a folder for them, uploads.
+    """Return the web application with corrections, removals and, where there is a folder for them, uploads.
 
     Uploads go to the first folder that the user chose to watch, or else to the only one there is.
     """
     app = create_app(library)
     app.state.can_correct = True
+    app.state.lookout = Lookout(library, list(map(Path, folders)))
     app.include_router(corrections.router)
+    app.include_router(keeping.router)
     if library.workspace.settings.watch or len(folders) == 1:
         app.state.uploads = uploads.Uploads(Path(folders[0]))
         app.include_router(uploads.router)

@@ -12,6 +12,7 @@ from rag_assets.defs import dagster_internals
 from rag_assets.defs.checks import expected_errors_as_failures
 from rag_assets.defs.orphans import RECONCILE_JOB_NAME, UNFINISHED, close_orphans, holding_run_lock
 from rag_assets.defs.resources import WorkspaceResource
+from rag_assets.ingest.requests import open_requests
 from rag_assets.ingest.unattended import reconcile, snapshot_sources
 from rag_assets.ingest.upkeep import expired_versions
 from rag_query.formatting import escape_controls
@@ -67,6 +68,7 @@ def watch(context: dg.SensorEvaluationContext, workspace: WorkspaceResource) -> 
     has_leftover_work = (
         open_workspace.unfinished_mark.exists()
         or any(open_workspace.uncommitted.glob("*"))
+        or open_requests(open_workspace)
         or expired_versions(open_workspace)
         or is_behind_ledger(open_workspace)
     )

@@ -6,7 +6,7 @@ from typing import get_args
 from rag_query.answers import Answer
 from rag_store.catalog.reader import Catalog
 from rag_store.language.dates import find_dates
-from rag_store.language.text import stems
+from rag_store.language.text import counted, stems
 from rag_store.records import CaseField, Correction, FactKind
 
 MOST_NOTES = 5
@@ -19,11 +19,13 @@ _FIELDS_BY_TABLE_PATTERN = {
 
 
 def subject_of(correction: Correction) -> str:
-    """Return what the correction changes, in words: a field's name, or a cell's position and labels."""
+    """Return what the correction changes, in words: a field's name, or a cell's place, counted from 1, and labels."""
     if correction.field != "cell":
         return correction.field.replace("_", " ")
     labels = ", ".join(filter(None, [correction.row_label, correction.col_label]))
-    return f"the cell at row {correction.row}, column {correction.col}" + (f" ({labels})" if labels else "")
+    return f"the cell at row {(correction.row or 0) + 1}, column {(correction.col or 0) + 1}" + (
+        f" ({labels})" if labels else ""
+    )
 
 
 def describe_correction(correction: Correction) -> str:
@@ -41,7 +43,7 @@ def describe_correction(correction: Correction) -> str:
 def notes_of(corrections: list[Correction]) -> list[str]:
     """Return a note for each of the first MOST_NOTES corrections, and one that counts the rest."""
     omitted = len(corrections) - MOST_NOTES
-    more = [f"{omitted} more correction(s) apply; see `faultbook correct --list`."] if omitted > 0 else []
+    more = [f"{counted(omitted, 'more correction applies', 'more corrections apply')}."] if omitted > 0 else []
     return [*map(describe_correction, corrections[:MOST_NOTES]), *more]
 
 

@@ -34,25 +34,25 @@ def filters_of(
 ) -> Filters:
     """Return the filters for what a user typed. An empty text is no filter; `first` and `last` are dates or years."""
     if section and section.capitalize() not in get_args(SectionType):
-        raise UsageError(f"--section {section!r} is not one of {', '.join(get_args(SectionType))}.")
+        raise UsageError(f"The section {section!r} is not one of {', '.join(get_args(SectionType))}.")
     section_type = cast(SectionType, section.capitalize()) if section else None
     return Filters(
         doc or None,
         case or None,
         client or None,
-        _parse_date_bound(first, "--from", (1, 1)),
-        _parse_date_bound(last, "--to", (12, 31)),
+        _parse_date_bound(first, "The first day", (1, 1)),
+        _parse_date_bound(last, "The last day", (12, 31)),
         section_type,
     )
 
 
-def _parse_date_bound(text: str | None, flag: str, month_and_day: tuple[int, int]) -> date | None:
-    """Return the date typed for `flag`, or None if it is empty. A bare year is completed with `month_and_day`."""
+def _parse_date_bound(text: str | None, name: str, month_and_day: tuple[int, int]) -> date | None:
+    """Return the date that was typed for the bound of this name, or None if it is empty. A bare year is completed with `month_and_day`."""
     if not text:
         return None
     if len(text) == 4 and text.isdecimal() and int(text):
         return date(int(text), *month_and_day)
-    return parse_single_date(text, flag)
+    return parse_single_date(text, name)
 
 
 def named_documents(name: str, documents: list[Document]) -> list[Document]:
@@ -86,7 +86,7 @@ def _match_name(name: str, documents: list[Document]) -> list[Document]:
     for spelling in spellings:
         if matches := [document for document in documents if spelling(document).casefold() == wanted]:
             return matches
-    raise UsageError(_unknown_name_message("document", name, [document.file for document in documents]))
+    raise UsageError(unknown_name_message("document", name, [document.file for document in documents]))
 
 
 def filter_documents(filters: Filters, catalog: Catalog) -> list[LiveDocument]:
@@ -102,7 +102,7 @@ def filter_documents(filters: Filters, catalog: Catalog) -> list[LiveDocument]:
         in_case = {document.doc_id for document in documents_of_case(filters.case, documents)}
         if not in_case:
             raise UsageError(
-                _unknown_name_message(
+                unknown_name_message(
                     "case", filters.case, [alias for document in documents for alias in document.aliases]
                 )
             )
@@ -110,7 +110,7 @@ def filter_documents(filters: Filters, catalog: Catalog) -> list[LiveDocument]:
     if filters.client:
         clients = [document.client_id for document in documents if document.client_id]
         if id_key(filters.client) not in map(id_key, clients):
-            raise UsageError(_unknown_name_message("client", filters.client, clients))
+            raise UsageError(unknown_name_message("client", filters.client, clients))
         chosen = [document for document in chosen if id_key(document.client_id or "") == id_key(filters.client)]
     if filters.date_from or filters.date_to:
         first, last = filters.date_from or date.min, filters.date_to or date.max
@@ -154,8 +154,9 @@ def nearest_names(name: str, known: list[str]) -> list[str]:
     return [by_key[key] for key in get_close_matches(id_key(name), by_key, n=3, cutoff=0.7)]
 
 
-def _unknown_name_message(kind: str, name: str, known: list[str]) -> str:
+def unknown_name_message(kind: str, name: str, known: list[str]) -> str:
+    """Return the message that there is nothing of this kind and name, with the nearest of the known names."""
     suggestions = nearest_names(name, known)
-    return f"There is no {kind} {name!r} in the library. " + (
-        f"Nearest: {', '.join(suggestions)}." if suggestions else "See `faultbook docs`."
+    return f"There is no {kind} {name!r} in the library." + (
+        f" Nearest: {', '.join(suggestions)}." if suggestions else ""
     )

@@ -29,9 +29,9 @@ def format_place(file: str, pages: Sequence[int | None], locator: str) -> str:
 
 
 def place_of(citation: Citation) -> str:
-    """Return the citation's place as text, with the row and column if it cites a cell."""
+    """Return the citation's place as text, with a cell's row and column counted from 1, as people count."""
     has_address = re.fullmatch(r"(?:.+!)?(?:[A-Z]{1,3}\d+:?)+", citation.locator)  # a sheet's own: Oil!C7, B2:B900
-    cell = f", row {citation.row}, column {citation.col}" if citation.col is not None and not has_address else ""
+    cell = "" if citation.col is None or has_address else f", row {(citation.row or 0) + 1}, column {citation.col + 1}"
     return format_place(citation.file, [citation.page], citation.locator) + cell
 
 

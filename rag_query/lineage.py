@@ -11,6 +11,8 @@ from rag_store.errors import UsageError
 from rag_store.records import Check, Document, Event, Record, StageRun
 from rag_store.workspace.versions import VersionFiles
 
+STAGES = ("source_file", "parsed_document", "tables", "figures", "chunks", "case_facts", "indexed_chunks")
+
 
 class Stage(Record):
     """One processing stage of a document version: what it ran with, what it counted, and its checks."""
@@ -35,10 +37,20 @@ class Part(Record):
     text: str
 
 
+class Attempt(Record):
+    """The last run on a file, which failed or was blocked: the stages that it got through, and the one that stopped it."""
+
+    version: str | None
+    run_id: str | None
+    stages: list[Stage]
+    stopped_at: str
+
+
 class Lineage(Document):
     """A document with its history and processing stages.
 
     `source` is the file that was read, and `original` is the workspace's copy of the version that answers questions.
+    `stages` made that version, and a failed `attempt` has its own.
     """
 
     source: str
@@ -46,6 +58,7 @@ class Lineage(Document):
     history: list[Event]
     stages: list[Stage]
     part: Part | None = None
+    attempt: Attempt | None = None
 
 
 def lineage_of(name: str, catalog: Catalog, cell: tuple[int, int] | None = None) -> Lineage:
@@ -62,7 +75,18 @@ def lineage_of(name: str, catalog: Catalog, cell: tuple[int, int] | None = None)
         history=catalog.history(document.doc_id),
         stages=[_stage(run, checks) for run in catalog.stages(document.version)],
         part=part,
+        attempt=_attempt(document, catalog) if document.status in ("failed", "blocked") else None,
     )
+
+
+def _attempt(document: Document, catalog: Catalog) -> Attempt:
+    files = VersionFiles(catalog.workspace, document.attempted or "")
+    runs = files.read(StageRun) if document.attempted and files.has(StageRun) else []
+    stages = [_stage(run, document.checks) for run in runs]
+    blocked = [stage.stage for stage in stages if any(check.blocking and not check.passed for check in stage.checks)]
+    not_reached = [name for name in STAGES if name not in {stage.stage for stage in stages}]
+    stopped_at = [*blocked, *not_reached, STAGES[-1]][0]
+    return Attempt(version=document.attempted, run_id=document.run_id, stages=stages, stopped_at=stopped_at)
 
 
 def _stage(run: StageRun, checks: list[Check]) -> Stage:

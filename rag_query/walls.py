@@ -73,7 +73,8 @@ class WalledCatalog(Catalog):
 
     def _admitted(self) -> list[Document]:
         """Return the documents that may be seen, grouped into cases among themselves. A copy needs its original."""
-        admitted = [document for document in self._documents_in("whole") if self.grants.admits(document)]
+        unshared = {"twin": 0, "rebuilds": 0}  # either would tell of another client's copy
+        admitted = [row.model_copy(update=unshared) for row in self._documents_in("whole") if self.grants.admits(row)]
         doc_ids = {document.doc_id for document in admitted}
         return with_case_keys(
             [document for document in admitted if (document.duplicate_of or document.doc_id) in doc_ids]

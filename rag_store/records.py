@@ -323,6 +323,12 @@ class Document(Profile):
         return self.flagged.client_id or self.listed.client_id
 
     @property
+    def corrected_client(self) -> str | None:
+        """Return the client of a file on disk, if a correction has put that in place of the given one."""
+        is_corrected = self.client_basis == "given" and not self.attached_to and self.client_id != self.given_client
+        return self.client_id if is_corrected else None
+
+    @property
     def concerns(self) -> list[Check]:
         """Return the failed checks that may change an answer."""
         return [check for check in self.checks if not check.passed and not check.is_advice]
@@ -345,6 +351,7 @@ class Event(Record):
     sha256: str | None
     reason: str | None
     run_id: str | None
+    former_id: str | None = None  # its doc_id until then, if it was renamed
 
 
 class Anchored(Record):

@@ -10,7 +10,7 @@ from rag_store.records import Document, Record
 Role = Literal["reader", "reviewer", "admin"]  # each may do all that the ones before it may
 Action = Literal[
     "asked", "viewed", "exported", "uploaded", "ingested", "corrected", "undid", "confirmed", "approved", "reopened",
-    "tracked", "flagged", "judged", "removed", "purged", "restored", "granted", "revoked", "signed_in", "signed_out",
+    "tracked", "flagged", "judged", "removed", "purged", "put_back", "replaced", "dismissed", "restored", "granted", "revoked", "signed_in", "signed_out",
     "refused", "backed_up", "mended",
 ]  # fmt: skip
 FeedbackState = Literal["open", "accepted", "rejected"]

@@ -7,6 +7,7 @@ import typer
 
 from faultbook.cli.options import Home, Json
 from faultbook.cli.output import print_json, say
+from rag_store.language.text import counted
 
 
 def backup(
@@ -16,7 +17,9 @@ def backup(
     from rag_assets.recovery import backing_up
 
     taken = backing_up.backup(file, home)
-    print_json(taken) if as_json else say(f"Wrote {file}: {taken.documents} document(s), {taken.size / 1e6:,.1f} MB.")
+    print_json(taken) if as_json else say(
+        f"Wrote {file}: {counted(taken.documents, 'document')}, {taken.size / 1e6:,.1f} MB."
+    )
 
 
 def restore(file: Annotated[Path, typer.Argument(help="A backup.")], home: Home = None, as_json: Json = False) -> None:
@@ -25,4 +28,4 @@ def restore(file: Annotated[Path, typer.Argument(help="A backup.")], home: Home 
 
     taken = restoring.restore(file, home)
     when = f"{taken.taken.astimezone():%Y-%m-%d %H:%M}"
-    print_json(taken) if as_json else say(f"Restored {taken.documents} document(s), as they were on {when}.")
+    print_json(taken) if as_json else say(f"Restored {counted(taken.documents, 'document')} from the backup of {when}.")

@@ -13,6 +13,7 @@ from rag_query.cases.precedents import LIMIT, Precedent
 from rag_query.filters import filters_of
 from rag_query.formatting import place_of
 from rag_query.library import Library
+from rag_store.language.text import counted
 
 CASE_HELP = "A case id, one of its documents, or a description."
 
@@ -33,7 +34,11 @@ def precedents(
         result = library.precedents(" ".join(text) if text else None, filters, like=like, limit=limit)
     modes_note = f" for {', '.join(result.modes)}" if result.modes else ""
     shown_note = f", of which {len(result.cases)} are shown" if result.matching > len(result.cases) else ""
-    say(f"Searched {result.searched} case(s){modes_note}: {result.matching} match{shown_note}.", "bold", stderr=as_json)
+    say(
+        f"Searched {counted(result.searched, 'case')}{modes_note}: {counted(result.matching, 'match', 'matches')}{shown_note}.",
+        "bold",
+        stderr=as_json,
+    )
     for heading, cases in (("", result.cases), ("\nRuled out in:", result.ruled_out)):
         if heading and cases and not as_json:
             say(heading, "bold")

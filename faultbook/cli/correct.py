@@ -22,7 +22,7 @@ def correct(
     field: Annotated[str | None, typer.Argument(help=_FIELD_HELP)] = None,
     value: Annotated[str | None, typer.Argument(help='What is right, or "" to take a wrong value away.')] = None,
     table: Annotated[str | None, typer.Option(help="A cell's table: its label, number or table_id.")] = None,
-    row: Annotated[int | None, typer.Option(help="Its row, from 0, as a citation gives it.", metavar="N")] = None,
+    row: Annotated[int | None, typer.Option(help="Its row, from 0, as in JSON and SQL.", metavar="N")] = None,
     col: Annotated[int | None, typer.Option(help="Its column, from 0.", metavar="N")] = None,
     certainty: Annotated[Certainty | None, typer.Option(help="Of a mode or a cause; confirmed by default.")] = None,
     quote: Annotated[str | None, typer.Option(help="The report's words that bear a fact out.")] = None,
@@ -36,6 +36,7 @@ def correct(
     history: Annotated[bool, typer.Option("--history", help="With --list: the replaced and undone too.")] = False,
     undo: Annotated[int | None, typer.Option(help="Take this correction back.", metavar="N")] = None,
     confirm: Annotated[int | None, typer.Option(help="Keep this one, whose file has changed.", metavar="N")] = None,
+    attach: Annotated[int | None, typer.Option(help="Give DOC this one, whose own is gone.", metavar="N")] = None,
     home: Home = None,
     as_json: Json = False,
 ) -> None:
@@ -43,8 +44,8 @@ def correct(
     from rag_assets.corrections import editing
     from rag_assets.corrections.drafting import Change
 
-    if [is_listing, undo is not None, confirm is not None, value is not None].count(True) != 1:
-        raise UsageError("Give DOC FIELD VALUE, or one of --list, --undo N and --confirm N.")
+    if [is_listing, undo is not None, confirm is not None, attach is not None, value is not None].count(True) != 1:
+        raise UsageError("Give DOC FIELD VALUE, or one of --list, --undo N, --confirm N and DOC --attach N.")
     if is_listing:
         _print_corrections(doc, home, history=history, as_json=as_json)
         return
@@ -52,6 +53,8 @@ def correct(
         outcome, correction = "Undone", editing.undo(undo, home)
     elif confirm is not None:
         outcome, correction = "Confirmed", editing.confirm(confirm, home)
+    elif attach is not None:
+        outcome, correction = "Attached", editing.attach(attach, doc or "", home)
     else:
         details = {
             "table": table,

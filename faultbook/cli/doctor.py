@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from faultbook.cli.options import Home, Json
+from faultbook.cli.options import Home, Json, for_this_workspace
 from faultbook.cli.output import print_json, print_table
 from rag_store.workspace import Workspace
 
@@ -24,7 +24,10 @@ def doctor(
     else:
         print_table(
             ("Part", "State", "Detail"),
-            ((finding.name, "ok" if finding.ok else "PROBLEM", finding.detail) for finding in findings),
+            (
+                (finding.name, "ok" if finding.ok else "PROBLEM", for_this_workspace(finding.detail))
+                for finding in findings
+            ),
         )
     if not all(finding.ok for finding in findings):
         raise typer.Exit(1)

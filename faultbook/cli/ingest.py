@@ -8,9 +8,10 @@ import typer
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
-from faultbook.cli.options import Home, Json
+from faultbook.cli.options import Home, Json, for_this_workspace
 from faultbook.cli.output import print_json, print_table, say
 from rag_store.errors import UsageError
+from rag_store.language.text import counted
 
 if TYPE_CHECKING:
     from rag_assets.ingest.batch import Report
@@ -59,7 +60,7 @@ def _report_and_exit(report: "Report", *, as_json: bool) -> None:
     else:
         print_report(report)
     for problem in report.problems:
-        say(problem, "red", stderr=True)
+        say(for_this_workspace(problem), "red", stderr=True)
     if not report.ok:
         raise typer.Exit(1)
 
@@ -107,4 +108,5 @@ def print_report(report: "Report") -> None:
     say(", ".join(f"{count} {change}" for change, count in counts.items()), "bold")
     if advised := sum(result.warnings != result.attention and result.change != "unchanged" for result in report.files):
         query = "SELECT file, name, detail FROM checks WHERE NOT passed"
-        say(f'Advice on the length or structure of {advised} file(s): faultbook sql "{query}"', "dim")
+        advice = f'Advice on the length or structure of {counted(advised, "file")}: `faultbook sql "{query}"`'
+        say(for_this_workspace(advice), "dim")

@@ -10,6 +10,7 @@ import typer
 
 from faultbook.cli import users
 from faultbook.cli.ask import ask, search
+from faultbook.cli.attention import attention
 from faultbook.cli.backup import backup, restore
 from faultbook.cli.benchmark import benchmark
 from faultbook.cli.cases import compare, precedents, timeline
@@ -20,6 +21,7 @@ from faultbook.cli.doctor import doctor
 from faultbook.cli.evaluate import evaluate
 from faultbook.cli.ingest import ingest, remove
 from faultbook.cli.listings import chunks, docs, figures, sql, tables
+from faultbook.cli.options import for_this_workspace
 from faultbook.cli.output import say
 from faultbook.cli.records import brief, facts, recommendations, review
 from faultbook.cli.serve import mcp, serve
@@ -38,7 +40,7 @@ app = typer.Typer(
 COMMANDS: list[Callable[..., None]] = [
     demo, ingest, remove, ask, chat, search, precedents, compare, timeline, facts, review, brief, recommendations,
     docs, show, chunks, tables, figures, sql, serve, mcp, correct, up, worker, doctor, benchmark,
-    audit, feedback, backup, restore,
+    attention, audit, feedback, backup, restore,
 ]  # fmt: skip
 for command in COMMANDS:
     app.command()(command)
@@ -63,5 +65,5 @@ def main() -> None:
     try:
         app(prog_name="faultbook")
     except (FaultbookError, OSError) as error:
-        say(error, "red", stderr=True)
+        say(for_this_workspace(error), "red", stderr=True)
         sys.exit(2 if isinstance(error, UsageError) else 1)

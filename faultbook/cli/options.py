@@ -1,16 +1,34 @@
 """Options that several commands share."""
 
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Annotated, get_args
 
 import typer
 
+from faultbook.hints import aimed_at
 from rag_store.records import SectionType
 
 _SECTIONS = get_args(SectionType)
 
+_given_home: ContextVar[Path | None] = ContextVar("given_home", default=None)
+
+
+def _remember_home(home: Path | None) -> Path | None:
+    _given_home.set(home)
+    return home
+
+
+def for_this_workspace(message: object) -> str:
+    """Return the message with this command's --home, if it has one, added to each command that it quotes."""
+    return aimed_at(home.expanduser().resolve(), str(message)) if (home := _given_home.get()) else str(message)
+
+
 Home = Annotated[
-    Path | None, typer.Option(help="The workspace; else FAULTBOOK_HOME, else ./dagster_home.", metavar="DIR")
+    Path | None,
+    typer.Option(
+        help="The workspace; else FAULTBOOK_HOME, else ./dagster_home.", metavar="DIR", callback=_remember_home
+    ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 Port = Annotated[int, typer.Option(min=1, max=65535, help="The port of the web page.", metavar="N")]

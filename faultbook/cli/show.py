@@ -63,6 +63,10 @@ def _print_lineage(lineage: Lineage) -> None:
             f"{stage.stage}: {', '.join(f'{name}={_abbreviate_list(value)}' for name, value in (stage.settings | stage.tools).items())}",
             "dim",
         )
+    if attempt := lineage.attempt:
+        passed = f" after {', '.join(stage.stage for stage in attempt.stages)}" if attempt.stages else ""
+        run = f", in Dagster run {attempt.run_id}" if attempt.run_id else ""
+        say(f"The last attempt stopped at {attempt.stopped_at}{passed}{run}.", "yellow")
     for check in (check for check in lineage.checks if not check.passed):
         say(f"{check.name}: {check.detail}", "yellow")
 

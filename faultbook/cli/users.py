@@ -9,6 +9,7 @@ from faultbook.cli.options import Home, Json
 from faultbook.cli.output import print_json, print_table, say
 from rag_query.library import Library
 from rag_store.errors import UsageError
+from rag_store.language.text import counted
 from rag_store.records import Document
 from rag_store.team_records import Grants, Person, Role
 from rag_store.workspace import Workspace
@@ -47,9 +48,7 @@ def add(
     person = users.add_user(name, home, password=None if sso else _read_password(), role=role, grants=grants)
     _print_people([person], home, as_json=as_json)
     if guessed := sum(document.client_basis == "guessed" for document in _documents(home)):
-        say(
-            f"{guessed} document(s) have a client that was only guessed, and need --all-clients.", "yellow", stderr=True
-        )
+        say(f"Only --all-clients shows {counted(guessed, 'document')} whose client was guessed.", "yellow", stderr=True)
     if Workspace.open(home).settings.token:
         say("Whoever has FAULTBOOK_TOKEN still sees every client; unset it.", "yellow", stderr=True)
 

@@ -9,8 +9,10 @@ from fastapi import APIRouter, Query
 from fastapi.responses import StreamingResponse
 
 from faultbook import tools
-from faultbook.web.rendering import OpenLibrary
+from faultbook.web.rendering import FolderSurvey, OpenLibrary
 from faultbook.web.streaming import start
+from rag_assets.keeping import concerns
+from rag_assets.keeping.survey import Pending
 from rag_query.answers import Answer, Context
 from rag_query.cases.brief import Brief
 from rag_query.cases.comparison import Comparison
@@ -99,3 +101,14 @@ def recommendations(library: OpenLibrary, given: Annotated[tools.OfRegister, Que
 @router.get("/corrections", description=tools.corrections.__doc__)
 def corrections(library: OpenLibrary, given: Annotated[tools.OfDocument, Query()]) -> list[Correction]:
     return tools.corrections(library, given)
+
+
+@router.get("/attention", description=tools.attention.__doc__)
+def attention(library: OpenLibrary, survey: FolderSurvey, dismissed: bool = False) -> list[concerns.Concern]:
+    return concerns.attention(library, dismissed=dismissed, survey=survey)
+
+
+@router.get("/progress")
+def progress(survey: FolderSurvey) -> list[Pending]:
+    """Lists the files that are waiting, being read, or about to leave."""
+    return survey.pending

@@ -1,10 +1,13 @@
 """The web application: its routes and its error responses."""
 
+import json
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 
 from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.responses import RedirectResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
@@ -22,11 +25,15 @@ from faultbook.web import (
     listing,
     records,
     signing_in,
+    viewer,
 )
 from faultbook.web.guard import guard
 from faultbook.web.identity import against_forgery
-from faultbook.web.rendering import error_response, is_api, render, status_of
+from faultbook.web.network import as_the_browser_asked
+from faultbook.web.renames import follow_renames
+from faultbook.web.rendering import error_response, is_api, status_of
 from faultbook.web.rules import apply_rule
+from rag_assets.keeping.lookout import Lookout
 from rag_query.library import Library
 from rag_store.catalog.reader import EmptyWorkspace
 from rag_store.errors import FaultbookError
@@ -40,20 +47,30 @@ def create_app(library: Library) -> FastAPI:
         version=version("faultbook"),
         docs_url=None,
         redoc_url=None,
-        dependencies=[Depends(apply_rule)],
+        dependencies=[Depends(apply_rule), Depends(_require_unicode)],
     )
     app.state.library, app.state.uploads, app.state.can_correct = library, None, False
-    app.state.attempts = signing_in.Attempts()
+    app.state.attempts, app.state.lookout = signing_in.Attempts(), Lookout(library)
     app.add_middleware(against_forgery)
+    app.add_middleware(as_the_browser_asked)
     app.middleware("http")(guard)  # the last to be added is the first to see a request
     for routes in (api, feedback, accounts, audit):
         app.include_router(routes.router)
-    for pages in (asking, cases, records, listing, documents, files, dashboard, failures, signing_in):
-        app.include_router(pages.router, include_in_schema=False)
+    for pages in (asking, cases, records, listing, documents, viewer, files, dashboard, failures, signing_in):
+        app.include_router(pages.router, include_in_schema=False, dependencies=[Depends(follow_renames)])
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     for kind in (FaultbookError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, _on_error)
     return app
+
+
+async def _require_unicode(request: Request) -> None:
+    """Refuse JSON with half of a surrogate pair, which is valid JSON but no text."""
+    if request.method == "POST" and "json" in request.headers.get("content-type", ""):
+        with suppress(json.JSONDecodeError, UnicodeDecodeError):  # FastAPI says so, where a body is wanted
+            text = json.dumps(await request.json(), ensure_ascii=False)
+            if text.encode(errors="replace").decode() != text:
+                raise HTTPException(422, "The text has half of a surrogate pair, and so is not valid Unicode.")
 
 
 def _on_error(request: Request, error: Exception) -> Response:
@@ -61,7 +78,9 @@ def _on_error(request: Request, error: Exception) -> Response:
         problems = "; ".join(f"{problem['loc'][-1]}: {problem['msg']}" for problem in error.errors())
         return error_response(request, 422, problems)
     if isinstance(error, HTTPException):
+        if error.headers and "Location" in error.headers:
+            return RedirectResponse(error.headers["Location"], error.status_code)
         return error_response(request, error.status_code, error.detail)
-    if isinstance(error, EmptyWorkspace) and not is_api(request):
-        return render(request, "empty.html")
+    if isinstance(error, EmptyWorkspace):
+        return error_response(request, 409, "There are no reports yet.") if is_api(request) else listing.empty(request)
     return error_response(request, status_of(error), str(error))

@@ -1,5 +1,6 @@
 """The page that answers questions, and the page that shows a single passage in its report."""
 
+import os
 import re
 from collections.abc import Sequence
 from typing import Annotated, Any, NamedTuple
@@ -10,11 +11,13 @@ from fastapi.responses import StreamingResponse
 from faultbook.web.evidence import evidence_for
 from faultbook.web.rendering import OpenLibrary, Snapshot, page_parts, render
 from faultbook.web.streaming import start
+from rag_assets.commit.state import source_path
 from rag_query.answers import Answer, Citation
 from rag_query.cases.case import cases_of
 from rag_query.filters import filters_of
 from rag_query.formatting import about_line, as_markdown
 from rag_query.progress import OnStep
+from rag_store.catalog.reader import Catalog
 from rag_store.errors import FaultbookError, UsageError
 from rag_store.team_records import Asking
 
@@ -58,7 +61,8 @@ def ask(
             if not on_step and not isinstance(error, UsageError):  # while the status can still say so
                 raise
             return _Outcome(problem=str(error))
-        return _Outcome(answer, evidence=evidence_for(answer.citations or answer.closest, library.snapshot()))
+        evidence = evidence_for(answer.citations or answer.closest, latest := library.snapshot())
+        return _Outcome(_with_missing_files(answer, latest), evidence=evidence)
 
     live = list(catalog.live.values())
     values: dict[str, Any] = {
@@ -87,6 +91,17 @@ def ask(
         return StreamingResponse(parts, media_type="text/html")
     finished = outcome(None) if q.strip() else _Outcome()
     return render(request, "ask.html", 400 if finished.problem else 200, steps=None, outcome=lambda: finished, **values)
+
+
+def _with_missing_files(answer: Answer, catalog: Catalog) -> Answer:
+    """Return the answer with a note on each cited file that is no longer in its folder."""
+    cited = {citation.doc_id for citation in answer.citations}
+    notes = [
+        f"{row.file} is not in its folder any more, so this is from the stored copy."
+        for row in catalog.live.values()
+        if row.doc_id in cited and not row.attached_to and not os.path.lexists(source_path(row, catalog.roots))
+    ]
+    return answer.model_copy(update={"notes": [*answer.notes, *notes]})
 
 
 def _split_at_citations(answer: Answer) -> list[tuple[str, int | None]]:
@@ -125,5 +140,7 @@ def passage(
             for span in stored_chunk.spans
             if (marked_text := stored_chunk.text[max(start, span.start) : min(end, span.end)].strip())
         ]
-        return render(request, "passage.html", passage=stored_chunk, evidence=evidence_for(citations, catalog))
+        locator = citations[0].locator if citations else stored_chunk.locator
+        evidence = evidence_for(citations, catalog)
+        return render(request, "passage.html", file=stored_chunk.file, locator=locator, evidence=evidence)
     raise HTTPException(404, "There is no such passage; its document may have changed.")

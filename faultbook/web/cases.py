@@ -77,5 +77,6 @@ def corrections(request: Request, catalog: Snapshot) -> Response:
         catalog,
         "corrections.html",
         lambda: [(correction, subject_of(correction)) for correction in flagged_first],
+        documents=list(catalog.live.values()),
         past=[(correction, subject_of(correction)) for correction in reversed(catalog.past_corrections)],
     )

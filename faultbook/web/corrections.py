@@ -27,6 +27,14 @@ class Verdict(BaseModel):
     author: str | None = None
 
 
+class Target(BaseModel):
+    """The document that a correction is to belong to."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    doc: str
+
+
 class Update(BaseModel):
     """What to set of a recommendation. What is left out stays."""
 
@@ -54,6 +62,12 @@ def undo(library: OpenLibrary, number: int) -> Correction:
 def confirm(library: OpenLibrary, number: int) -> Correction:
     """Says that a flagged correction holds for the file as it is now."""
     return editing.confirm(number, library.workspace.home, by=library.person)
+
+
+@router.post("/corrections/{number}/attach")
+def attach(library: OpenLibrary, number: int, target: Target) -> Correction:
+    """Gives a correction whose document is gone to another document."""
+    return editing.attach(number, target.doc, library.workspace.home, by=library.person)
 
 
 @router.post("/reviews")

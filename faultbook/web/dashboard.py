@@ -1,14 +1,14 @@
 """The data-quality dashboard."""
 
-import re
 from collections import Counter, defaultdict
 
 from fastapi import APIRouter, Request, Response
 
 from faultbook.web.charts import bars, trend
-from faultbook.web.rendering import OpenLibrary, Snapshot, paged, render
+from faultbook.web.rendering import FolderSurvey, OpenLibrary, Snapshot, paged, render
+from rag_assets.keeping.concerns import attention
 from rag_store.catalog.reader import Catalog
-from rag_store.records import ADVICE, Document
+from rag_store.records import ADVICE
 from rag_store.workspace.evaluations import Evaluation
 
 router = APIRouter()
@@ -17,21 +17,19 @@ MAX_LISTED = 25
 MAX_TREND_POINTS = 60
 BIN_TOKENS = 50
 TARGET_TOKENS = range(250, 500)
-_ADVICE = {
-    r"password|locked": "Save a copy without the password, in its place.",
-    r"the setting \w+": "Raise that setting, or split the file.",
-    r"LibreOffice": "Install LibreOffice, or save it as DOCX.",
-    r"min_pages": "Ingest it without --strict, if so short a report is wanted.",
-    r"not been read": "Nothing yet; the next batch reads it.",
-    r"cannot be opened": "Let the user that runs Faultbook read it.",
-    r"crashed|unexpected": "Ingest it again; if it fails again, print it to a new PDF.",
-}
 
 
 @router.get("/quality")
-def quality(request: Request, library: OpenLibrary, catalog: Snapshot, page: int = 1) -> Response:
-    """Render the dashboard of checks, chunk sizes, weak spots and evaluation scores."""
-    documents = catalog.documents
+def quality(
+    request: Request,
+    library: OpenLibrary,
+    catalog: Snapshot,
+    survey: FolderSurvey,
+    page: int = 1,
+    concerns_page: int = 1,
+) -> Response:
+    """Render the dashboard of what needs attention, checks, chunk sizes and evaluation scores."""
+    documents, concerns = catalog.documents, attention(library, dismissed=True, survey=survey)
     results = defaultdict(list)
     for check in (check for document in documents for check in document.checks):
         results[check.name].append(check.passed)
@@ -62,11 +60,8 @@ def quality(request: Request, library: OpenLibrary, catalog: Snapshot, page: int
         scanned=catalog.rows(
             "SELECT doc_id, file, list(page ORDER BY page) AS pages FROM pages WHERE ocr GROUP BY ALL ORDER BY count(*) DESC, file"
         ),
-        weak=catalog.rows(
-            "SELECT doc_id, file, label, locator, pages, problems FROM tables WHERE len(problems) > 0 ORDER BY file, ordinal"
-        ),
-        failed=[(document, _advice(document)) for document in documents if document.status in ("failed", "blocked")],
-        concerning=[document for document in worst_first if document.status == "indexed" and document.concerns],
+        concerns=paged([concern for concern in concerns if not concern.dismissed], concerns_page, MAX_LISTED),
+        dismissed=[concern for concern in concerns if concern.dismissed],
         most=MAX_LISTED,
         evaluation=evaluations[-1] if evaluations else None,
         score_trends=_score_trends(evaluations),
@@ -84,12 +79,6 @@ def _histogram(catalog: Catalog) -> list[tuple[int, int]]:
     query = f"SELECT tokens // {BIN_TOKENS} * {BIN_TOKENS} AS low, count(*) AS n FROM chunks WHERE table_id IS NULL AND figure_id IS NULL GROUP BY low"
     counts = {row["low"]: row["n"] for row in catalog.rows(query)}
     return [(low, counts.get(low, 0)) for low in range(0, max([550, *counts]) + 1, BIN_TOKENS)]
-
-
-def _advice(document: Document) -> str:
-    """Return what to do about a failed or blocked document, chosen by its reason."""
-    matching = (advice for pattern, advice in _ADVICE.items() if re.search(pattern, document.reason or ""))
-    return next(matching, "Replace it with a sound copy, or take it out with faultbook remove.")
 
 
 def _score_trends(evaluations: list[Evaluation]) -> dict[str, str]:

@@ -3,6 +3,7 @@
 from fastapi import APIRouter, Request, Response
 
 from faultbook.web.evidence import table_view
+from faultbook.web.passages import blocks_of, in_reading_order
 from faultbook.web.records import field_views
 from faultbook.web.rendering import PER_PAGE, DocumentInPath, Snapshot, paged, render
 from rag_query.cases.case import whole_cases
@@ -10,42 +11,62 @@ from rag_query.cases.findings import findings_of
 from rag_query.cases.record import records_of
 from rag_query.correction_notes import subject_of
 from rag_query.lineage import lineage_of
-from rag_store.records import Passage, versions_of
+from rag_store.catalog.reader import Catalog
+from rag_store.records import Document, Passage, versions_of
 
 router = APIRouter(prefix="/library/documents/{doc_id}")
 
 TABLES_PER_PAGE = 20
-# The pipeline's stages from left to right; those in one column need only the column before.
+# The pipeline's stages from left to right, each with its name on the page and the tab that shows what it made.
+# Those in one column need only the column before.
 _STAGE_COLUMNS = [
-    ["source_file"],
-    ["parsed_document"],
-    ["tables", "figures"],
-    ["chunks"],
-    ["case_facts"],
-    ["indexed_chunks"],
+    [("source_file", "Source file", "/original")],
+    [("parsed_document", "Reading", "")],
+    [("tables", "Tables and cells", "/tables"), ("figures", "Figures", "/figures")],
+    [("chunks", "Chunks", "/chunks")],
+    [("case_facts", "Case facts", "/facts")],
+    [("indexed_chunks", "Index", "/chunks")],
 ]
 
 
 @router.get("")
-def chunks(request: Request, catalog: Snapshot, document: DocumentInPath, page: int = 1) -> Response:
-    """Render a document's chunks beside its outline."""
-    passages = catalog.chunks(versions_of([document]))
-    return render(
-        request, "document/chunks.html", document=document, outline=_outline(passages), listed=paged(passages, page)
+def text(request: Request, catalog: Snapshot, document: DocumentInPath, page: int = 1) -> Response:
+    """Render a document's text in reading order, beside its outline."""
+    stretches = in_reading_order(catalog.chunks(versions_of([document])))
+    outline = [
+        (_depth(block.locator, passage), block.locator, index // PER_PAGE + 1, f"{index}-{place}")
+        for index, (passage, blocks) in enumerate(stretches)
+        for place, block in enumerate(blocks)
+        if block.kind == "heading"
+    ]
+    listed = paged(list(enumerate(stretches)), page)
+    return render(request, "document/text.html", document=document, outline=outline, listed=listed)
+
+
+def _depth(heading: str, passage: Passage) -> int:
+    """Return how far to indent a heading. One of a section that was merged into the chunk is as deep as the chunk's own."""
+    path = passage.heading_path
+    return min(3, path.index(heading) if heading in path else max(0, len(path) - 1))
+
+
+def text_link(document: Document, catalog: Catalog, page: int | None) -> str:
+    """Return the link to where this page or slide begins in the document's text, or else to the text's start."""
+    stretches = in_reading_order(catalog.chunks(versions_of([document])) if page else [])
+    index = next(
+        (index for index, (_, blocks) in enumerate(stretches) if any(block.page == page for block in blocks)), 0
     )
+    return f"/library/documents/{document.doc_id}?page={index // PER_PAGE + 1}#stretch-{index}"
 
 
-def _outline(passages: list[Passage]) -> list[tuple[int, str, int, int]]:
-    """Return (depth, heading, page of the chunk list, chunk ordinal) for the first appearance of each heading."""
-    seen: dict[str, tuple[int, str, int, int]] = {}
-    for index, passage in enumerate(passages):
-        inner_headings = [
-            passage.text[span.start : span.end].strip() for span in passage.spans if span.kind == "heading"
-        ]
-        merged = [(max(0, len(passage.heading_path) - 1), heading) for heading in inner_headings]
-        for depth, heading in [*enumerate(passage.heading_path), *merged]:
-            seen.setdefault(heading, (min(depth, 3), heading, index // PER_PAGE + 1, passage.ordinal))
-    return list(seen.values())
+def table_link(document: Document, ordinal: int) -> str:
+    return f"/library/documents/{document.doc_id}/tables?page={(ordinal - 1) // TABLES_PER_PAGE + 1}#table-{ordinal}"
+
+
+@router.get("/chunks")
+def chunks(request: Request, catalog: Snapshot, document: DocumentInPath, page: int = 1) -> Response:
+    """Render the chunks that a document was cut into, which is what a search sees of it."""
+    listed = paged(catalog.chunks(versions_of([document])), page)
+    return render(request, "document/chunks.html", document=document, listed=listed, blocks_of=blocks_of)
 
 
 @router.get("/facts")
@@ -85,13 +106,12 @@ def figures(request: Request, catalog: Snapshot, document: DocumentInPath, page:
 
 @router.get("/lineage")
 def lineage(request: Request, catalog: Snapshot, document: DocumentInPath) -> Response:
-    """Render a document's history and the stages that made its version."""
+    """Render a document's history, the stages that made its version, and those of an attempt that failed."""
     document_lineage = lineage_of(document.doc_id, catalog)
     return render(
         request,
         "document/lineage.html",
         document=document_lineage,
         columns=_STAGE_COLUMNS,
-        stages={stage.stage: stage for stage in document_lineage.stages},
         dagster=str(catalog.workspace.settings.dagster_url).rstrip("/"),
     )

@@ -3,9 +3,11 @@
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
 
 from faultbook.web.charts import Bar, bars
+from faultbook.web.passages import Block, Run, blocks_of, marks_in
 from faultbook.web.pdf_pages import Box, size_and_boxes
 from rag_query.answers import Citation
 from rag_store.catalog.reader import Catalog
@@ -30,6 +32,13 @@ class TableView:
     chart_title: str = ""
 
 
+class Highlight(NamedTuple):
+    """The boxes on a page that one citation stands in. One that was not asked for by a citation has no `number`."""
+
+    boxes: list[Box]
+    number: int | None = None
+
+
 @dataclass
 class Evidence:
     """All that is cited on one page, or in one table or passage where the format has no pages."""
@@ -38,10 +47,16 @@ class Evidence:
     citations: list[tuple[int, Citation]]
     page: int | None
     size: tuple[float, float] | None = None
-    boxes: list[Box] = field(default_factory=list)
-    headings: list[str] = field(default_factory=list)
-    passage: list[tuple[str, bool]] = field(default_factory=list)
+    highlights: list[Highlight] = field(default_factory=list)
+    passage: list[Block] = field(default_factory=list)
     tables: list[TableView] = field(default_factory=list)
+
+    @property
+    def unplaced(self) -> list[int]:
+        """The numbers of the citations that have no mark of their own, and so lead to the top of the evidence."""
+        runs = (run for block in self.passage for row in block.rows for cell in row for run in cell)
+        placed = {*(highlight.number for highlight in self.highlights), *(run.number for run in runs)}
+        return [number for number, _ in self.citations if number not in placed]
 
 
 def evidence_for(citations: list[Citation], catalog: Catalog) -> list[Evidence]:
@@ -63,41 +78,55 @@ def evidence_for(citations: list[Citation], catalog: Catalog) -> list[Evidence]:
 
 
 def _fill_evidence(evidence: Evidence, catalog: Catalog) -> Evidence:
-    """Fill in the evidence's cited tables, page size and highlight boxes, in place, and return it.
+    """Fill in the evidence's cited tables, page size and highlights, in place, and return it.
 
-    The passages of quoted text are added, with the quotes marked, only if there is no page to show or no box on it.
+    A quote that has no place on a page is marked in its passage instead.
     """
-    citations = [citation for _, citation in evidence.citations]
-    cell_citations, text_citations = (
-        [citation for citation in citations if citation.col is not None],
-        [citation for citation in citations if citation.col is None],
-    )
-    for table in catalog.tables_by_id({citation.table_id or "" for citation in cell_citations}):
-        used = {
-            (citation.row or 0, citation.col or 0) for citation in cell_citations if citation.table_id == table.table_id
+    of_cells = [(number, citation) for number, citation in evidence.citations if citation.col is not None]
+    of_text = [(number, citation) for number, citation in evidence.citations if citation.col is None]
+    found: list[Highlight] = []
+    for table in catalog.tables_by_id({citation.table_id or "" for _, citation in of_cells}):
+        numbers = {
+            (cited.row or 0, cited.col or 0): number for number, cited in of_cells if cited.table_id == table.table_id
         }
-        evidence.tables.append(table_view(table, used))
-        evidence.boxes += [(*cell.box,) for cell in table.cells if (cell.row, cell.col) in used and cell.box]  # type: ignore[misc]
+        evidence.tables.append(table_view(table, set(numbers)))
+        found += [
+            Highlight(boxes_of([cell]), numbers[cell.row, cell.col])
+            for cell in table.cells
+            if (cell.row, cell.col) in numbers
+        ]
     if evidence.page and evidence.document.page_basis == "physical":
         with suppress(FaultbookError):  # the passage stands in for a page that cannot be shown
-            files = VersionFiles(catalog.workspace, evidence.document.version)
-            pdf = whole(files, files.readable)
-            evidence.size, boxes = size_and_boxes(pdf, evidence.page, [citation.quote for citation in text_citations])
-            evidence.boxes += boxes
-    if text_citations and not (evidence.size and evidence.boxes):
-        for passage in catalog.passages(list(dict.fromkeys(citation.chunk_id or "" for citation in text_citations))):
-            evidence.headings = evidence.headings or passage.heading_path
-            evidence.passage += marked(f"{passage.text}\n\n", [citation.quote for citation in text_citations])
+            quotes = [citation.quote for _, citation in of_text]
+            evidence.size, boxes = size_and_boxes(page_file(evidence.document, catalog), evidence.page, quotes)
+            found += [Highlight(own, number) for own, (number, _) in zip(boxes, of_text, strict=True)]
+            evidence.highlights = [highlight for highlight in found if highlight.boxes]
+    off_page = [(number, citation) for number, citation in of_text if number in evidence.unplaced]
+    for passage in catalog.passages(list(dict.fromkeys(citation.chunk_id or "" for _, citation in off_page))):
+        own = [(number, citation) for number, citation in off_page if citation.chunk_id == passage.chunk_id]
+        evidence.passage += _cited_sections(blocks_of(passage, marks_in(passage, own)), own)
     return evidence
 
 
-def marked(text: str, quotes: list[str]) -> list[tuple[str, bool]]:
-    """Return the text in pieces, each with whether it is part of a quote."""
-    quoted = {
-        offset for quote in quotes if (start := text.find(quote)) >= 0 for offset in range(start, start + len(quote))
-    }
-    runs = groupby(enumerate(text), key=lambda pair: pair[0] in quoted)
-    return [("".join(character for _, character in run), is_quoted) for is_quoted, run in runs]
+def _cited_sections(blocks: list[Block], citations: list[tuple[int, Citation]]) -> list[Block]:
+    """Return the blocks of the sections that are cited, since a chunk may hold several. Each is under its own heading."""
+    locators = {citation.locator for _, citation in citations}
+    has_headings = any(block.kind == "heading" for block in blocks)
+    cited = [block for block in blocks if not has_headings or block.locator in locators] or blocks
+    is_headed = not cited or cited[0].kind == "heading"
+    return (
+        cited if is_headed else [Block("heading", cited[0].page, cited[0].locator, [[[Run(cited[0].locator)]]]), *cited]
+    )
+
+
+def page_file(document: LiveDocument, catalog: Catalog) -> Path:
+    """Return the stored file that the document's pages are drawn from."""
+    files = VersionFiles(catalog.workspace, document.version)
+    return whole(files, files.readable)
+
+
+def boxes_of(cells: list[Cell]) -> list[Box]:
+    return [(cell.box[0], cell.box[1], cell.box[2], cell.box[3]) for cell in cells if cell.box]
 
 
 def table_view(table: PlacedTable, used: set[tuple[int, int]]) -> TableView:

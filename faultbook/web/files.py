@@ -53,12 +53,11 @@ def page(catalog: Snapshot, document: DocumentInPath, number: int) -> Response:
 @router.get("/tables/{ordinal}.csv")
 def table(catalog: Snapshot, document: DocumentInPath, ordinal: int) -> Response:
     """Return a table's CSV file."""
-    path = _stored_path(
-        catalog,
-        document,
-        [candidate.csv for candidate in catalog.tables(versions_of([document])) if candidate.ordinal == ordinal],
-    )
-    return FileResponse(path, media_type="text/csv", filename=f"{PurePosixPath(document.file).stem} {path.name}")
+    tables = [table for table in catalog.tables(versions_of([document])) if table.ordinal == ordinal]
+    path = _stored_path(catalog, document, [table.csv for table in tables])
+    # A table without a label still has its place in the count, which so differs from the printed numbers.
+    name = tables[0].label or f"unlabelled table {ordinal}"
+    return FileResponse(path, media_type="text/csv", filename=f"{PurePosixPath(document.file).stem} {name}.csv")
 
 
 @router.get("/figures/{ordinal}.png")

@@ -7,8 +7,12 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel
 
-from faultbook.web.rendering import Snapshot, paged, render
+from faultbook.web.rendering import FolderSurvey, OpenLibrary, Snapshot, library_for, paged, render, survey_for
+from rag_assets.keeping.concerns import attention
+from rag_assets.keeping.lookout import catalog_if_any
+from rag_assets.keeping.survey import Survey
 from rag_query.cases.record import summaries
+from rag_query.library import Library
 from rag_store.catalog.reader import Catalog
 from rag_store.records import Document
 
@@ -43,10 +47,10 @@ class Listing(BaseModel):
 
 
 def _matching_documents(catalog: Catalog, listing: Listing) -> list[Document]:
-    """Return the documents that pass the listing's filters, sorted, with those that lack the sort key last."""
+    """Return the documents that pass the listing's filters."""
     query = "SELECT DISTINCT doc_id FROM chunks WHERE table_id IS NULL AND figure_id IS NULL AND tokens - ? BETWEEN 0 AND 49"
     ids_with_size = None if listing.tokens is None else {row["doc_id"] for row in catalog.rows(query, [listing.tokens])}
-    documents = [
+    return [
         document
         for document in catalog.documents
         if all(word in _searchable_text(document) for word in listing.q.casefold().split())
@@ -56,6 +60,10 @@ def _matching_documents(catalog: Catalog, listing: Listing) -> list[Document]:
         and listing.check in ("", *(check.name for check in document.checks if not check.passed))
         and (ids_with_size is None or document.doc_id in ids_with_size)
     ]
+
+
+def _sorted(documents: list[Document], listing: Listing) -> list[Document]:
+    """Return the documents in the listing's order, with those that lack the sort key last."""
     key = _SORT_KEYS[listing.sort]
     with_key = sorted((document for document in documents if key(document) is not None), key=key, reverse=listing.down)
     return with_key + [document for document in documents if key(document) is None]
@@ -73,18 +81,40 @@ def _searchable_text(document: Document) -> str:
     return " ".join(str(field) for field in fields if field).casefold()
 
 
+def _upkeep(library: Library, survey: Survey) -> dict[str, Any]:
+    """Return what stands above the list: the files on their way, what needs attention, and how many were removed."""
+    catalog = catalog_if_any(library)
+    concerns = attention(library, survey=survey)
+    return {"pending": survey.pending, "concerns": concerns, "removed": len(catalog.removed) if catalog else 0}
+
+
+def empty(request: Request) -> Response:
+    """Render what any page shows while nothing can be asked."""
+    library = library_for(request)
+    return render(request, "empty.html", **_upkeep(library, survey_for(request, library)))
+
+
 @router.get("/library")
-def documents(request: Request, catalog: Snapshot, wanted: Annotated[Listing, Query()]) -> Response:
-    return render(
-        request, "library.html", wanted=wanted, listed=paged(_matching_documents(catalog, wanted), wanted.page)
-    )
+def documents(
+    request: Request, library: OpenLibrary, catalog: Snapshot, survey: FolderSurvey, wanted: Annotated[Listing, Query()]
+) -> Response:
+    listed = paged(_sorted(_matching_documents(catalog, wanted), wanted), wanted.page)
+    return render(request, "library.html", wanted=wanted, listed=listed, **_upkeep(library, survey))
 
 
 @router.get("/library/cases")
-def cases(request: Request, catalog: Snapshot, wanted: Annotated[Listing, Query()]) -> Response:
-    """Render the matching documents, grouped by case."""
-    by_case = defaultdict(list)
-    for document in _matching_documents(catalog, wanted):
-        by_case[document.case_key or document.duplicate_of or document.case].append(document)
-    listed = paged(list(by_case.items()), wanted.page)
-    return render(request, "cases.html", wanted=wanted, listed=listed, records=summaries(catalog))
+def cases(
+    request: Request, library: OpenLibrary, catalog: Snapshot, survey: FolderSurvey, wanted: Annotated[Listing, Query()]
+) -> Response:
+    """Render the cases that have a matching document, each by its own record. What cannot be read, or is no failure, is none."""
+    records, by_case = summaries(catalog), defaultdict(list)
+    for document in (document for document in _matching_documents(catalog, wanted) if document.version):
+        if (record := records.get(document.case)) and record.is_failure:
+            by_case[document.case].append(document)
+    # Each case sorts as its main document would with the record's client and date.
+    stand_ins = [
+        own[0].model_copy(update=records[key].model_dump(include={"file", "client_id", "incident_date"}))
+        for key, own in by_case.items()
+    ]
+    listed = paged([(records[row.case], by_case[row.case]) for row in _sorted(stand_ins, wanted)], wanted.page)
+    return render(request, "cases.html", wanted=wanted, listed=listed, **_upkeep(library, survey))

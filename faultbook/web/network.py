@@ -4,6 +4,8 @@ from contextlib import suppress
 from ipaddress import ip_address
 
 from fastapi import Request
+from starlette.datastructures import MutableHeaders
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 
 def is_loopback(host: str) -> bool:
@@ -42,3 +44,16 @@ def is_https(request: Request) -> bool:
     return proxy_header(request, "x-forwarded-proto") == "https" or request.headers.get("origin", "").startswith(
         "https:"
     )
+
+
+def as_the_browser_asked(app: ASGIApp) -> ASGIApp:
+    """Return the application seeing the scheme and host that a trusted proxy was asked for, so that redirects lead there."""
+
+    async def restored(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http":
+            request = Request(scope)
+            host, scheme = host_of(request), "https" if is_https(request) else scope["scheme"]
+            MutableHeaders(scope=scope)["host"], scope["scheme"] = host, scheme
+        await app(scope, receive, send)
+
+    return restored

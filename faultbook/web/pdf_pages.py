@@ -40,8 +40,8 @@ def page_png(path: Path, number: int) -> bytes:
         return bytes(page.get_pixmap(matrix=pymupdf.Matrix(scale, scale)).tobytes("png"))
 
 
-def size_and_boxes(path: Path, number: int, quotes: list[str]) -> tuple[tuple[float, float], list[Box]]:
-    """Return the (width, height) of a page, counted from 1, and an (x0, y0, x1, y1) box for each line of each quote.
+def size_and_boxes(path: Path, number: int, quotes: list[str]) -> tuple[tuple[float, float], list[list[Box]]]:
+    """Return the (width, height) of a page, counted from 1, and for each quote an (x0, y0, x1, y1) box of each line.
 
     Both are in points, with the page rotated as a viewer shows it. A quote that is not found, as on a scan, has no box.
     """
@@ -54,7 +54,7 @@ def size_and_boxes(path: Path, number: int, quotes: list[str]) -> tuple[tuple[fl
             lines: dict[object, pymupdf.Rect] = defaultdict(pymupdf.Rect)
             for position in _quote_positions(words(quote), [word for word, _, _ in page_words]):
                 lines[page_words[position][2]] |= page_words[position][1]
-            boxes += [tuple(line * page.rotation_matrix) for line in lines.values()]
+            boxes.append([tuple(line * page.rotation_matrix) for line in lines.values()])
         return (page.rect.width, page.rect.height), boxes
 
 

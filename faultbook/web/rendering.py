@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from math import ceil
 from typing import Annotated, Any, Generic, TypeVar
 from urllib.parse import urlencode
@@ -10,16 +11,34 @@ from fastapi import Depends, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse, JSONResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from faultbook.hints import aimed_at, command_for
+from faultbook.web.passages import as_plain_text
+from rag_assets.keeping.concerns import plain_reason
+from rag_assets.keeping.survey import Survey
 from rag_query.answers import Citation
 from rag_query.formatting import format_place, place_of
 from rag_query.library import Library
 from rag_store.catalog.reader import Catalog, EmptyWorkspace
 from rag_store.errors import Damaged, IndexUnavailable, NotAllowed
+from rag_store.language.text import counted
 from rag_store.records import Document
 from rag_store.team_records import Person
 
 T = TypeVar("T")
 PER_PAGE = 50
+CHECK_NAMES = {
+    "page_text": "Every page has text",
+    "coverage": "Nothing is unread",
+    "table_quality": "Tables are sound",
+    "case_fields": "The date is clear",
+    "max_tokens": "No chunk is too long",
+    "anchors": "Chunks have their places",
+    "index_complete": "All is indexed",
+    "min_pages": "Ten pages or more",
+    "mean_tokens": "Chunk size",
+    "summary_share": "Summary size",
+    "structure": "Report structure",
+}
 
 
 def link(path: str, **query: Any) -> str:
@@ -38,10 +57,13 @@ _TEMPLATES = Environment(
 )
 _TEMPLATES.globals |= {"link": link, "place": format_place, "place_of": place_of, "passage_link": passage_link}
 _TEMPLATES.filters |= {
+    "plain": as_plain_text,
+    "reason": plain_reason,
+    "check_name": lambda name: CHECK_NAMES.get(name, name),
     "percent": lambda share: f"{share:.0%}" if share in (0, 1) or 0.01 <= share <= 0.99 else f"{share:.1%}",
     "sureness": lambda confidence: f"{min(confidence, 0.99):.0%} sure",
     "moment": lambda moment: f"{moment.astimezone():%Y-%m-%d %H:%M}",
-    "counted": lambda count, noun: f"{count:,} {noun}{'s' * (count != 1)}",
+    "counted": counted,
 }
 
 
@@ -62,6 +84,8 @@ def status_of(error: Exception) -> int:
 def error_response(request: Request, status: int, detail: str) -> Response:
     """Return an error as JSON under /api/, and as a page elsewhere."""
     detail = detail.encode(errors="replace").decode()
+    if status == 503:  # only a command can mend the workspace
+        detail = aimed_at(request.app.state.library.workspace.home, detail)
     if is_api(request):
         return JSONResponse({"detail": detail}, status)
     return render(request, "error.html", status=status, detail=detail)
@@ -88,6 +112,9 @@ def page_parts(request: Request, template: str, **values: Any) -> Iterator[bytes
         here=here,
         person=person,
         is_reviewer=is_reviewer,
+        can_remove=request.app.state.can_correct and (not person or person.has_role("admin")),
+        is_watching=request.app.state.can_correct,
+        command=partial(command_for, request.app.state.library.workspace.home),
         csrf_token=request.scope.get("csrftoken", str)(),
         uploads=request.app.state.uploads if is_reviewer else None,
         can_correct=request.app.state.can_correct and is_reviewer,
@@ -96,13 +123,22 @@ def page_parts(request: Request, template: str, **values: Any) -> Iterator[bytes
     return (part.encode(errors="replace") for part in parts)
 
 
-def _library(request: Request) -> Library:
+def library_for(request: Request) -> Library:
     """Return the library as the request's person may see it. No route has another way to it."""
     library: Library = request.app.state.library
     return library.opened_for(request.state.person) if request.state.person else library
 
 
-OpenLibrary = Annotated[Library, Depends(_library)]
+OpenLibrary = Annotated[Library, Depends(library_for)]
+
+
+def survey_for(request: Request, library: OpenLibrary) -> Survey:
+    """Return what the request's person may know of the source folders."""
+    survey: Survey = request.app.state.lookout.survey(library.grants)
+    return survey
+
+
+FolderSurvey = Annotated[Survey, Depends(survey_for)]
 
 
 def _catalog(library: OpenLibrary) -> Catalog:
@@ -120,7 +156,7 @@ def _document(doc_id: str, catalog: Snapshot) -> Document:
     for document in catalog.documents:
         if document.doc_id == doc_id:
             return document
-    raise HTTPException(404, "There is no such document; it may have been renamed or removed.")
+    raise HTTPException(404, "There is no such document; it may have been removed.")
 
 
 DocumentInPath = Annotated[Document, Depends(_document)]

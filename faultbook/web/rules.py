@@ -24,11 +24,13 @@ _ROUTES: dict[Rule, list[str]] = {
         "GET /", "GET /cases", "POST /api/ask", "POST /api/ask/steps", "POST /api/search", "POST /api/sql",
         "POST /api/precedents", "POST /api/compare", "POST /api/feedback", "POST /sign-out", "GET /account", "GET /api/me",
         "POST /api/password", "GET /api/tokens", "POST /api/tokens", "DELETE /api/tokens/{number}",
+        "GET /api/progress",
     ],
     Rule("reader", "viewed"): [
         "GET /passage", "GET /library", "GET /library/cases", "GET /quality", "GET /failures", "GET /failures/passages",
         _DOCUMENT, f"{_DOCUMENT}/facts", f"{_DOCUMENT}/tables", f"{_DOCUMENT}/figures", f"{_DOCUMENT}/lineage",
-        f"{_DOCUMENT}/pages/{{number}}.png", f"{_DOCUMENT}/figures/{{ordinal}}.png",
+        f"{_DOCUMENT}/pages/{{number}}.png", f"{_DOCUMENT}/figures/{{ordinal}}.png", f"{_DOCUMENT}/chunks",
+        f"{_DOCUMENT}/viewer", f"{_DOCUMENT}/tables/{{ordinal}}/cells", "GET /api/attention",
         "GET /cases/compare", "GET /cases/timeline", "GET /cases/corrections", "GET /cases/review",
         "GET /cases/review/passages", "GET /cases/recommendations",
         "GET /api/documents", "GET /api/tables", "GET /api/timeline", "GET /api/facts",
@@ -42,10 +44,12 @@ _ROUTES: dict[Rule, list[str]] = {
         "POST /api/corrections", "DELETE /api/corrections/{number}", "POST /api/corrections/{number}/confirm",
         "POST /api/reviews", "POST /api/recommendations/{recommendation_id}", "PUT /api/uploads", "GET /api/uploads",
         "GET /cases/feedback", "GET /api/feedback", "POST /api/feedback/{number}",
+        "POST /api/corrections/{number}/attach", "POST /api/documents/{doc_id}/retry", "POST /api/attention/{key}",
     ],
     Rule("admin"): [
         "GET /admin/users", "GET /api/users", "POST /api/users", "POST /api/users/{name}", "DELETE /api/users/{name}",
-        "GET /admin/audit", "GET /api/audit",
+        "GET /admin/audit", "GET /api/audit", "GET /library/remove", "GET /library/removed", "POST /api/removals",
+        "DELETE /api/removals/{doc_id}", "GET /library/sheets/{key}", "POST /api/sheets/{key}",
     ],
     Rule("admin", "exported"): ["GET /admin/audit.csv"],
 }  # fmt: skip

@@ -1,31 +1,28 @@
-"""Uploads into the watched folder, which `up` adds to the web page. The sensor does the rest."""
+"""Uploads into the watched folder, and replacements of a document's file, which `up` adds. The sensor does the rest."""
 
-import csv
-import hashlib
-import io
 import re
-import shutil
 import tempfile
 from dataclasses import dataclass
-from pathlib import Path
-from typing import IO
+from pathlib import Path, PurePosixPath
+from typing import IO, Annotated
 
-from fastapi import APIRouter, HTTPException, Request
+from fastapi import APIRouter, Depends, HTTPException, Request
 from fastapi.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect
 
-from faultbook.web.rendering import OpenLibrary
-from rag_assets.commit.history import UNREAD
-from rag_assets.commit.state import LibraryState, source_path
+from faultbook.web.rendering import FolderSurvey, OpenLibrary
+from rag_assets.commit.state import source_path
 from rag_assets.corrections.signing import clean_text
-from rag_assets.ingest.roots import slug_of
-from rag_assets.ingest.sources import stamp_of
+from rag_assets.keeping.concerns import plain_reason
+from rag_assets.keeping.lookout import catalog_if_any
+from rag_assets.keeping.source_files import client_folder, give_client, save_new, save_over
 from rag_assets.pipeline.metadata.sheet import SHEET_NAME
 from rag_assets.pipeline.reading.formats import SUFFIXES
+from rag_query.filters import one_document
 from rag_query.library import Library
 from rag_store.errors import NotAllowed
-from rag_store.files.atomic import replacing, write_file
-from rag_store.records import Record
-from rag_store.team_records import client_key
+from rag_store.files.names import printable
+from rag_store.records import Document, Record
 
 MAX_NAME_BYTES = 200
 
@@ -48,6 +45,39 @@ class UploadState(Record):
     reason: str | None = None
 
 
+@dataclass(frozen=True)
+class Target:
+    """Where an upload goes: in place of a `document`'s file, or else into the folder of its `client`, if it has one."""
+
+    path: Path
+    client: str | None = None
+    document: Document | None = None
+
+
+def _target(request: Request, library: OpenLibrary, name: str, client: str = "", doc: str = "") -> Target:
+    """Return where a file of this name goes, refusing an unsafe name or an unsupported type."""
+    if re.search(r"[\x00-\x1f\x7f/\\:]|^(?:\.|~\$)", name) or len(name.encode()) > MAX_NAME_BYTES:
+        raise HTTPException(400, f"A name has at most {MAX_NAME_BYTES} bytes, no folder, no colon and no leading dot.")
+    if (suffix := Path(name).suffix.lower()) not in SUFFIXES:
+        raise HTTPException(415, f"Only these types are read: {', '.join(sorted(SUFFIXES))}.")
+    if name.lower() == SHEET_NAME:
+        raise HTTPException(415, f"{SHEET_NAME} lists the cases and is no report; put it in the folder, or rename it.")
+    if doc:
+        return _in_place_of(one_document(doc, library.documents()), suffix, library)
+    owner = _client_of(library, client)
+    return Target(request.app.state.uploads.folder / (client_folder(owner) if owner else "") / name, owner)
+
+
+def _in_place_of(document: Document, suffix: str, library: Library) -> Target:
+    if document.attached_to:
+        raise HTTPException(400, "An attachment is replaced with the file that holds it.")
+    if suffix != (own := PurePosixPath(document.file).suffix.lower()):
+        raise HTTPException(415, f"Only a {own} file can take its place. Upload this one, and remove the other.")
+    if not (path := source_path(document, library.snapshot().roots)).parent.is_dir():
+        raise HTTPException(409, "Its folder is missing.")
+    return Target(path, document=document)
+
+
 def _client_of(library: Library, named: str) -> str | None:
     """Return the client that an upload is for. Behind a wall it must be one of one's own, and need not be named if alone."""
     grants = library.grants
@@ -57,37 +87,17 @@ def _client_of(library: Library, named: str) -> str | None:
     return client
 
 
-def _client_folder(client: str) -> Path:
-    """Return the folder for a client's uploads, below the watched one. No name in it can clash with another client's."""
-    return Path("uploads", f"{slug_of(client)}-{hashlib.sha256(client_key(client).encode()).hexdigest()[:6]}")
-
-
-def _give_client(folder: Path, client: str) -> None:
-    """Write the rule that gives the folder's files their client. It lies with them, and so outlives the workspace."""
-    if not (sheet := folder / SHEET_NAME).exists():
-        text = io.StringIO()
-        csv.writer(text).writerows([["file", "client"], ["./", client]])
-        write_file(sheet, text.getvalue())
-
-
-def _target_path(request: Request, name: str, client: str | None) -> Path:
-    """Return the path that an upload of this name is saved at, refusing an unsafe name or an unsupported type."""
-    if re.search(r"[\x00-\x1f\x7f/\\:]|^(?:\.|~\$)", name) or len(name.encode()) > MAX_NAME_BYTES:
-        raise HTTPException(400, f"A name has at most {MAX_NAME_BYTES} bytes, no folder, no colon and no leading dot.")
-    if Path(name).suffix.lower() not in SUFFIXES:
-        raise HTTPException(415, f"Only these types are read: {', '.join(sorted(SUFFIXES))}.")
-    if name.lower() == SHEET_NAME:
-        raise HTTPException(415, f"{SHEET_NAME} lists the cases and is no report; put it in the folder, or rename it.")
-    uploads: Uploads = request.app.state.uploads
-    return uploads.folder / (_client_folder(client) if client else "") / name
+Destination = Annotated[Target, Depends(_target)]
 
 
 @router.put("", status_code=201)
-async def upload(request: Request, library: OpenLibrary, name: str, client: str = "") -> UploadState:
-    """Saves the request's body under this name in the watched folder or, for a client, in a folder of that client's."""
-    owner = _client_of(library, client)
-    target, limit = _target_path(request, name, owner), library.workspace.settings.max_file_mb
-    too_large = HTTPException(413, f"It is over the limit of {limit:g} MB (the setting max_file_mb).")
+async def upload(request: Request, library: OpenLibrary, target: Destination, replace: bool = False) -> UploadState:
+    """Saves the body under this name in the watched folder, in a client's folder there, or in place of `doc`'s file.
+
+    Another file of that name gives way only with `replace`. A copy of what is replaced is kept.
+    """
+    limit = library.workspace.settings.max_file_mb
+    too_large = HTTPException(413, f"It is over the limit of {limit:g} MB.")
     if int(request.headers.get("content-length", 0)) > limit * 1e6:
         raise too_large
     try:
@@ -98,45 +108,46 @@ async def upload(request: Request, library: OpenLibrary, name: str, client: str 
                     raise too_large
             if not received.tell():
                 raise HTTPException(400, "The file is empty.")
-            if owner:
-                await run_in_threadpool(_give_client, target.parent, owner)
-            await run_in_threadpool(_save, received, target)
+            await run_in_threadpool(_save, received, target, library, replace=replace)
     except FileExistsError:
-        raise HTTPException(
-            409, "The folder already has a file of this name. Rename yours, or replace that one in the folder."
-        ) from None
+        raise HTTPException(409, "The folder already has another file of this name.") from None
     except OSError as error:
         raise HTTPException(507, f"It cannot be saved: {error.strerror}.") from error
-    await run_in_threadpool(library.audit, "uploaded", f"{name}, for {owner or 'no client'}")
+    except ClientDisconnect:
+        raise HTTPException(400, "The connection broke, and nothing was saved.") from None
+    request.app.state.lookout.forget()
     return UploadState()
 
 
-def _save(received: IO[bytes], target: Path) -> None:
-    """Copy the upload to the target. Raise FileExistsError rather than replace a file."""
-    target.open("xb").close()  # claims the name, or fails; not every share has hard links
-    try:
-        with replacing(target) as scratch, scratch.open("wb") as file:
-            received.seek(0)
-            shutil.copyfileobj(received, file)
-    except OSError:
-        target.unlink(missing_ok=True)
-        raise
+def _save(content: IO[bytes], target: Target, library: Library, *, replace: bool) -> None:
+    if target.client:
+        give_client(target.path.parent, target.client)
+    shown = target.document or _document_at(target.path, library)
+    # Behind a wall, a file that was given to another client since must not be written over.
+    if target.document or (replace and (shown or library.grants.all_clients)):
+        save_over(content, target.path)
+        library.audit("replaced", target.path.name, [shown.doc_id] if shown else [])
+    else:
+        save_new(content, target.path)
+        library.audit("uploaded", f"{target.path.name}, for {target.client or 'no client'}")
 
 
 @router.get("")
-def state(request: Request, library: OpenLibrary, name: str, client: str = "") -> UploadState:
+def state(library: OpenLibrary, target: Destination, survey: FolderSurvey) -> UploadState:
     """Says whether the uploaded file of this name has been read yet, and with what result."""
-    if not (target := _target_path(request, name, _client_of(library, client))).is_file():
+    if not target.path.is_file():
         raise HTTPException(404, "The folder has no such file.")
-    committed, stamp = LibraryState.committed(library.workspace), stamp_of(target.stat())
-    for document in committed.documents.values():
-        if source_path(document, committed.roots) == target and document.stamp == stamp and document.reason != UNREAD:
-            if document.status != "removed" and not library.grants.admits(document):
-                raise HTTPException(404, "The folder has no such file.")
-            reason = (
-                "These bytes were taken out with `faultbook remove`."
-                if document.status == "removed"
-                else document.reason
-            )
-            return UploadState(status=document.status, doc_id=document.doc_id, reason=reason)
-    return UploadState()
+    if any(entry.path == printable(target.path) for entry in survey.pending):
+        return UploadState()
+    if (document := _document_at(target.path, library)) is None or document.status == "removed":
+        return UploadState(status="removed", reason="It was removed from the library. An admin can put it back.")
+    return UploadState(status=document.status, doc_id=document.doc_id, reason=plain_reason(document) or None)
+
+
+def _document_at(path: Path, library: Library) -> Document | None:
+    if catalog := catalog_if_any(library):
+        rows = (*catalog.documents, *catalog.removed)
+        return next(
+            (row for row in rows if row.file.endswith(path.name) and source_path(row, catalog.roots) == path), None
+        )
+    return None

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
-from rag_assets.commit.corrections.anchoring import anchored, corrected_fields, standing
+from rag_assets.commit.corrections.anchoring import Anchors, corrected_fields, standing
 from rag_assets.commit.corrections.applying import apply_corrections
 from rag_assets.commit.history import UNREAD, extend_history
 from rag_assets.pipeline.metadata.cases import with_cases
@@ -22,6 +22,7 @@ from rag_store.files.atomic import write_file
 from rag_store.records import CaseFields, Correction, Document, Root
 from rag_store.team_records import Person, grants_of, require_role
 from rag_store.workspace import FORMAT_VERSION, Workspace
+from rag_store.workspace.accounts import has_accounts
 from rag_store.workspace.ledger import OLD_FILE, Ledger, open_ledger
 
 T = TypeVar("T")
@@ -31,13 +32,15 @@ class LibraryState(BaseModel):
     """The library's documents and source folders, and the corrections that they were settled with.
 
     `documents` includes those that the user removed, for as long as their files stay the same. Of a file that
-    was `purged`, only the hash is known.
+    was `purged`, only the hash is known. `renames` gives the new doc_id, by the old, of each file that the batch has
+    found renamed and revised.
     """
 
     documents: dict[str, Document] = {}
     roots: list[Root] = []
     corrections: list[Correction] = []
     purged: list[str] = []
+    renames: dict[str, str] = {}
     format: int = FORMAT_VERSION
 
     @classmethod
@@ -49,14 +52,7 @@ class LibraryState(BaseModel):
         if path := last_catalog(workspace):
             with Catalog(workspace, path) as catalog:
                 catalog.require_embedder()
-                documents = {document.doc_id: document for document in (*catalog.documents, *catalog.removed)}
-                return cls(
-                    documents=documents,
-                    roots=catalog.roots,
-                    corrections=catalog.corrections,
-                    purged=catalog.purged,
-                    format=catalog.format,
-                )
+                return cls.of(catalog)
         if not workspace.ledger.exists():
             return cls()
         with open_ledger(workspace) as ledger:
@@ -64,6 +60,17 @@ class LibraryState(BaseModel):
             return cls(
                 documents={document.doc_id: document for document in marked}, roots=roots, purged=ledger.purged()
             )
+
+    @classmethod
+    def of(cls, catalog: Catalog) -> "LibraryState":
+        """Return the state that a catalog shows."""
+        return cls(
+            documents={document.doc_id: document for document in (*catalog.documents, *catalog.removed)},
+            roots=catalog.roots,
+            corrections=catalog.corrections,
+            purged=catalog.purged,
+            format=catalog.format,
+        )
 
     @classmethod
     def staged(cls, workspace: Workspace) -> "LibraryState":
@@ -98,6 +105,11 @@ class LibraryState(BaseModel):
     def entries(self) -> dict[str, int]:
         """The number of index entries of each live version."""
         return {document.version: document.entries for document in self.documents.values() if document.version}
+
+    @property
+    def attempts(self) -> set[str]:
+        """The versions that failed or were blocked, and have not been tried again since."""
+        return {row.attempted for row in self.documents.values() if row.attempted and row.status != "indexed"}
 
 
 def source_path(document: Document, roots: list[Root]) -> Path:
@@ -137,7 +149,9 @@ def _require_same_walls(state: LibraryState, corrections: list[Correction]) -> N
     """Raise NotAllowed if these corrections, in place of the state's, would give any document another client."""
     corrected = state.model_copy(update={"corrections": corrections}).settled().documents
     for doc_id, before in state.settled().documents.items():
-        if (before.client_id, before.client_basis) != (corrected[doc_id].client_id, corrected[doc_id].client_basis):
+        after = corrected[doc_id]
+        # Joining a hidden document's case makes its client a guess, and a refusal of that would tell that it exists.
+        if before.client_id != after.client_id or (before.client_basis == "given") != (after.client_basis == "given"):
             raise NotAllowed("This would change who may see a document. Ask somebody who sees all clients.")
 
 
@@ -159,22 +173,24 @@ def checked_revision(catalog: Catalog) -> int:
             raise Damaged(old_file)
         return 0
     with open_ledger(workspace, to_write=False) as ledger:
-        if ledger.revision < catalog.revision:
+        # Format 2 has no revisions, but its corrections were taken over one by one.
+        if ledger.revision < (catalog.revision if catalog.format >= 3 else len(catalog.corrections)):
             raise Damaged(workspace.ledger, "it is empty, or older than the catalog")
         return ledger.revision
 
 
 def _write(workspace: Workspace, state: LibraryState) -> list[Document]:
     """Replace the catalog, and return its documents. The caller holds the commit lock."""
-    before, history, now = [], [], datetime.now(UTC)
+    before, history, now, walls = [], [], datetime.now(UTC), has_accounts(workspace)
     if path := last_catalog(workspace):
         with Catalog(workspace, path) as catalog:
             checked_revision(catalog)
             before, history = catalog.documents, catalog.history()
     with open_ledger(workspace) as ledger:
         rows = list(state.documents.values())
-        every_correction = anchored(ledger, Correction, before, rows)
-        reviews, trackings = anchored(ledger, Review, before, rows), anchored(ledger, Tracking, before, rows)
+        anchors = Anchors(before, rows, state.renames, walls=walls)
+        every_correction = anchors.update(ledger, Correction)
+        reviews, trackings = anchors.update(ledger, Review), anchors.update(ledger, Tracking)
         settled = state.model_copy(update={"corrections": standing(every_correction)}).settled()
         documents = list(settled.documents.values())
         ledger.mark(_marked(documents), settled.roots)
@@ -188,7 +204,7 @@ def _write(workspace: Workspace, state: LibraryState) -> list[Document]:
         if correction.correction not in numbers
     ]
     work = PeoplesWork(revision, corrections, past, reviews, trackings, parts, settled.purged)
-    history = extend_history(history, before, documents, now)
+    history = extend_history(history, before, documents, now, state.renames)
     write_catalog(workspace, documents, settled.roots, history, now, work, partial(case_tables, documents, work))
     return documents
 

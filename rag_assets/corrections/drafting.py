@@ -68,14 +68,11 @@ def draft_correction(change: Change, catalog: Catalog) -> Correction:
     field = change.field.lower().replace("-", "_")
     if (field := _SHORT_NAMES.get(field, field)) not in FIELDS:
         raise UsageError(f"{change.field!r} cannot be corrected; choose one of {', '.join(FIELDS)}.")
-    documents = catalog.documents
-    [document] = named_documents(one_document(change.doc, documents).doc_id, documents)  # a duplicate's original
-    if not document.version:
-        raise UsageError(f"{document.file} has no version that answers: {document.reason}")
+    document = answering_document(change.doc, catalog)
     _require_fitting_options(change, field)
     [case], value = whole_cases([document], catalog), clean_text(change.value)
     if field == "cell":
-        details = _cell_fields(change, VersionFiles(catalog.workspace, document.version))
+        details = _cell_fields(change, VersionFiles(catalog.workspace, document.version or ""))
     elif field in get_args(CaseField):
         members = with_cases([document, *(case.documents if field != "case_id" else ())])
         original = next(filter(None, (getattr(member, field) for member in members)), None)
@@ -97,6 +94,14 @@ def draft_correction(change: Change, catalog: Catalog) -> Correction:
     bearing = {document.doc_id} if field in OF_ONE_DOCUMENT else case.doc_ids
     earlier = [other for other in catalog.corrections if other.doc_id in bearing and _is_replaced(other, draft)]
     return draft.model_copy(update={"replaces": [other.correction for other in earlier]})
+
+
+def answering_document(name: str, catalog: Catalog) -> Document:
+    """Return the named document or, for a duplicate, its original. Raise UsageError if it has no version."""
+    [document] = named_documents(one_document(name, catalog.documents).doc_id, catalog.documents)
+    if not document.version:
+        raise UsageError(f"{document.file} could not be read, and so cannot be corrected.")
+    return document
 
 
 def _is_replaced(old: Correction, new: Correction) -> bool:

@@ -1,11 +1,12 @@
-"""Making, undoing and confirming corrections. Each commits a catalog, so that the next answer has it."""
+"""Making, undoing, confirming and moving corrections. Each commits a catalog, so that the next answer has it."""
 
 from datetime import UTC, datetime
 from pathlib import Path
 
+from rag_assets.commit.corrections.anchoring import attached_to
 from rag_assets.commit.corrections.applying import SOURCE_CHANGED
 from rag_assets.commit.state import amend
-from rag_assets.corrections.drafting import Change, draft_correction
+from rag_assets.corrections.drafting import Change, answering_document, draft_correction
 from rag_assets.corrections.signing import author_of
 from rag_query.correction_notes import describe_correction
 from rag_store.catalog.reader import Catalog
@@ -58,10 +59,24 @@ def confirm(number: int, home: str | Path | None = None, *, by: Person | None = 
     return amend(Workspace.open(home), edit, by)
 
 
+def attach(number: int, doc: str, home: str | Path | None = None, *, by: Person | None = None) -> Correction:
+    """Give a correction whose document has left the library to the named document, and return it."""
+
+    def edit(ledger: Ledger, catalog: Catalog) -> Correction:
+        orphan = _find(number, ledger, catalog)
+        if any(document.doc_id == orphan.doc_id for document in catalog.live.values()):
+            raise UsageError(f"Correction {number} still has its document, {orphan.file}.")
+        document = answering_document(doc, catalog)
+        moved = attached_to(orphan, document)
+        return _audited(ledger, by, "corrected", ledger.update(moved.model_copy(update={"sha256": moved.last_sha256})))
+
+    return amend(Workspace.open(home), edit, by)
+
+
 def _find(number: int, ledger: Ledger, catalog: Catalog) -> Correction:
     """Return the ledger's correction with this number. Raise UsageError if the catalog shows none, or it was undone."""
     if number not in (correction.correction for correction in (*catalog.corrections, *catalog.past_corrections)):
-        raise UsageError(f"There is no correction {number}; see `faultbook correct --list`.")
+        raise UsageError(f"There is no correction {number}.")
     correction = next(correction for correction in ledger.all(Correction) if correction.correction == number)
     if correction.undone:
         raise UsageError(f"Correction {number} is already undone.")

@@ -84,7 +84,7 @@ def track(
     def edit(ledger: Ledger, catalog: Catalog) -> Tracking:
         rows = {row.recommendation_id: (row, fact) for row, fact in all_recommendations(catalog)}
         if recommendation_id not in rows:
-            raise UsageError(f"There is no recommendation {recommendation_id!r}; see `faultbook recommendations`.")
+            raise UsageError(f"There is no recommendation {recommendation_id!r}.")
         row, fact = rows[recommendation_id]
         tracking = Tracking(
             tracking=0,

@@ -21,7 +21,9 @@ def attached_sources(parents: list[Source], known: dict[str, Document], workspac
     sources: list[Source] = []
     for depth in range(1, workspace.settings.max_nesting + 2):
         children: list[Source] = []
-        for parent in sorted(parents, key=lambda source: (source.document.file, source.document.root)):
+        for parent in sorted(
+            parents, key=lambda source: (not source.is_read, source.document.file, source.document.root)
+        ):
             # An edited file answers from its old version, and another client's copy from its own.
             holder = parent.before if parent.is_read else read.get(parent.document.sha256) or parent.before
             is_out = (

@@ -81,6 +81,8 @@ def ingest_scan(
     ):  # once more for each level of attachments that reading brings to light
         files, gone = sources_of(state, scanned, flags, sheet_fields, writer.workspace.settings)
         files, purged = split_off_purged(files, state, named_files)
+        if has_accounts(writer.workspace):  # a new file whose sheet is at fault would go in as nobody's, so it waits
+            files = [source for source in files if source.before or source.client or source.path in sheet_fields]
         sources = [*files, *attached_sources(files, state.documents, writer.workspace)]
         sources = with_rebuilds(sources, state, force=force)
         kept = {source.document.doc_id for source in sources}
@@ -106,7 +108,7 @@ def ingest_scan(
     ]
     results += [result_of(None, source.document.as_removed()) for source in purged]
     results += [FileResult(file=printable(path), doc_id=None, change="unsupported") for path in scanned.unsupported]
-    return Report(results, scanned.problems + sheet_problems)
+    return Report(results, [*scanned.problems, *map(str, sheet_problems)])
 
 
 def _run(
@@ -119,14 +121,15 @@ def _run(
 ) -> None:
     """Plan and do the work that the sources need, put the resulting rows into `state`, and commit it."""
     settings = writer.workspace.settings
-    sources, removed = split_off_removed(sources, gone, named_files)
+    walls = has_accounts(writer.workspace)
+    sources, removed = split_off_removed(sources, gone, named_files, walls=walls)
     gone = [document for document in gone if document.status != "removed"]
     recipe_id = recipe(settings)  # also prepares the embedder once, so that no worker does so under a time limit
-    plan = plan_batch(
-        sources, gone, recipe_id, strict=settings.strict, retry=retry, walls=has_accounts(writer.workspace)
-    )
+    plan = plan_batch(sources, gone, recipe_id, strict=settings.strict, retry=retry, walls=walls)
     state.documents = plan.documents | {source.document.doc_id: source.document for source in removed}
-    writer.finish(state, plan.jobs)
+    hashes = {source.document.sha256 for source in sources}
+    vanished = [row for row in gone if row.version and row.sha256 not in hashes and not row.attached_to]
+    writer.finish(state, plan.jobs, vanished=vanished if any(not job.fallback for job in plan.jobs) else ())
 
 
 def _as_they_are(sources: list[Source], state: LibraryState) -> list[Source]:

@@ -10,10 +10,10 @@ from urllib.parse import quote
 
 from rag_assets.commit.history import UNREAD
 from rag_assets.ingest.sources import Source
-from rag_assets.pipeline.metadata.cases import client_of_file
 from rag_assets.pipeline.versioning import version_id
 from rag_assets.workers.messages import Outcome, Task
 from rag_store.records import CaseFields, Document, Profile
+from rag_store.team_records import client_key
 
 STILL_ANSWERS = "; its previous version still answers"
 _VERSION_FIELDS = {*Profile.model_fields, "version", "entries"}
@@ -163,9 +163,15 @@ def _plan_work(
     return row
 
 
-def _precedence(source: Source) -> tuple[bool, str, str]:
-    """Return the order in which equal files count as the original: one on disk before an attachment, then by path."""
-    return source.document.attached_to is not None, source.document.file, source.document.root
+def _precedence(source: Source) -> tuple[int, bool, str, str]:
+    """Return the order in which equal files count as the original.
+
+    The one that already is comes first, and then a newcomer, which may be that one renamed. Among those, a file on disk
+    comes before an attachment, and then the smaller path.
+    """
+    document, before = source.document, source.before
+    seniority = 1 if not before or before.sha256 != document.sha256 else 2 if before.status == "duplicate" else 0
+    return seniority, document.attached_to is not None, document.file, document.root
 
 
 def _suffix(document: Document) -> str:
@@ -174,11 +180,11 @@ def _suffix(document: Document) -> str:
 
 def _original_ids(sources: list[Source], *, walls: bool) -> dict[str, str]:
     """Return, for each source's doc_id, that of the first source with the same bytes and type, which may be its own."""
-    by_id = {source.document.doc_id: source.document for source in sources}
-    firsts: dict[tuple[str | None, str, str], str] = {}
+    clients = {source.document.doc_id: client_key(source.client or "") for source in sources if walls}
+    firsts: dict[tuple[str | None, str, str | None], str] = {}
     return {
         document.doc_id: firsts.setdefault(
-            (document.sha256, _suffix(document), client_of_file(document, by_id) if walls else ""), document.doc_id
+            (document.sha256, _suffix(document), clients.get(document.attached_to or document.doc_id)), document.doc_id
         )
         for document in (source.document for source in sorted(sources, key=_precedence))
     }

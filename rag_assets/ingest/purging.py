@@ -6,9 +6,11 @@ import sqlite3
 from collections.abc import Callable
 from contextlib import closing
 
+from rag_assets.commit.state import checked_revision
 from rag_assets.ingest.upkeep import prune, rebuild_embedded_index
 from rag_assets.ingest.writer import Writer
 from rag_store.catalog.reader import Catalog
+from rag_store.language.text import STOPWORDS
 from rag_store.records import Document
 from rag_store.workspace import Workspace
 from rag_store.workspace.audit import PURGED, blank_audit
@@ -32,18 +34,20 @@ _OWN_WORDS = r"""
 def erase_mentions(catalog: Catalog, going: list[Document]) -> None:
     """Erase people's work on these documents, and take the words that only they have out of questions and evaluations."""
     workspace, doc_ids = catalog.workspace, {document.doc_id for document in going}
-    words = {row["word"] for row in catalog.rows(_OWN_WORDS, [list(doc_ids)])} if going else set()
+    words = {row["word"] for row in catalog.rows(_OWN_WORDS, [list(doc_ids)])} - STOPWORDS if going else set()
 
     def redact(text: str) -> str:
         return _WORD.sub(lambda word: PURGED if word[0].lower() in words else word[0], text)
 
+    checked_revision(catalog)  # erasing raises the revision, which would hide that a ledger is too old
     with workspace.committing(), open_ledger(workspace) as ledger:
         ledger.erase(doc_ids)
         blank_audit(ledger, doc_ids, redact)
         for report in all_feedback(ledger):
             typed = [report.question, report.given, report.right_value, report.note, *dict(report.asking).values()]
             text = " ".join(str(part) for part in typed if part)
-            if doc_ids.intersection(report.doc_ids) or redact(text) != text:
+            could_see = any(row.status == "removed" or report.grants.admits(row) for row in going)
+            if doc_ids.intersection(report.doc_ids) or (could_see and redact(text) != text):
                 delete_feedback(ledger, report.number)
     _redact_evaluations(workspace, redact)
 

@@ -13,6 +13,7 @@ from rag_query.filters import one_document
 from rag_store.catalog.reader import Catalog, require_catalog
 from rag_store.errors import UsageError
 from rag_store.files.names import printable
+from rag_store.language.text import counted
 from rag_store.records import Document
 from rag_store.team_records import Person, require_role
 from rag_store.workspace import Workspace
@@ -39,14 +40,19 @@ def remove(
             if purge:
                 erase_mentions(catalog, going)
                 _keep_only_hashes(going, state)
-        versions |= {document.version for document in going}
+        versions |= {version for document in going for version in (document.version, document.attempted)}
         writer.finish(state, [], purge=[version for version in versions if version])
         if purge:
             erase_traces(writer, going)
-            audit_now(workspace, name_of(by), "purged", f"{len(going)} document(s)")
+            audit_now(workspace, name_of(by), "purged", counted(len(going), "document"))
         for document in [] if purge else going:
             audit_now(workspace, name_of(by), "removed", document.file, [document.doc_id])
     return Report([FileResult(file=document.file, doc_id=document.doc_id, change="removed") for document in going])
+
+
+def what_goes(names: Iterable[str], state: LibraryState, *, purge: bool = False) -> list[Document]:
+    """Return the documents that `remove` would take out of this state."""
+    return _take_out(list(names), state.model_copy(update={"documents": dict(state.documents)}), purge=purge)
 
 
 def _take_out(names: list[str], state: LibraryState, *, purge: bool) -> list[Document]:
@@ -112,14 +118,16 @@ def split_off_purged(
 
 
 def split_off_removed(
-    sources: list[Source], gone: list[Document], named_files: Collection[Path]
+    sources: list[Source], gone: list[Document], named_files: Collection[Path], *, walls: bool = False
 ) -> tuple[list[Source], list[Source]]:
     """Return the sources to ingest, and those that stay removed.
 
-    A removal follows the file's hash through a rename or a copy. A file in `named_files` comes back.
+    A removal follows the file's hash through a rename and, unless there are `walls`, to a copy, which might be another
+    client's. A file in `named_files` comes back.
     """
     previous_rows = [*gone, *(source.before for source in sources if source.before)]
-    removed_hashes = {document.sha256 for document in previous_rows if document.status == "removed" and document.sha256}
+    followed = gone if walls else previous_rows
+    removed_hashes = {document.sha256 for document in followed if document.status == "removed" and document.sha256}
     removed_hashes -= {document.sha256 for document in previous_rows if document.status != "removed"}
     kept, removed = [], []
     for source in sources:

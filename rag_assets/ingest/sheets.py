@@ -1,6 +1,7 @@
 """Reading the case fields that cases.csv files give for the scanned files."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from rag_assets.ingest.roots import locate
 from rag_assets.ingest.scan import Scan, scan
@@ -10,12 +11,25 @@ from rag_store.files.encoding import decode
 from rag_store.files.names import printable
 from rag_store.language.case_keys import merge_case_fields
 from rag_store.records import CaseFields, Root
+from rag_store.team_records import client_key
 from rag_store.workspace import Workspace
 
 NO_FIELDS = CaseFields()
 
 
-def listed_fields(scanned: Scan, roots: list[Root], workspace: Workspace) -> tuple[dict[Path, CaseFields], list[str]]:
+class SheetProblem(NamedTuple):
+    """A fault of a cases.csv as a whole, or of the row whose line the `cause` begins with."""
+
+    path: Path
+    cause: str
+
+    def __str__(self) -> str:
+        return f"{printable(self.path)}{',' if self.cause.startswith('line ') else ':'} {self.cause}"
+
+
+def listed_fields(
+    scanned: Scan, roots: list[Root], workspace: Workspace
+) -> tuple[dict[Path, CaseFields], list[SheetProblem]]:
     """Return the case fields that cases.csv files ("sheets") give for each file, and the problems in those sheets.
 
     The nearest sheet wins, and the rules for folders fill in what a file's own row leaves out. Files below a sheet that
@@ -40,17 +54,22 @@ def listed_fields(scanned: Scan, roots: list[Root], workspace: Workspace) -> tup
             try:
                 sheet = read_sheet(decode(path.read_bytes()), list(by_relative_path), workspace.settings.date_order)
             except (UnreadableFile, OSError) as error:
-                problems.append(f"{printable(path)}: {error}")
+                problems.append(SheetProblem(path, str(error)))
                 fields = {file: case_fields for file, case_fields in fields.items() if not file.is_relative_to(folder)}
                 continue
-            problems += [f"{printable(path)}, {problem}" for problem in sheet.problems]
+            problems += [SheetProblem(path, problem) for problem in sheet.problems]
             for name, rule in sheet.rules.items():
                 for layer in (fields, rules):
-                    layer[by_relative_path[name]] = merge_case_fields(
-                        rule, layer.get(by_relative_path[name], NO_FIELDS)
-                    )
+                    layer[by_relative_path[name]] = _over(rule, layer.get(by_relative_path[name], NO_FIELDS))
             for name, row in sheet.fields.items():
-                fields[by_relative_path[name]] = merge_case_fields(row, rules.get(by_relative_path[name], NO_FIELDS))
-            for name in sheet.doubtful - sheet.fields.keys():
-                fields.pop(by_relative_path[name], None)
+                fields[by_relative_path[name]] = _over(row, rules.get(by_relative_path[name], NO_FIELDS))
+            for file in (by_relative_path[name] for name in sheet.doubtful - sheet.fields.keys()):
+                if not fields.get(file, NO_FIELDS).client_id:
+                    fields.pop(file, None)
     return fields, problems
+
+
+def _over(near: CaseFields, far: CaseFields) -> CaseFields:
+    """Return the nearer fields, filled in from the farther unless those are another client's."""
+    is_other = near.client_id and far.client_id and client_key(near.client_id) != client_key(far.client_id)
+    return near if is_other else merge_case_fields(near, far)

@@ -34,6 +34,11 @@ class Source:
     refusal: str | None = None
 
     @property
+    def client(self) -> str | None:
+        """The client that a person has given the file, by a correction, a flag or a sheet."""
+        return (self.before and self.before.corrected_client) or self.document.given_client
+
+    @property
     def is_read(self) -> bool:
         """Whether the file was already a document that answers, with the bytes that it has now."""
         return bool(self.before and self.before.version and self.before.sha256 == self.document.sha256)
@@ -84,7 +89,8 @@ def _with_flags(
 
     def with_flags(source: Source) -> Source:
         own, sha256 = source.before.flagged if source.before else CaseFields(), source.document.sha256
-        client = (source.seen and flags.client_id) or own.client_id or source.document.listed.client_id
+        corrected = source.before and source.before.corrected_client
+        client = (source.seen and flags.client_id) or corrected or own.client_id or source.document.listed.client_id
 
         def fits(other: str | None) -> bool:
             return not client or not other or client_key(client) == client_key(other)
@@ -92,7 +98,7 @@ def _with_flags(
         shared = [
             copy.flagged
             for copy in copies[sha256]
-            if fits(copy.given_client) or (copy.doc_id in gone_ids and not source.before)
+            if fits(copy.corrected_client or copy.given_client) or (copy.doc_id in gone_ids and not source.before)
         ]
         new = [flags] if source.seen or any(map(fits, newly_flagged[sha256])) else []
         is_edited = not source.before or source.before.sha256 != sha256

@@ -9,10 +9,13 @@ from pathlib import Path
 
 from rag_assets.commit.state import LibraryState, source_path
 from rag_assets.ingest.batch import ingest_scan
+from rag_assets.ingest.removal import remove
 from rag_assets.ingest.report import Report
+from rag_assets.ingest.requests import Request, close_request, open_requests
 from rag_assets.ingest.scan import Scan, scan
 from rag_assets.ingest.sources import stamp_of
 from rag_assets.ingest.writer import open_writer
+from rag_store.errors import UsageError
 from rag_store.files.names import printable
 from rag_store.records import CaseFields
 from rag_store.workspace import Workspace
@@ -64,8 +67,13 @@ def reconcile(workspace: Workspace, *, retry: bool = False) -> tuple[Report, str
     """Run a batch over every watched path, and return its report and the signature of the files that it saw.
 
     A file that changes during a wait of `settle_seconds` is left for a later batch, and the signature is then None.
-    With `retry`, unchanged files that failed before are tried again.
+    With `retry`, unchanged files that failed before are tried again. People's requests are done too.
     """
+    requests = open_requests(workspace)
+    for request in (request for request in requests if request.action in ("remove", "purge")):
+        with suppress(UsageError):  # it has gone meanwhile
+            remove([request.name], workspace.home, purge=request.action == "purge", by=request.by)
+        close_request(workspace, request)
     with open_writer(workspace) as writer:
         # Compare two snapshots, and not the files' ages, because a file server's clock need not agree with ours.
         first_snapshot = snapshot_sources(workspace, writer.committed)
@@ -76,8 +84,19 @@ def reconcile(workspace: Workspace, *, retry: bool = False) -> tuple[Report, str
         snapshot.found.files = [path for path in snapshot.found.files if path not in changing]
         snapshot.found.unlisted += changing
         marks = list(workspace.uncommitted.glob("*"))
-        report = ingest_scan(writer, snapshot.found, CaseFields(), (), retry=retry or {mark.name for mark in marks})
+        again = {*(mark.name for mark in marks), *(request.name for request in requests)}
+        report = ingest_scan(
+            writer, snapshot.found, CaseFields(), _to_put_back(requests, writer.committed), retry=retry or again
+        )
         for mark in marks:
             mark.unlink()
+        for request in requests:
+            close_request(workspace, request)
         writer.index.compact()  # also deletes the index files that an earlier compaction had to keep for readers
     return report, signature
+
+
+def _to_put_back(requests: list[Request], state: LibraryState) -> set[Path]:
+    """Return the paths of the files that were asked back. An attachment comes back by the file that holds it."""
+    wanted = filter(None, (state.documents.get(request.name) for request in requests if request.action == "put_back"))
+    return {source_path(state.documents.get(row.attached_to or "", row), state.roots) for row in wanted}

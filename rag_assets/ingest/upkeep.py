@@ -81,18 +81,20 @@ def expired_versions(workspace: Workspace) -> list[str]:
     ]
 
 
-def prune(workspace: Workspace, index: Index, live: set[str], at_once: Collection[str] = ()) -> bool:
+def prune(
+    workspace: Workspace, index: Index, live: set[str], at_once: Collection[str] = (), attempts: Collection[str] = ()
+) -> bool:
     """Delete the expired versions, and those in `at_once` that are not live. Return whether any was deleted.
 
     Every other version that is not live is marked as retired, which starts its grace period, and a new one is sealed.
-    While a backup is being taken, nothing expires, and deleting at once waits for it.
+    What failed `attempts` left is kept for their lineage. While a backup is being taken, nothing expires, and deleting at once waits for it.
     """
     stored = {folder.name for folder in workspace.versions.glob("*/")}
     for version in stored:
         files = VersionFiles(workspace, version)
-        if version in live:
+        if version in live or version in attempts:
             (files.folder / RETIRED).unlink(missing_ok=True)
-            if not (files.folder / SEAL_FILE).exists():
+            if version in live and not (files.folder / SEAL_FILE).exists():
                 seal(files)
         elif not (files.folder / RETIRED).exists():
             (files.folder / RETIRED).touch()
@@ -114,5 +116,6 @@ def _delete_versions(workspace: Workspace, index: Index, versions: Collection[st
 
 def clear_leftovers(workspace: Workspace) -> None:
     """Delete whatever a killed process was in the middle of writing."""
+    shutil.rmtree(workspace.reading, ignore_errors=True)
     for path in [*workspace.home.glob(f"*{PARTIAL}*"), *workspace.versions.glob(f"*/**/*{PARTIAL}")]:
         shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)

@@ -8,6 +8,7 @@ from rag_assets.pipeline.parsed.blocks import Block, ParsedDocument, Unread
 from rag_assets.pipeline.parsed.characters import one_line
 from rag_assets.pipeline.reading.formats import SUFFIXES
 from rag_store.files.atomic import write_file
+from rag_store.language.text import counted
 from rag_store.records import Attachment
 from rag_store.workspace.versions import VersionFiles
 
@@ -30,7 +31,7 @@ def store_attachments(parsed: ParsedDocument, files: VersionFiles) -> None:
             parsed.attached.append(attachment)
     if (over := len(parsed.attachments) - limit) > 0:
         parsed.unread.append(
-            Unread(what=f"{over} attachment(s) over the limit of {limit} (the setting max_attachments)")
+            Unread(what=f"{counted(over, 'attachment')} over the limit of {limit} (the setting max_attachments)")
         )
     if names and (sources := [source for source in parsed.source if not source.error]):
         # This also gives some text to a cover that has none, which would otherwise be blocked with all that it holds.

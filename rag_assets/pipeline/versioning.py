@@ -26,7 +26,7 @@ class StageVersion:
 STAGE_VERSIONS = {
     "source_file": StageVersion(1),
     "parsed_document": StageVersion(
-        2,
+        3,
         (
             "pymupdf",
             "pymupdf-layout",
@@ -39,9 +39,9 @@ STAGE_VERSIONS = {
             "extract-msg",
         ),
     ),
-    "tables": StageVersion(2, ("pint",)),
+    "tables": StageVersion(3, ("pint",)),
     "figures": StageVersion(1, ("pymupdf",)),
-    "chunks": StageVersion(3, ("snowballstemmer", "pint")),
+    "chunks": StageVersion(4, ("snowballstemmer", "pint")),
     "case_facts": StageVersion(3, ("snowballstemmer",)),
     "indexed_chunks": StageVersion(1, ("snowballstemmer",)),
 }

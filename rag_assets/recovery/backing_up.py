@@ -24,7 +24,7 @@ from rag_store.settings import SETTINGS_FILE
 from rag_store.workspace import Workspace
 from rag_store.workspace.audit import audit_now, name_of
 from rag_store.workspace.ledger import OLD_FILE
-from rag_store.workspace.seals import stored_files, verify
+from rag_store.workspace.seals import SEAL_FILE, stored_files, verify
 from rag_store.workspace.versions import VersionFiles
 
 
@@ -83,12 +83,18 @@ def _hold_commit(workspace: Workspace, folder: Path) -> None:
 def _contents(catalog: Catalog, held: Path) -> Iterator[tuple[str, Path]]:
     """Yield each file of the backup: its name in the archive, and where to read it."""
     workspace = catalog.workspace
+
+    def named(path: Path) -> tuple[str, Path]:
+        return path.relative_to(workspace.home).as_posix(), path
+
     yield from ((path.name, path) for path in sorted(held.iterdir()))
-    paths = sorted(workspace.evaluations.glob("*.json"))
+    yield from (named(path) for path in sorted(workspace.evaluations.glob("*.json")))
     for files in (VersionFiles(workspace, version) for version in catalog.live):
         verify(files)
-        paths += stored_files(files)
-    yield from ((path.relative_to(workspace.home).as_posix(), path) for path in paths)
+        # A correction may add a file and its checksum meanwhile, so the files are listed after the checksums are in.
+        if (seal := files.folder / SEAL_FILE).exists():
+            yield named(seal)
+        yield from (named(path) for path in stored_files(files) if path != seal)
 
 
 def _add(archive: ZipFile, name: str, path: Path) -> Checksum:

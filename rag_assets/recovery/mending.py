@@ -13,14 +13,16 @@ from rag_assets.ingest.upkeep import clear_leftovers
 from rag_assets.ingest.writer import Writer, ignore_progress
 from rag_assets.pipeline.versioning import recipe
 from rag_assets.recovery.damage import check_ledger_file, damaged_versions, readable_catalog
+from rag_store.case_records import Review, Tracking
 from rag_store.catalog.reader import Catalog
 from rag_store.catalog.writer import last_catalog
 from rag_store.errors import Damaged, FaultbookError
 from rag_store.files.checksums import file_sha256
 from rag_store.index import open_index
-from rag_store.records import Document
+from rag_store.language.text import counted
+from rag_store.records import Correction, Document
 from rag_store.workspace import Workspace
-from rag_store.workspace.accounts import has_accounts
+from rag_store.workspace.accounts import Accounts, has_accounts
 from rag_store.workspace.audit import audit, name_of
 from rag_store.workspace.evaluations import read_evaluation
 from rag_store.workspace.folder import SET_ASIDE
@@ -46,20 +48,22 @@ def mend_ledger(workspace: Workspace) -> str:
             for path in (workspace.ledger, workspace.home / OLD_FILE):
                 _set_aside(path)
         with open_ledger(workspace, anew=True) as ledger:
-            records = []
             if catalog := readable_catalog(workspace):
                 with catalog:
                     records = [*catalog.corrections, *catalog.past_corrections, *catalog.reviews, *catalog.trackings]
                     for record in records:
                         ledger.update(record)
+                    held = (record for kind in (Correction, Review, Tracking) for record in ledger.all(kind))
+                    ledger.erase({record.doc_id for record in held if record.last_sha256 in catalog.purged})
                     ledger.catch_up(catalog.revision + 1)
+            Accounts(ledger).revoke_all()  # an older ledger has those that were revoked since
             audit(ledger, name_of(None), "mended", "the ledger")
     if catalog:
         mend_catalogs(workspace)  # a commit puts the removals and flags back too
-    done = (
-        f"{len(records)} correction(s), review(s) and status(es), and the removals and flags, are back from the catalog"
-    )
-    if is_kept or not had_ledger:
+    done = "the corrections, reviews, statuses, removals and flags are back from the catalog"
+    if is_kept:
+        return f"{done}. Accounts, grants, the audit trail and feedback are as of that ledger, so check them; all sessions and tokens are revoked"
+    if not had_ledger:
         return done
     return (
         f"{done}. LOST: any accounts, audit trail and feedback. To have them back, copy {workspace.ledger.name} "
@@ -114,7 +118,7 @@ def mend_versions(workspace: Workspace) -> str:
         use_llm_records(replace(writer, committed=state.settled()), state)
     if failed := [f"{row.file}: {row.reason}" for doc_id in again if not (row := state.documents[doc_id]).version]:
         raise FaultbookError(f"Could not be read again: {'; '.join(failed)}")
-    return f"{len(damaged)} document(s) are read again"
+    return f"{counted(len(damaged), 'document is', 'documents are')} read again"
 
 
 def _source_to_read(document: Document, state: LibraryState, workspace: Workspace) -> Source | None:

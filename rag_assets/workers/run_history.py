@@ -23,6 +23,7 @@ from rag_assets.workers.instance_files import (
 from rag_assets.workers.runs import Runs
 from rag_store.catalog.reader import Catalog
 from rag_store.errors import Damaged
+from rag_store.language.text import counted
 from rag_store.records import Document
 from rag_store.workspace import Workspace
 from rag_store.workspace.folder import SET_ASIDE
@@ -63,7 +64,7 @@ def check_history(workspace: Workspace, documents: list[Document]) -> None:
         if damaged := _with_damaged_logs(runs):
             raise Damaged(run_log(workspace, damaged[0].run_id), "it is no whole database")
         if lost := set(_partitions(documents)) - set(runs.instance.get_dynamic_partitions(str(DOCUMENTS.name))):
-            raise Damaged(workspace.home / RUNS_DATABASE, f"it has no partition for {len(lost)} document(s)")
+            raise Damaged(workspace.home / RUNS_DATABASE, f"it has no partition for {counted(len(lost), 'document')}")
 
 
 def mend_history(workspace: Workspace, documents: list[Document]) -> str:

@@ -32,7 +32,7 @@ def answer_timeline(intent: Intent, retrieved: list[Scored], kit: Toolkit) -> An
     ]
     is_cut = len(timeline.events) > MAX_EVENTS
     cut_notes = [
-        f"The list stops at {MAX_EVENTS} of {len(timeline.events)} events; `faultbook timeline` gives all."
+        f"The list stops at {MAX_EVENTS} of {len(timeline.events)} events; the case's timeline has all."
     ] * is_cut
     return _cited_answer(lines, citations, [*timeline.notes, *cut_notes])
 
@@ -74,7 +74,7 @@ def answer_comparison(intent: Intent, discussed: list[Case], kit: Toolkit) -> An
             notes += [note for finding in findings for note in finding.notes]
     notes += unreviewed_notes([review_of(case, kit.catalog) for case in cases])
     return _cited_answer(
-        lines, citations, [*notes, "Only each case's first recommendation is given; `faultbook compare` has all."]
+        lines, citations, [*notes, "Only each case's first recommendation is given; a comparison of the cases has all."]
     )
 
 

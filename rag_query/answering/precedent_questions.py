@@ -11,7 +11,7 @@ from rag_query.cases.resemblance import modes_meant
 from rag_query.citations import add_citations
 from rag_query.toolkit import Toolkit
 from rag_store.language.negation import RULING_OUT
-from rag_store.language.text import stems
+from rag_store.language.text import counted, stems
 from rag_store.language.vocabulary import load_vocabulary
 from rag_store.records import FOUND_CERTAINTIES
 
@@ -70,7 +70,7 @@ def _precedents_answer(result: Precedents, question: str, *, is_any_part: bool) 
         other_groups = {"Of another part": others, "Ruled out in": result.ruled_out}
     subject = next(iter(result.modes + result.parts), "like it")
     citations: list[Citation] = []
-    lines = [f"{len(matching)} of the {result.searched} case(s) searched {verb}: {subject}."]
+    lines = [f"{len(matching)} of the {counted(result.searched, 'case')} searched {verb}: {subject}."]
     lines += [_precedent_line(precedent, citations) for precedent in matching[:LIMIT]]
     for heading, cases in other_groups.items():
         if cases:
@@ -81,7 +81,7 @@ def _precedents_answer(result: Precedents, question: str, *, is_any_part: bool) 
     if mentions := [precedent.case for precedent in naming if precedent not in fitting]:
         notes.append(f"Only mentioned in: {', '.join(mentions)}.")
     if len(matching) > LIMIT:
-        notes.append(f"Only the best {LIMIT} are shown; see `faultbook precedents --limit`.")
+        notes.append(f"Only the best {LIMIT} are shown.")
     notes += unreviewed_notes([precedent.review for precedent in matching])
     is_a_count = question.lower().startswith("how many")
     value = str(len(matching)) if is_a_count else ", ".join(precedent.case for precedent in matching)

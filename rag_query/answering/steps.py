@@ -12,6 +12,7 @@ from rag_query.filters import filter_documents
 from rag_query.llm.conclusion import Finding, conclude
 from rag_query.llm.understanding import Approach
 from rag_store.errors import UsageError
+from rag_store.language.text import counted
 
 MAX_CASES = 20  # each costs a search and a call
 _EARLIER_STEP = re.compile(r"#(\d)\b")
@@ -88,7 +89,7 @@ def _count_note(findings: list[Finding], in_scope: int) -> str:
     """Return how many cases were examined, and which of them gave no answer."""
     silent = [finding.label for finding in findings if finding.answer.status != "answered"]
     return (
-        f"{len(findings)} of {in_scope} case(s) were examined."
+        f"Examined: {len(findings)} of {counted(in_scope, 'case')}."
         + " Add a filter to reach the rest." * (len(findings) < in_scope)
         + f" Nothing was found in: {', '.join(silent)}." * bool(silent)
     )

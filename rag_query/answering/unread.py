@@ -29,4 +29,4 @@ def unread_notes(searched: Sequence[Document], catalog: Catalog) -> list[str]:
         if document.version and VersionFiles(catalog.workspace, document.version).has(Reading)
     ]
     more = len(notes) - MAX_NOTES
-    return notes[:MAX_NOTES] + [f"{more} more are like these; see the Quality page or `faultbook docs`."] * (more > 0)
+    return notes[:MAX_NOTES] + [f"And {more} more like these."] * (more > 0)

@@ -16,6 +16,7 @@ from rag_query.toolkit import Toolkit
 from rag_store.language.amounts import amounts_in
 from rag_store.language.dates import find_dates
 from rag_store.language.statements import Statement, statements_of
+from rag_store.language.text import counted
 from rag_store.records import CaseField, Passage, PlacedFigure, Record
 
 # These keep a brief to two pages.
@@ -69,7 +70,7 @@ def brief_of(case: Case, kit: Toolkit) -> Brief:
         fields={name: findings for name, findings in fields.items() if findings},
         sections={name: [_shortened(finding) for finding in findings] for name, findings in sections.items()},
         figure=_figure(case, topic, kit),
-        notes=[f"The record has {more} more recommendation(s)."] * (more > 0) + notes_of(corrections),
+        notes=[f"The record has {counted(more, 'more recommendation')}."] * (more > 0) + notes_of(corrections),
     )
 
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from rag_query.analysis.scoping import find_scope
-from rag_query.filters import Filters, documents_of_case, named_documents, nearest_names
+from rag_query.filters import Filters, documents_of_case, named_documents, unknown_name_message
 from rag_store.catalog.reader import Catalog
 from rag_store.errors import UsageError
 from rag_store.language.identifiers import find_ids
@@ -83,11 +83,8 @@ def case_named(name: str, catalog: Catalog) -> Case:
         choices = "; ".join(f"{case.key} ({case.main.file})" for case in cases[:8])
         raise UsageError(f"{name!r} fits several cases; name one of: {choices}.")
     if not cases:
-        suggestions = nearest_names(
-            name, [known_name for document in catalog.documents for known_name in (*document.aliases, document.file)]
-        )
-        advice = f"Nearest: {', '.join(suggestions)}." if suggestions else "See `faultbook docs`."
-        raise UsageError(f"There is no case {name!r} in the library. {advice}")
+        known = [known_name for document in catalog.documents for known_name in (*document.aliases, document.file)]
+        raise UsageError(unknown_name_message("case", name, known))
     return cases[0]
 
 

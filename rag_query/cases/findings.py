@@ -9,6 +9,7 @@ from rag_query.cases.case import Case
 from rag_query.citations import cite_exactly
 from rag_query.correction_notes import describe_correction
 from rag_store.catalog.reader import Catalog
+from rag_store.language.text import counted
 from rag_store.records import FOUND_CERTAINTIES, Certainty, DocumentKind, Fact, FactKind, PlacedFact, Record
 from rag_store.workspace.versions import VersionFiles
 
@@ -132,4 +133,4 @@ def fact_text(fact: Fact) -> str:
 def missing_facts_notes(cases: Sequence[Case], catalog: Catalog) -> list[str]:
     """Return a note if some of the cases' documents were ingested before there were case facts, or else no note."""
     count = sum(not VersionFiles(catalog.workspace, version).has(Fact) for case in cases for version in case.versions)
-    return [f"{count} document(s) have no case facts yet; ingest their folder again."] if count else []
+    return [f"{counted(count, 'document has', 'documents have')} no case facts until the next ingest."] if count else []

@@ -9,7 +9,7 @@ from rag_query.cases.case import Case, cases_of, whole_cases
 from rag_query.cases.findings import facts_by_case, found_causes, representative_facts
 from rag_store.case_records import CaseSummary, Review, ReviewState
 from rag_store.catalog.reader import Catalog
-from rag_store.language.text import words
+from rag_store.language.text import counted, words
 from rag_store.records import FOUND_CERTAINTIES, FactKind, LiveDocument, PlacedFact
 
 FIELD_NAMES: dict[str, str] = {
@@ -71,7 +71,7 @@ def review_of(case: Case, catalog: Catalog) -> ReviewState:
 def unreviewed_notes(states: Sequence[ReviewState]) -> list[str]:
     """Return a note on how many of the records behind a result nobody has approved, or none if all are approved."""
     count = states.count("unreviewed")
-    return [f"{count} of the {len(states)} case record(s) behind this are unreviewed."] if count else []
+    return [f"Unreviewed: {count} of the {counted(len(states), 'case record')} behind this."] if count else []
 
 
 def failures_among(cases: Iterable[Case], catalog: Catalog) -> list[Case]:

@@ -16,6 +16,7 @@ from rag_query.toolkit import Toolkit
 from rag_store.catalog.reader import Catalog
 from rag_store.language.clock import format_time
 from rag_store.language.dates import proven_order
+from rag_store.language.text import counted
 from rag_store.records import Correction, LiveDocument, Record
 
 
@@ -66,9 +67,11 @@ def timeline_of(name: str, documents: Sequence[LiveDocument], kit: Toolkit) -> T
     events = [event for moment in in_order(moments) if (event := _event(moment, catalog))]
     notes = notes_of([*_date_corrections(documents, catalog), *_cell_corrections(events, catalog)])
     if ambiguous:
-        notes.append(f"{len(ambiguous)} date(s) such as {ambiguous[0]} read two ways and are left out; set date_order.")
+        notes.append(
+            f"Left out: {counted(len(ambiguous), 'date')} such as {ambiguous[0]}, which can be read two ways; set date_order."
+        )
     if undated:
-        notes.append(f"{undated} event(s) have a clock time but no day and are left out; give the incident's date.")
+        notes.append(f"Left out: {counted(undated, 'event')} with a clock time but no day; give the incident's date.")
     return Timeline(case=name, events=events, notes=notes)
 
 

@@ -14,7 +14,7 @@ from rag_query.llm.sources import Source, report_name
 from rag_query.toolkit import Toolkit
 from rag_store.language.identifiers import find_ids, id_key
 from rag_store.language.quantities import quantities_in
-from rag_store.language.text import sentences, stems, words
+from rag_store.language.text import counted, sentences, stems, words
 
 MIN_QUOTE_WORDS = 2
 MIN_ENTAILMENT = 0.5
@@ -121,6 +121,6 @@ def cited_prose(checked: list[Checked], citations: list[Citation]) -> str:
 def notes_on(claims: list[Claim], checked: list[Checked]) -> list[str]:
     """Return notes on the claims that were dropped, and on those whose quotes stand in their place."""
     dropped, replaced = len(claims) - len(checked), sum(not entry.follows for entry in checked)
-    return [f"{dropped} unsupported claim(s) of the LLM were dropped."] * bool(dropped) + [
-        f"{replaced} claim(s) of the LLM could not be confirmed, and the report's own words stand in their place."
+    return [f"Dropped: {counted(dropped, 'unsupported claim')} of the LLM."] * bool(dropped) + [
+        f"{counted(replaced, 'claim')} of the LLM could not be confirmed, and the report's own words stand instead."
     ] * bool(replaced)

@@ -145,6 +145,12 @@ class Catalog:
         query = "SELECT * FROM history WHERE doc_id = coalesce(?, doc_id) ORDER BY rowid"
         return [Event(**row) for row in self.rows_since(2, query, [doc_id])]
 
+    @cached_property
+    def renamed(self) -> dict[str, str]:
+        """Return the doc_id of each renamed document by the ones that it had, but for those that are in use again."""
+        query = "SELECT former_id, doc_id FROM history WHERE former_id NOT IN (SELECT doc_id FROM documents)"
+        return {row["former_id"]: row["doc_id"] for row in self.rows_since(4, f"{query} ORDER BY rowid")}
+
     def stages(self, version: str | None) -> list[StageRun]:
         """Return the stage runs that made a version, in the order in which they started."""
         query = "SELECT * FROM stages WHERE version = ? ORDER BY started"
@@ -202,7 +208,7 @@ class Catalog:
         if self.live and stored_embedder != self.workspace.settings.embedder:
             raise UsageError(
                 f"This workspace was embedded with {stored_embedder}, and its vectors mean nothing to "
-                f"{self.workspace.settings.embedder}. Set the embedder back, or ingest into a new workspace with --home."
+                f"{self.workspace.settings.embedder}. Set the embedder back, or ingest into a new workspace."
             )
 
     def passages(self, chunk_ids: Sequence[str]) -> list[Passage]:

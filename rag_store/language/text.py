@@ -79,3 +79,8 @@ def is_same_statement(first: str, second: str) -> bool:
     """Return whether one text is the other, cut a little longer or shorter."""
     shorter, longer = sorted((" ".join(words(text)) for text in (first, second)), key=len)
     return shorter in longer and 2 * len(shorter) > len(longer)
+
+
+def counted(count: int, singular: str, plural: str | None = None) -> str:
+    """Return the count with the words that agree with it: "1 page", "2 pages", "1 case is", "2 cases are"."""
+    return f"{count:,} {singular if count == 1 else plural or f'{singular}s'}"

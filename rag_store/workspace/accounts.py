@@ -96,6 +96,10 @@ class Accounts:
         self._execute("DELETE FROM credential WHERE number = ?", [number])
         return token
 
+    def revoke_all(self) -> None:
+        """End every session, and revoke every token."""
+        self._execute("DELETE FROM credential")
+
     def holder_of(self, secret: str) -> Person | None:
         """Return the person whose session or token this is, or None if it is unknown, revoked or over."""
         query = "SELECT key FROM credential WHERE hash = ? AND (expires IS NULL OR expires > ?)"

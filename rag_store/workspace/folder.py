@@ -114,6 +114,16 @@ class Workspace:
         return self.home / "uncommitted"
 
     @property
+    def reading(self) -> Path:
+        """Return the folder that has an empty file, named by doc_id, for each document that the batch has begun."""
+        return self.home / "reading"
+
+    @property
+    def requests(self) -> Path:
+        """Return the folder that has a file for each thing that somebody has asked of the next batch."""
+        return self.home / "requests"
+
+    @property
     def identity(self) -> str:
         """Return an id that survives renaming the folder, but differs in a copy, whose marker is another file."""
         seed = f"{self._read_marker()['id']}:{self.marker.stat().st_ino}"

@@ -24,6 +24,7 @@ _TABLES = {
     **dict.fromkeys([*_NUMBERED.values(), "feedback"], "number INTEGER PRIMARY KEY AUTOINCREMENT, record TEXT"),
     "marked": "document TEXT, root TEXT",
     "purged": "sha256 TEXT PRIMARY KEY",
+    "dismissed": "key TEXT PRIMARY KEY",
     "account": "key TEXT PRIMARY KEY, record TEXT, password_hash TEXT",
     "credential": "number INTEGER PRIMARY KEY AUTOINCREMENT, hash TEXT UNIQUE, key TEXT, label TEXT, made TEXT, expires TEXT",
     "secret": "value TEXT",
@@ -92,6 +93,14 @@ class Ledger:
             self.connection.executemany("INSERT INTO purged VALUES (?)", [[sha256] for sha256 in set(hashes)])
             self.catch_up(self.revision + 1)
 
+    def dismissed(self) -> set[str]:
+        """Return the keys of the concerns that somebody has accepted as they are."""
+        return {key for (key,) in self.connection.execute("SELECT key FROM dismissed")}
+
+    def set_dismissed(self, key: str, *, is_dismissed: bool) -> None:
+        statement = "REPLACE INTO dismissed VALUES (?)" if is_dismissed else "DELETE FROM dismissed WHERE key = ?"
+        self.connection.execute(statement, [key])
+
     def marked(self) -> tuple[list[Document], list[Root]]:
         """Return the documents that a user removed, or gave a case or client on the command line, and their folders."""
         rows = self.connection.execute("SELECT document, root FROM marked").fetchall()
@@ -118,8 +127,14 @@ def open_ledger(workspace: Workspace, *, to_write: bool = True, anew: bool = Fal
     had_one = workspace.spare_catalog.exists() or workspace.accounts_mark.exists()
     if had_one and not anew and not (path.exists() and path.stat().st_size):
         raise Damaged(path, "it is empty")
+    is_stand_in = not to_write and not path.exists()  # reading makes no file
     try:
-        with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as connection, connection:
+        with (
+            closing(
+                sqlite3.connect(":memory:" if is_stand_in else path, timeout=60, isolation_level=None)
+            ) as connection,
+            connection,
+        ):
             is_outdated = _table_names(connection) < _TABLES.keys()
             connection.execute("BEGIN IMMEDIATE" if to_write or is_outdated else "BEGIN")
             ledger, is_new = Ledger(workspace, connection), not _table_names(connection)
@@ -132,7 +147,7 @@ def open_ledger(workspace: Workspace, *, to_write: bool = True, anew: bool = Fal
         raise FaultbookError(f"Cannot use {path}: {error}.") from error
     except sqlite3.DatabaseError as error:
         raise Damaged(path, error) from error
-    if is_new and old_file.exists():
+    if is_new and not is_stand_in and old_file.exists():
         old_file.replace(workspace.home / TAKEN_OVER_FILE)
 
 
@@ -145,7 +160,7 @@ def _create_tables(connection: sqlite3.Connection) -> None:
         connection.execute(f"CREATE TABLE IF NOT EXISTS {name} ({columns})")
     for rule in _RULES:
         connection.execute(rule)
-    connection.execute("INSERT INTO secret VALUES (?)", [secrets.token_urlsafe()])
+    connection.execute("INSERT INTO secret SELECT ? WHERE NOT EXISTS (SELECT 1 FROM secret)", [secrets.token_urlsafe()])
 
 
 def read_old_corrections(path: Path) -> list[Correction]:

@@ -1,5 +1,7 @@
 """The JSON API, its guard and uploads, on a real port."""
 
+import re
+
 import pytest
 from support.browsing import client_of, served
 
@@ -72,6 +74,7 @@ def test_an_upload_stays_in_its_folder_and_replaces_nothing(folder, home):
     uploads = [
         ("new é.txt", b"text", 201),
         ("there.txt", b"second", 409),
+        ("there.txt", b"first", 201),
         ("../out.txt", b"text", 400),
         (".hidden.txt", b"text", 400),
         ("run.exe", b"text", 415),
@@ -86,3 +89,28 @@ def test_an_upload_stays_in_its_folder_and_replaces_nothing(folder, home):
                 assert client.put("/api/uploads", params={"name": name}, content=content).status_code == status, name
     saved = {path.name: path.read_text() for path in folder.parent.rglob("*") if path.is_file()}
     assert saved == {"new é.txt": "text", "there.txt": "first"}
+
+
+@pytest.mark.parametrize("route", ["ask", "ask/steps", "search", "sql", "precedents", "compare", "feedback"])
+def test_half_a_surrogate_pair_is_refused(api, route):
+    body = b'{"question": "\\ud800", "query": "a\\udfff"}'
+    response = api.post(f"/api/{route}", content=body, headers={"Content-Type": "application/json"})
+    assert (response.status_code, "surrogate" in response.json()["detail"]) == (422, True)
+
+
+def test_no_refusal_names_a_command_or_a_flag(api, home):
+    wrong = [
+        {"date_from": "soon"},
+        {"date_to": "1/2/3"},
+        {"section": "x"},
+        {"case": "zzz"},
+        {"doc": "zzz"},
+        {"client": "zzz"},
+    ]
+    refusals = [api.post("/api/ask", json={"question": "Why?"} | limit) for limit in wrong]
+    refusals += [api.get("/api/timeline?case=zzz"), api.get("/cases/compare?case=zzz"), api.get("/?q=Why&first=soon")]
+    with served(home) as address, client_of(address) as empty:
+        refusals.append(empty.get("/api/documents"))
+    assert [
+        response.text for response in refusals if response.is_success or re.search("--|`faultbook", response.text)
+    ] == []

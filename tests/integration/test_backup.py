@@ -26,7 +26,7 @@ def test_a_restore_elsewhere_has_the_same_answers_people_and_work(team_home, tmp
     archive, there = tmp_path / "lab.zip", tmp_path / "another machine" / "home"
     assert json_lines(invoke("backup", archive, "--json", home=team_home))[0]["documents"] == 8
     assert archive.stat().st_mode & 0o077 == 0
-    assert "Restored 8 document(s)" in invoke("restore", archive, home=there).stdout
+    assert "Restored 8 documents" in invoke("restore", archive, home=there).stdout
     assert (contents(there), users.users(there), problems(there)) == (contents(team_home), users.users(team_home), [])
     with Library(team_home) as first, Library(there) as second:
         answers = [

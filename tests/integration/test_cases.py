@@ -165,7 +165,7 @@ def test_the_router_sends_questions_about_cases_to_them(lab, question, route, pa
 def test_the_commands(lab_home, tmp_path):
     found = invoke("precedents", "fatigue", "--json", home=lab_home)
     assert [row["certainty"] for row in json_lines(found)][2:] == ["mentioned", "ruled_out"]
-    assert "Searched 4 case(s)" in found.stderr
+    assert "Searched 4 cases" in found.stderr
     arguments = ["compare", "FA-2101", "FA-2103", "--out", tmp_path / "out.docx"]
     assert [invoke(*arguments, home=lab_home).returncode for _ in range(2)] == [0, 2]
     assert "inferred: “The following day”" in invoke("timeline", "FA-2101", home=lab_home).stdout

@@ -61,3 +61,8 @@ def test_an_empty_workspace_says_how_to_fill_it(home):
 def test_wrong_usage_exits_with_2(demo_home, command):
     result = invoke(*command, home=demo_home)
     assert (result.returncode, result.stdout, "Traceback" in result.stderr) == (2, "", False)
+
+
+def test_a_command_that_is_suggested_works_on_the_same_workspace(tmp_path):
+    result = invoke("docs", "--home", tmp_path / "my lab", home=tmp_path / "another")
+    assert f"`faultbook ingest FOLDER --home '{tmp_path / 'my lab'}'`" in result.stderr

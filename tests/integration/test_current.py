@@ -45,8 +45,12 @@ def new_folder(base, files):
 
 
 @cache
-def fresh_build(base, files):
-    folder = new_folder(base, dict(files))
+def fresh_build(base, files, copies):
+    """Which of two equal files is the document depends on which came first, so the `copies` come second here too."""
+    folder = new_folder(base, {name: crack for name, crack in files if name not in copies})
+    ingest([folder], folder.with_name("home"))
+    for name in copies:
+        write(folder / name, dict(files)[name])
     ingest([folder], folder.with_name("home"))
     return contents(folder.with_name("home"))
 
@@ -94,7 +98,8 @@ class Folder(RuleBasedStateMachine):
         workspace = Workspace.open(self.home)
         assert (reconcile(workspace)[0] if unattended else ingest([self.folder], self.home)).ok
         documents, _, _ = live = contents(self.home)
-        assert live == fresh_build(self.base, tuple(sorted(self.files.items())))
+        copies = frozenset(document["file"] for document in documents if document["status"] == "duplicate")
+        assert live == fresh_build(self.base, tuple(sorted(self.files.items())), copies)
         entries = {document["version"]: document["entries"] for document in documents if document["version"]}
         with closing(open_index(workspace)) as index:
             assert index.counts() == entries

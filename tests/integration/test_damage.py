@@ -129,4 +129,5 @@ def test_a_lost_ledger_opens_no_door_and_one_from_a_backup_gives_the_accounts_ba
         with pytest.raises(FaultbookError, match="older than the catalog"):
             approve("FA-2101", home)
         examined(home, mend=True)
-        assert client.get("/api/corrections", headers=headers).json()[-1]["value"] == "A later correction"
+        assert client.get("/api/me", headers=headers).status_code == 401
+        assert client.get("/api/corrections", headers=bearer("ada", home)).json()[-1]["value"] == "A later correction"

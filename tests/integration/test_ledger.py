@@ -7,7 +7,8 @@ import duckdb
 import pytest
 from support.lab import write_archive
 
-from faultbook import Change, FaultbookError, Library, approve, correct, ingest, remove, undo
+from faultbook import Change, Complaint, FaultbookError, Library, approve, correct, flag_answer, ingest, remove, undo
+from rag_assets.recovery.mending import mend_ledger
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("direct")]
 
@@ -64,16 +65,20 @@ def test_a_save_whose_catalog_was_never_written_shows_after_the_next_batch(libra
     assert library.record("FA-2103").cause == CAUSE.value
 
 
-def test_the_corrections_file_of_format_2_is_taken_over(library, folder, home):
-    document = library.documents()[0]
-    old = {"correction": 4, "doc_id": document.doc_id, "file": document.file, "field": "cause", "original": "Water"}
-    old |= {"sha256": document.sha256, "last_sha256": document.sha256, "value": "Acid", "certainty": "confirmed"}
+def as_format_2(library, home):
     library.close()
     for name in ("ledger.sqlite", "spare.duckdb"):
         (home / name).unlink()
     with duckdb.connect(shutil.copy(home / "catalog.duckdb", home / "old.duckdb")) as catalog:
         catalog.execute("UPDATE library SET format = 2")
     (home / "old.duckdb").replace(home / "catalog.duckdb")
+
+
+def test_the_corrections_file_of_format_2_is_taken_over(library, folder, home):
+    document = library.documents()[0]
+    old = {"correction": 4, "doc_id": document.doc_id, "file": document.file, "field": "cause", "original": "Water"}
+    old |= {"sha256": document.sha256, "last_sha256": document.sha256, "value": "Acid", "certainty": "confirmed"}
+    as_format_2(library, home)
     (home / "corrections.json").write_text(json.dumps([old | {"author": "R. Lab", "made": "2024-01-02T03:04:05Z"}]))
     ingest([folder], home)
     assert (library.record("FA-2103").cause, (home / "corrections.json").exists()) == ("Acid", False)
@@ -96,3 +101,16 @@ def test_a_lost_ledger_is_named_and_the_library_keeps_what_it_showed(library, fo
         with pytest.raises(FaultbookError, match=rf"ledger\.sqlite.*{cause}"):
             ingest([write_archive(folder, ["hull-bracket.md"])], home)
     assert library.record("FA-2103").cause == CAUSE.value
+
+
+def test_a_lost_corrections_file_of_format_2_is_named_whatever_is_done_first(library, folder, home):
+    correct(CAUSE, home)
+    as_format_2(library, home)
+    assert (library.feedback(), (home / "ledger.sqlite").exists()) == ([], False)
+    with pytest.raises(FaultbookError, match=r"corrections\.json is missing"):
+        ingest([folder], home)
+    flag_answer(library, Complaint(question="Why?", given="No"))
+    with pytest.raises(FaultbookError, match="older than the catalog"):
+        ingest([folder], home)
+    mend_ledger(library.workspace)
+    assert (ingest([folder], home).ok, library.record("FA-2103").cause) == (True, CAUSE.value)

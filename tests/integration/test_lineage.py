@@ -142,12 +142,17 @@ def test_a_workspace_of_format_1_opens_whole_and_is_migrated_by_the_next_write(d
         for table in ("removed", "history", "stages", "quality", "document_quality"):
             catalog.execute(f"DROP TABLE {table}")
         catalog.execute("ALTER TABLE documents DROP attempted; UPDATE library SET format = 1")
-    for path in demo_copy.glob("versions/*/stages.parquet"):
+    for path in (
+        *demo_copy.glob("versions/*/stages.parquet"),
+        *demo_copy.glob("versions/*/checksums.json"),
+        demo_copy / "spare.duckdb",
+        demo_copy / "ledger.sqlite",
+    ):
         path.unlink()
     identity = Workspace.open(demo_copy).identity
     assert (contents(demo_copy), Library(demo_copy).lineage(PDF).history) == (contents(demo_home), [])
 
     assert set(changes(ingest([SAMPLES], demo_copy)).values()) == {"unchanged"}
 
-    assert (json.loads(marker.read_text())["format"], Workspace.open(demo_copy).identity) == (3, identity)
+    assert (json.loads(marker.read_text())["format"], Workspace.open(demo_copy).identity) == (4, identity)
     assert (contents(demo_copy), len(Library(demo_copy).lineage(PDF).history)) == (contents(demo_home), 1)

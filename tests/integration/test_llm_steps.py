@@ -56,7 +56,7 @@ def test_a_question_across_cases_gives_a_cited_line_for_each_and_says_how_many_w
     endpoint.replies["Understanding"] = {"form": "fact", "each_case": "How many hours had the failed part run?"}
     endpoint.replies["Conclusion"] = {"uses": [1, 2], "calculation": "count"}
     answer = assisted.ask("In how many cases did the part fail within 20,000 hours of running?")
-    assert (answer.value, answer.notes[0], len(answer.citations)) == ("2", "2 of 2 case(s) were examined.", 2)
+    assert (answer.value, answer.notes[0], len(answer.citations)) == ("2", "Examined: 2 of 2 cases.", 2)
     assert sorted(line.split(":")[0] for line in answer.answer.split("\n")[1:]) == list(LIVES)
 
 

@@ -44,13 +44,14 @@ def test_a_purge_leaves_no_byte_and_the_file_stays_out(folder, home, tmp_path, e
     ingest([folder], home)
     (folder / "first name.txt").rename(folder / "hushed.txt")
     ingest([folder], home)
-    write_note(folder / "hushed.txt", "KX-7731", "The zirconquartz crack was 22 mm long.")
+    write_note(folder / "hushed.txt", "KX-7731", "The zirconquartz crack was 22 mm long.", "What of it?")
     ingest([folder], home)
     correct(Change(doc="hushed", field="component", value="A zirconquartz pin"), home)
     (home / "workers.log").write_text("A reader crashed on hushed.txt")
     with Library(home) as library, Library(home, llm_model="scripted") as assisted:
         ada = library.opened_for("ada")
         assert ada.ask("How long was the zirconquartz crack?").value == "22 mm"
+        flag_answer(ada, Complaint(question="What was the crack?", given="An answer that is another document's"))
         ada.sql("SELECT 'zirconquartz, which cites nothing'")
         judge_feedback(
             ada,
@@ -68,6 +69,7 @@ def test_a_purge_leaves_no_byte_and_the_file_stays_out(folder, home, tmp_path, e
 
         assert invoke("remove", "hushed", "--purge", home=home).returncode == 0
         assert files_with_the_secret(home) == set()
+        assert [report.question for report in library.feedback()] == ["What was the crack?"]
         assert [context.file for context in library.search("crack")] == ["stays.txt"]
     assert len(audit_trail(home)) == entries + 1
     assert [finding.detail for finding in examine_files(Workspace.open(home), mend=False) if not finding.ok] == []

@@ -174,7 +174,7 @@ def test_two_threads_of_one_night_pass_the_same_midnight(library):
 def test_a_clock_time_with_no_day_is_left_out_with_a_note(library):
     timeline = library.timeline("FA-3005")
     assert timeline.events == []
-    assert timeline.notes == ["1 event(s) have a clock time but no day and are left out; give the incident's date."]
+    assert timeline.notes == ["Left out: 1 event with a clock time but no day; give the incident's date."]
 
 
 def test_a_logs_rows_take_their_day_from_its_caption_or_date_column_and_readings_are_left_out(library):

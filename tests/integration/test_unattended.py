@@ -1,14 +1,19 @@
 import shutil
+from datetime import UTC, datetime
 from unittest.mock import patch
 
+import dagster as dg
 import pytest
+from dagster._utils.schedules import schedule_execution_time_iterator
 from support.batches import direct_batches
 from support.documents import write_note
-from support.helpers import changes
+from support.helpers import changes, invoke, json_lines
 from support.sensor import sensor_ticks
 
-from rag_assets.automation import reconcile_library
+from faultbook import attention
+from rag_assets.automation import reconcile_library, unattended_definitions
 from rag_assets.defs.orphans import BATCH_TAG, close_orphans, holding_run_lock
+from rag_assets.defs.resources import WorkspaceResource
 from rag_assets.ingest.batch import ingest
 from rag_assets.ingest.unattended import reconcile
 from rag_assets.workers.runs import open_instance
@@ -102,3 +107,36 @@ def test_only_dead_runs_are_closed(home):
             False,
             True,
         ]
+
+
+def test_the_schedule_fires_a_batch_at_its_hour(batches, folder, home):
+    write_note(folder / "b.txt", "KX-1002", "The belt slipped.")
+    workspace = Workspace.open(home, schedule_cron="30 4 * * *", schedule_timezone="Europe/Oslo")
+    [nightly] = unattended_definitions(workspace.settings).schedules
+    due = next(
+        schedule_execution_time_iterator(
+            datetime(2031, 1, 10, tzinfo=UTC).timestamp(), nightly.cron_schedule, nightly.execution_timezone
+        )
+    )
+    resources = {"workspace": WorkspaceResource(home=str(home))}
+    with open_instance(workspace) as instance:
+        [request] = nightly.evaluate_tick(dg.build_schedule_context(instance, due)).run_requests
+        assert nightly.job.execute_in_process(request.run_config or None, instance, resources=resources).success
+    assert (due.astimezone(UTC).isoformat(), batches.read) == ("2031-01-10T03:30:00+00:00", ["b.txt"])
+
+
+def test_a_folder_that_disappears_is_named_until_it_returns_and_nothing_is_read_again(batches, folder, home, tmp_path):
+    workspace = Workspace.open(home)
+    with open_instance(workspace) as instance, Library(home) as library:
+        launches = sensor_ticks(instance, workspace)
+        folder.rename(away := tmp_path / "away")
+        assert [launches() for _ in range(3)] == [False, True, False]
+        [concern] = json_lines(invoke("attention", "--json", home=home))
+        assert (concern["subject"], concern["cause"]) == (
+            str(folder),
+            "The folder is missing. 1 document still answers from the stored copy.",
+        )
+        write_note(away / "b.txt", "KX-1002", "The belt slipped.")
+        away.rename(folder)
+        assert [launches() for _ in range(3)] == [False, True, False]
+        assert (attention(library), len(library.documents()), batches.read) == ([], 2, ["b.txt"])

@@ -5,6 +5,7 @@ import io
 import re
 import shutil
 import zipfile
+from email.message import EmailMessage
 
 import pymupdf
 import pytest
@@ -56,7 +57,13 @@ def calls_about(names):
         "POST /api/recommendations/{recommendation_id}": [{"json": {"status": "done"}}],
         "POST /api/feedback": [{"json": {"question": "Why?", "given": "No", "asking": {"case": case}}}],
         "POST /api/feedback/{number}": [{"json": {"accept": False}}],
-        "PUT /api/uploads": [{"params": {"name": "new.txt", "client": client}, "content": b"A note."}],
+        "PUT /api/uploads": [
+            {"params": {"name": "new.txt"} | where, "content": b"A note."}
+            for where in ({"client": client}, {"doc": doc})
+        ],
+        "POST /api/corrections/{number}/attach": [{"json": {"doc": doc}}],
+        "POST /api/removals": [{"json": {"name": doc}}],
+        "GET /library/remove": [{"params": {"name": doc}}],
         "GET /api/uploads": [{"params": {"name": "new.txt", "client": client}}],
         **{f"GET {path}": [{"params": compared}] for path in ("/cases/compare", "/cases/comparison.{suffix}")},
         **{
@@ -81,7 +88,7 @@ def text_of(response):
 
 def responses(client, route, names):
     method, path = route.split(" ")
-    path = path.format(**names, suffix="docx", ordinal=1, name="bea")
+    path = path.format(**names, suffix="docx", ordinal=1, name="bea", key="unknown")
     return [client.request(method, path, **call) for call in calls_about(names).get(route, [{}])]
 
 
@@ -147,8 +154,12 @@ def test_no_route_tells_of_another_client_and_a_hidden_case_looks_like_none(addr
                     for names in (hidden, made_up)
                 )
                 assert (of_hidden, secrets_in(" ".join(of_hidden))) == (of_none, []), route
-    # So the calls above were real ones: the rest need a figure, a session or a form.
-    shown = {route for route in routes if RULES[route].role == "reader" and RULES[route].action and ".png" not in route}
+    # So the calls above were real ones. The rest need a figure, a drawn page, a session or a form.
+    shown = {
+        route
+        for route in routes
+        if RULES[route].role == "reader" and RULES[route].action and not re.search("png|viewer", route)
+    }
     assert shown | {"GET /", "POST /api/ask", "POST /api/sql"} <= answered
     assert not {route for route in answered if RULES[route].role == ("reviewer" if user == "ann" else "admin")}
 
@@ -237,3 +248,62 @@ def test_the_llms_cache_and_mcp_keep_to_the_wall(team_home, endpoint):
         listed = str(asyncio.run(server_for(library, "ann").call_tool("documents", {})))
         assert ("leeds-shaft" in listed, secrets_in(listed)) == (True, [])
         assert CASE in str(asyncio.run(server_for(library).call_tool("documents", {})))
+
+
+@pytest.fixture
+def two_clients(folder, home):
+    """Returns what each of A and B sees, as (file, case), after an ingest."""
+
+    def seen():
+        ingest([folder], home)
+        with Library(home) as library:
+            walled = [library.limited_to(Grants(clients=(client,))) for client in "AB"]
+            return [
+                {(row.file, row.case_id) for row in own.documents()} | {row.value for row in own.corrections()}
+                for own in walled
+            ]
+
+    users.add_user("ada", home, role="admin")
+    (folder / "cases.csv").write_text("file,client\nA/,A\nB/,B\n")
+    return seen
+
+
+def test_a_corrected_client_takes_no_file_that_was_given_another(two_clients, folder, home):
+    write_note(folder / "old.md", "FA-1", "The pin broke.")
+    two_clients()
+    correct(Change(doc="old.md", field="client", value="B"), home)
+    write_note(folder / "A" / "same id.md", "FA-1", "The key broke.")
+    shutil.copy(folder / "old.md", folder / "A" / "same bytes.md")
+    assert two_clients() == [{("A/same id.md", "FA-1"), ("A/same bytes.md", "FA-1")}, {("old.md", "FA-1"), "B"}]
+
+
+def test_peoples_work_does_not_follow_equal_bytes_to_another_client(two_clients, folder, home):
+    mail = EmailMessage()
+    mail["Subject"] = "The note"
+    mail.set_content("Here it is.")
+    mail.add_attachment(SHARED.encode(), "text", "markdown", filename="note.md")
+    write_note(folder / "B" / "goes.md", "FA-2", "The pin broke.")
+    (folder / "B" / "m.eml").write_bytes(bytes(mail))
+    two_clients()
+    for doc in ("note.md", "goes.md"):
+        correct(Change(doc=doc, field="title", value=f"{WORD} {doc}"), home)
+    (folder / "B" / "goes.md").unlink()
+    two_clients()
+    write_note(folder / "A" / "arrives.md", "FA-2", "The pin broke.")
+    (folder / "A" / "m.eml").write_bytes(bytes(mail))
+    of_a, of_b = two_clients()
+    assert (len(of_a), secrets_in(str(of_a)), f"{WORD} note.md" in of_b) == (3, [], True)
+
+
+def test_a_faulty_sheet_or_another_clients_row_gives_nothing_away(two_clients, folder, home):
+    write_note(folder / "B" / "first.md", "FA-1", "The pin broke.")
+    two_clients()
+    (folder / "cases.csv").write_text("no header")
+    write_note(folder / "B" / "new.md", "FA-2", "The key broke.")
+    assert two_clients() == [set(), {("B/first.md", "FA-1")}]
+    assert Library(home).limited_to(Grants(no_client=True)).documents() == []
+    (folder / "cases.csv").write_text("file,client,case\nB/,B,\nreport.md,B,B-77\n")
+    write_note(folder / "up" / "report.md", "FA-3", "The belt broke.").with_name("cases.csv").write_text(
+        "file,client\n./,A"
+    )
+    assert two_clients()[0] == {("up/report.md", "FA-3")}

@@ -47,7 +47,7 @@ def test_doctor_finds_and_mends_drift(demo, demo_copy):
         Library(demo_copy).ask("What failed?")
     found = invoke("doctor", "--json", home=demo_copy)
     assert found.returncode == 1
-    assert "1 document(s) out of step (bearing-fluting-BF-2211.pdf), 1 stray" in json_lines(found)[-1]["detail"]
+    assert "1 document out of step (bearing-fluting-BF-2211.pdf), 1 stray" in json_lines(found)[-1]["detail"]
     assert invoke("doctor", "--mend", home=demo_copy).returncode == 0
     with closing(open_index(Workspace.open(demo_copy))) as index:
         assert index.counts() == before

@@ -20,6 +20,7 @@ from rag_query import Library
 from rag_store.files.checksums import file_sha256
 from rag_store.records import Cell, Chunk, Fact, Figure, Table
 from rag_store.workspace import Workspace
+from rag_store.workspace.seals import SEAL_FILE
 from rag_store.workspace.versions import VersionFiles
 from support.processes import program
 
@@ -63,7 +64,7 @@ def changes(report):
 
 def stored_files(home):
     """Return when each file of each version was last written."""
-    return {path: path.stat().st_mtime_ns for path in home.glob("versions/**/*.*")}
+    return {path: path.stat().st_mtime_ns for path in home.glob("versions/**/*.*") if path.name != SEAL_FILE}
 
 
 def contents(home):

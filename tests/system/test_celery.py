@@ -65,7 +65,7 @@ def test_two_workers_make_the_same_catalog_as_a_local_run_though_one_is_killed(
     with ExitStack() as stack:
         instance = stack.enter_context(open_instance(Workspace.open(home)))
         workers = [stack.enter_context(running(PROGRAM, "worker", "--processes", 1, "--home", home)) for _ in range(2)]
-        eventually(lambda: "2 worker(s) answer" in invoke("doctor", "--json", home=home).stdout)
+        eventually(lambda: "2 workers answer" in invoke("doctor", "--json", home=home).stdout)
         batch = stack.enter_context(running(PROGRAM, "ingest", folder, "--home", home))
         [victim] = psutil.Process(workers[0].pid).children()
 

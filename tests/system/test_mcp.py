@@ -16,6 +16,7 @@ CALLS = {
     "brief": ({"case": "GW-2304"}, "What happened"),
     "recommendations": ({"case": "GW-2304"}, "desiccant breather"),
     "corrections": ({}, "[]"),
+    "attention": ({}, "[]"),
 }
 
 

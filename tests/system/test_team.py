@@ -9,6 +9,7 @@ from support.documents import write_note
 from support.helpers import PROGRAM
 from support.processes import running
 from support.team import PASSWORD, bearer, sign_in
+from support.tls import tls_proxy
 
 from faultbook import AuditFilter, Grants, Library, audit_trail, users
 from faultbook.up import app_for
@@ -62,6 +63,24 @@ def test_people_sign_in_ask_flag_review_and_sign_out(page, team_home, folder):
         click("Show")
         deeds = page.locator("td:nth-child(3)").all_inner_texts()
         assert deeds == ["signed out", "viewed", "flagged", "asked", "signed in", "refused"]
+
+
+def test_the_page_works_behind_a_tls_proxy(browser, team_home, folder, tmp_path):
+    with (
+        served(team_home, lambda library: app_for(library, [str(folder)]), trusted_proxies=["127.0.0.1"]) as upstream,
+        tls_proxy(upstream, tmp_path) as address,
+        browser.new_context(ignore_https_errors=True) as context,
+    ):
+        page = context.new_page()
+        sign_in(page, f"{address}/library", "rex")
+        assert (page.url, {cookie["secure"] for cookie in context.cookies()}) == (f"{address}/library", {True})
+        page.locator("input[type=file]").set_input_files(write_note(tmp_path / "new.txt", "KX-1", "It broke."))
+        expect(page.get_by_label("On their way")).to_contain_text("new.txt waiting")
+        page.goto(f"{address}/library/")
+        assert page.url == f"{address}/library"
+        page.goto(address)
+        ask_on(page, END_PLAY)
+        expect(page.locator(".value")).to_have_text("0.42 mm")
 
 
 def test_twenty_ask_and_five_correct_during_an_ingest_and_nothing_is_lost(team_home, folder):

@@ -2,30 +2,15 @@
 
 import threading
 
-import pymupdf
 import pytest
 from playwright.sync_api import expect
 from support.batches import direct_batches
-from support.browsing import ask_on, served
+from support.browsing import ask_on, served, words_under_highlights
 from support.documents import write_note
 
-from faultbook.cli.demo import SAMPLES
 from rag_assets.ingest.batch import ingest
 
 HOURS = "How many hours had bearing BRG-6319 run when it failed?"
-
-
-def words_under_highlights(page, file, number):
-    boxes = page.locator(".highlight").evaluate_all(
-        "marks => marks.map(mark => ['x', 'y', 'width', 'height'].map(name => +mark.getAttribute(name)))"
-    )
-    with pymupdf.open(SAMPLES / file) as pdf:
-        return " ".join(
-            word[4]
-            for x, y, width, height in boxes
-            for word in pdf[number - 1].get_text("words")
-            if x < (word[0] + word[2]) / 2 < x + width and y < (word[1] + word[3]) / 2 < y + height
-        )
 
 
 def test_an_answer_stands_beside_its_page_with_the_quote_marked(page, site, demo):
@@ -85,7 +70,7 @@ def test_the_library_is_searched_and_sorted_and_gives_a_table_as_csv(page, site,
 
 def test_a_figure_on_the_dashboard_leads_to_its_documents(page, site):
     page.goto(f"{site}/quality")
-    page.get_by_role("row", name="min_pages").get_by_role("link", name="2 of 3").click()
+    page.get_by_role("row", name="Ten pages or more").get_by_role("link", name="2 of 3").click()
     page.wait_for_url("**/library?*")
     assert page.locator("td .file").all_inner_texts() == ["lab-note-GW-2304.docx"]
 
@@ -93,10 +78,13 @@ def test_a_figure_on_the_dashboard_leads_to_its_documents(page, site):
 def test_lineage_shows_each_stage_and_leads_to_its_partition(page, site, demo):
     lineage = demo.lineage("gear-wear-GW-2304")
     page.goto(f"{site}/library/documents/{lineage.doc_id}/lineage")
-    assert sorted(page.locator(".node > a").all_inner_texts()) == sorted(stage.stage for stage in lineage.stages)
-    link = page.get_by_role("link", name="chunks", exact=True)
-    assert link.get_attribute("href").endswith(f"/assets/chunks?view=partitions&partition={lineage.doc_id}")
-    assert f"{len(demo.chunks(lineage.doc_id))} chunks" in link.locator("..").inner_text()
+    partitions = page.get_by_role("link", name="partition").evaluate_all("links => links.map(link => link.href)")
+    ends = [f"{stage.stage}?view=partitions&partition={lineage.doc_id}" for stage in lineage.stages]
+    assert sorted(link.partition("/assets/")[2] for link in partitions) == sorted(ends)
+    node = page.locator(".node", has=page.get_by_role("link", name="Chunks", exact=True))
+    assert f"{len(demo.chunks(lineage.doc_id))} chunks" in node.inner_text()
+    node.get_by_role("link").first.click()
+    expect(page.locator(".chunk")).to_have_count(len(demo.chunks(lineage.doc_id)))
 
 
 def test_a_failure_mode_leads_to_its_marked_passage(page, site):
@@ -130,7 +118,10 @@ def test_no_page_is_wider_than_a_phone(page, site, demo):
     paths = ["/", f"/?q={HOURS}", "/library", "/library/cases", "/failures", "/quality", "/cases?q=wear"]
     paths += ["/cases/compare?case=BF-2211&case=GW-2304", "/cases/timeline?case=BF-2211", "/cases/corrections"]
     paths += ["/cases/review", "/cases/review?case=BF-2211", "/cases/recommendations"]
-    for path in [*paths, *(document + rest for rest in ("", "/facts", "/tables", "/figures", "/lineage"))]:
+    for path in [
+        *paths,
+        *(document + rest for rest in ("", "/facts", "/tables", "/tables/2/cells", "/figures", "/chunks", "/lineage")),
+    ]:
         assert (page.goto(site + path).status, page.evaluate("document.documentElement.scrollWidth")) == (200, 360), (
             path
         )
@@ -140,7 +131,7 @@ def test_no_page_is_wider_than_a_phone(page, site, demo):
 def test_an_empty_library_says_how_to_begin(page, home, path):
     with served(home) as address:
         page.goto(address + path)
-        assert "faultbook ingest FOLDER" in page.inner_text("main")
+        assert f"faultbook ingest FOLDER --home {home}" in page.inner_text("main")
     assert not home.exists()
 
 

@@ -63,7 +63,7 @@ def test_a_sheet_has_its_title_merges_stored_values_and_addresses(tmp_path):
         "ppm",
     )
     assert reading.cell("2023-05-01").address == "'Oil tests'!D7"
-    assert "1 formula(s) with no stored value" in reading.checks["coverage"].detail
+    assert "1 formula with no stored value" in reading.checks["coverage"].detail
 
 
 def test_tables_side_by_side_and_below_each_other_stay_apart(tmp_path):

@@ -10,7 +10,7 @@ function select(field) {
   current?.classList.remove("current");
   (current = field).classList.add("current");
   history.replaceState(null, "", `#${field.id}`); // so that the page comes back to it after a save
-  field.nextElementSibling.querySelectorAll(".sheet").forEach(showHighlight);
+  field.nextElementSibling.querySelectorAll(".sheet").forEach((sheet) => showHighlight(sheet));
   field.nextElementSibling.querySelector("mark")?.scrollIntoView({ block: "nearest" });
 }
 

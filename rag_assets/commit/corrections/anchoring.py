@@ -1,35 +1,47 @@
 """Keeping people's work with its document, and telling which corrections stand."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import get_args
 
 from rag_store.records import CaseField, Correction, Document
 from rag_store.workspace.ledger import A, Ledger
 
 
-def anchored(ledger: Ledger, kind: type[A], before: list[Document], documents: list[Document]) -> list[A]:
-    """Return the ledger's records of one kind, after updating them from their documents as those are now.
+class Anchors:
+    """Finds the document that a record of the ledger belongs to now.
 
     A record follows its file's bytes only to a document that did not have them `before`: that is a rename, whereas one
-    that had them all along is another client's copy.
+    that had them all along is another client's copy. `renames` are the new doc_ids of files that were also revised.
+    With `walls`, a record that has lost its document follows no bytes, since any client may bring the same.
     """
-    by_id = {document.doc_id: document for document in documents if document.version}
-    known = {(document.doc_id, document.sha256) for document in before if document.version}
-    arrived = {
-        document.sha256: document for document in by_id.values() if (document.doc_id, document.sha256) not in known
-    }
 
-    def anchor(record: A) -> A:
-        document = by_id.get(record.doc_id)
-        if document is None or document.sha256 != record.last_sha256:
-            document = arrived.get(record.last_sha256, document)
-        if document is None:
-            return record
-        sha256 = document.sha256 or record.last_sha256
-        moved = record.model_copy(update={"doc_id": document.doc_id, "file": document.file, "last_sha256": sha256})
-        return record if moved == record else ledger.update(moved)
+    def __init__(
+        self, before: list[Document], documents: list[Document], renames: Mapping[str, str], *, walls: bool
+    ) -> None:
+        known = {(document.doc_id, document.sha256) for document in before if document.version}
+        live = {document.doc_id: document for document in documents if document.version}
+        self._may_move = {document.doc_id for document in before} if walls and before else None
+        self._by_id = {old: live[new] for old, new in renames.items() if new in live} | live
+        self._arrived = {row.sha256: row for row in live.values() if (row.doc_id, row.sha256) not in known}
 
-    return [anchor(record) for record in ledger.all(kind)]
+    def update(self, ledger: Ledger, kind: type[A]) -> list[A]:
+        """Return the ledger's records of one kind, after updating them from their documents as those are now."""
+        moved = [(record, self._moved(record)) for record in ledger.all(kind)]
+        return [old if new == old else ledger.update(new) for old, new in moved]
+
+    def _moved(self, record: A) -> A:
+        document = self._by_id.get(record.doc_id)
+        may_move = self._may_move is None or record.doc_id in self._may_move
+        if may_move and (document is None or document.sha256 != record.last_sha256):
+            document = self._arrived.get(record.last_sha256, document)
+        return attached_to(record, document) if document else record
+
+
+def attached_to(record: A, document: Document) -> A:
+    """Return the record as one of this document."""
+    sha256 = document.sha256 or record.last_sha256
+    return record.model_copy(update={"doc_id": document.doc_id, "file": document.file, "last_sha256": sha256})
 
 
 def standing(corrections: list[Correction]) -> list[Correction]:

@@ -4,6 +4,7 @@ from statistics import fmean
 
 from rag_assets.pipeline.chunking.drafts import MAX_TOKENS
 from rag_assets.pipeline.parsed.blocks import ParsedDocument
+from rag_store.language.text import counted
 from rag_store.records import Check, Chunk, Entry
 
 MEAN_TOKENS = (250, 500)
@@ -18,7 +19,7 @@ def mean_tokens(chunks: list[Chunk]) -> Check:
     """Check that the mean size of the text chunks is within MEAN_TOKENS."""
     sizes = [chunk.tokens for chunk in _text_chunks(chunks)]
     mean, (low, high) = fmean(sizes or [0]), MEAN_TOKENS
-    detail = f"{len(sizes)} text chunk(s) average {mean:.0f} tokens; the aim is {low}-{high}"
+    detail = f"{counted(len(sizes), 'text chunk averages', 'text chunks average')} {mean:.0f} tokens; the aim is {low}-{high}"
     return Check(name="mean_tokens", passed=low <= mean <= high, detail=detail, value=round(mean, 1))
 
 

@@ -3,6 +3,7 @@
 from rag_assets.pipeline.checks.page_lists import page_list
 from rag_assets.pipeline.parsed.blocks import ParsedDocument
 from rag_assets.pipeline.parsed.outline import section_type_of
+from rag_store.language.text import counted
 from rag_store.records import Check, Chunk, Figure, Profile, Table
 
 MIN_PAGES = 10
@@ -17,7 +18,7 @@ _PAGE_BASIS_NOTES = {
 def min_pages(parsed: ParsedDocument, *, strict: bool) -> Check:
     """Check that the report has at least MIN_PAGES pages. A failure blocks the document only if `strict`."""
     count = parsed.page_count
-    detail = f"{count} {'page' if count == 1 else 'pages'}{_PAGE_BASIS_NOTES[parsed.page_basis]}"
+    detail = f"{counted(count, 'page')}{_PAGE_BASIS_NOTES[parsed.page_basis]}"
     if count < MIN_PAGES:
         detail += f"; a full report has at least {MIN_PAGES}"
     return Check(name="min_pages", passed=count >= MIN_PAGES, detail=detail, blocking=strict, value=count)
@@ -61,11 +62,11 @@ def table_quality(tables: list[Table]) -> Check:
         + ", ".join(table.problems)
         for table in doubtful[:5]
     ]
-    notes += [f"and {len(doubtful) - 5} more tables"] if len(doubtful) > 5 else []
+    notes += [f"and {counted(len(doubtful) - 5, 'more table')}"] if len(doubtful) > 5 else []
     return Check(
         name="table_quality",
         passed=not doubtful,
-        detail="; ".join(notes) or f"{len(tables)} table(s), none doubtful",
+        detail="; ".join(notes) or f"{counted(len(tables), 'table')}, none doubtful",
         pages=sorted({page for table in doubtful for page in table.pages}),
         value=len(doubtful),
     )
@@ -80,8 +81,8 @@ def structure(parsed: ParsedDocument, chunks: list[Chunk], figures: list[Figure]
         "fewer than two headings": len(headings) < 2,
         "no timeline section": not any(section_type_of((heading,)) == "Timeline" for heading in headings),
         "no measurement with a unit": not any(chunk.amounts for chunk in chunks),
-        f"{len(uncaptioned)} figure(s) without a caption": bool(uncaptioned),
-        f"{len(without_picture)} figure(s) whose picture was not found": bool(without_picture),
+        f"{counted(len(uncaptioned), 'figure')} without a caption": bool(uncaptioned),
+        f"{counted(len(without_picture), 'figure')} whose picture was not found": bool(without_picture),
     }
     missing = [message for message, is_missing in gaps.items() if is_missing]
     return Check(

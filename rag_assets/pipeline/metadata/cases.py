@@ -18,20 +18,25 @@ def with_cases(documents: list[Document], corrected: Corrected | None = None) ->
     A value comes from `corrected` (by doc_id), else the command line (`flagged`), else cases.csv (`listed`), else the
     report's text (`stated`). The fields given for a duplicate count too. An attachment is in the case of the file that
     holds it, and that file is in the case of its attachments if it states none. A corrected client or date holds for
-    the whole case, which would otherwise split in two.
+    the whole case, which would otherwise split in two, but a client not for a file that was given another.
     """
     if not corrected:
         return _settle(documents, {})
     ids = {doc_id: {"case_id": fields["case_id"]} for doc_id, fields in corrected.items() if "case_id" in fields}
+    by_id = {document.doc_id: document for document in documents}
     spread: dict[str, dict[str, object]] = defaultdict(dict)
     # A correction reaches the documents that were one case before it, and those that corrections have joined.
     for layer in (ids, corrected):
         case_of = {document.doc_id: document.case for document in _settle(documents, layer)}
-        of_case: dict[str | None, dict[str, object]] = defaultdict(dict)
-        for doc_id, fields in corrected.items():
-            of_case[case_of.get(doc_id)] |= {name: value for name, value in fields.items() if name != "case_id"}
+        of_case = defaultdict(list)
+        for doc_id in (doc_id for doc_id in corrected if doc_id in case_of):
+            of_case[case_of[doc_id]].append(by_id[doc_id])
         for doc_id, case in case_of.items():
-            spread[doc_id] |= of_case[case] | dict(corrected.get(doc_id, {}))
+            for other in of_case[case]:
+                is_given_another = _client_of_file(by_id[doc_id], by_id) not in ("", _client_of_file(other, by_id))
+                kept = {"case_id", "client_id"} if is_given_another else {"case_id"}
+                spread[doc_id] |= {name: value for name, value in corrected[other.doc_id].items() if name not in kept}
+            spread[doc_id] |= corrected.get(doc_id, {})
     return _settle(documents, spread)
 
 
@@ -69,13 +74,13 @@ def _settle(documents: list[Document], corrected: Corrected) -> list[Document]:
         aliases = list({id_key(alias): alias for alias in filter(None, [fields.case_id, *other_ids])}.values())
         is_given = given.client_id is not None or "client_id" in corrections
         basis = "none" if not fields.client_id else "given" if is_given else "guessed"
-        if len({client_of_file(copy, by_id) for copy in same_content}) > 1:
+        if len({_client_of_file(copy, by_id) for copy in same_content}) > 1:
             basis = "guessed"  # copies of several clients, which a batch sets apart once accounts are on
         settled.append(document.model_copy(update={**dict(fields), "aliases": aliases, "client_basis": basis}))
     return with_case_keys(_guessed_by_case(settled))
 
 
-def client_of_file(document: Document, by_id: Mapping[str, Document]) -> str:
+def _client_of_file(document: Document, by_id: Mapping[str, Document]) -> str:
     """Return the key of the client that a flag or a cases.csv gives the file, or the file that holds it, or else ""."""
     return client_key(by_id.get(document.attached_to or "", document).given_client or "")
 

@@ -44,9 +44,10 @@ def attach_captions(blocks: list[Block]) -> list[Block]:
         return (
             blocks[position].kind in ("table", "figure")
             and abs((blocks[position].page or 0) - (caption.page or 0)) <= 1
+            and not (caption_kind(caption.text) == "table" and _is_claimed_as_figure(blocks, position))
         )
 
-    attached = set()
+    attached: set[int] = set()
     for kind in ("table", "figure"):
         caption_positions = [
             i for i, block in enumerate(blocks) if block.kind == "caption" and caption_kind(block.text) == kind
@@ -64,6 +65,36 @@ def attach_captions(blocks: list[Block]) -> list[Block]:
                 owner = min(owners, key=lambda block: (block.page != caption.page, block.kind != kind))
                 owner.caption, owner.caption_page = caption.text, caption.page
                 attached.add(caption_position)
+    return _reach_past_figures([block for position, block in enumerate(blocks) if position not in attached])
+
+
+def _is_claimed_as_figure(blocks: list[Block], position: int) -> bool:
+    """Return whether the block there is a picture beside a figure's caption that has no picture on its other side."""
+
+    def kind_at(index: int) -> str | None:
+        return blocks[index].kind if 0 <= index < len(blocks) else None
+
+    return kind_at(position) == "figure" and any(
+        kind_at(position + step) == "caption"
+        and caption_kind(blocks[position + step].text) == "figure"
+        and kind_at(position + 2 * step) != "figure"
+        for step in (-1, 1)
+    )
+
+
+def _reach_past_figures(blocks: list[Block]) -> list[Block]:
+    """Return the blocks without each table's caption that only a floating figure kept from its table, which gets it."""
+    attached = set()
+    for position, (caption, between, table) in enumerate(zip(blocks, blocks[1:], blocks[2:], strict=False)):
+        is_caption = caption.kind == "caption" and caption_kind(caption.text) == "table"
+        if is_caption and (between.kind, table.kind, table.caption, table.page) == (
+            "figure",
+            "table",
+            None,
+            caption.page,
+        ):
+            table.caption, table.caption_page = caption.text, caption.page
+            attached.add(position)
     return [block for position, block in enumerate(blocks) if position not in attached]
 
 

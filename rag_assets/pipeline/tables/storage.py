@@ -10,6 +10,7 @@ from rag_assets.pipeline.tables.structure import CellMeaning, cell_meanings
 from rag_assets.pipeline.tables.summary import summarise_table
 from rag_store.files.atomic import write_file
 from rag_store.language.quantities import DecimalMark, Quantity, decimal_mark
+from rag_store.language.text import counted
 from rag_store.language.units import to_base
 from rag_store.records import Cell, Table
 from rag_store.workspace.versions import VersionFiles
@@ -112,14 +113,16 @@ def _problems(cells: list[Cell], ambiguous: list[GridCell]) -> list[str]:
     if ambiguous:
         first = ambiguous[0]
         problems.append(
-            f"{len(ambiguous)} number(s) left as text, such as {first.text} in row {first.row}, column {first.col}: "
+            f"{counted(len(ambiguous), 'number')} left as text, such as {first.text} in row {first.row + 1}, column {first.col + 1}: "
             "nothing shows whether the comma marks decimals or thousands"
         )
     data = [cell for cell in cells if cell.role == "data"]
     if (empty := sum(not cell.text for cell in data)) > MAX_EMPTY_SHARE * len(data):
         problems.append(f"{empty} of its {len(data)} data cells are empty")
     if fused := [cell for cell in data if _holds_several_values(cell)]:
-        problems.append(f"{len(fused)} cell(s) seem to hold several values, such as {fused[0].text[:40]!r}")
+        problems.append(
+            f"{counted(len(fused), 'cell seems', 'cells seem')} to hold several values, such as {fused[0].text[:40]!r}"
+        )
     return problems
 
 

@@ -17,6 +17,7 @@ from rag_assets.pipeline.reading.sheets.document import document_of
 from rag_assets.pipeline.reading.sheets.layout import Position, Sheet
 from rag_assets.pipeline.reading.sheets.readings import MAX_EMBEDDED_CELLS
 from rag_assets.pipeline.reading.sheets.values import shown
+from rag_store.language.text import counted
 
 ROWS_PER_REPORT = 10_000
 _MERGE = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
@@ -110,7 +111,7 @@ def _text_boxes(package: Package, part: str) -> Iterator[str]:
 def _unread(package: Package, part: str, content: bytes) -> Iterator[str]:
     """Yield a name for each kind of content on the sheet that is not read. A chart only shows cells that are."""
     if formulas := len(_NO_STORED_VALUE.findall(content)) - len(_EMPTY_TEXT.findall(content)):
-        yield f"{formulas} formula(s) with no stored value (open and save the file in Excel)"
+        yield f"{counted(formulas, 'formula')} with no stored value (open and save the file in Excel)"
     if any(package.linked(drawing, "image") for drawing in package.linked(part, "drawing")):
         yield "a picture"
     if package.linked(part, "oleObject", "package"):
