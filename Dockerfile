@@ -11,7 +11,7 @@ COPY rag_query /source/rag_query
 COPY rag_store /source/rag_store
 COPY workspace.yaml /workspace.yaml
 RUN pip install --no-cache-dir --constraint /source/constraints.txt uv \
-    && uv pip install --system --no-cache --compile-bytecode --torch-backend cpu --constraint /source/constraints.txt "/source[celery]"
+    && uv pip install --system --no-cache --compile-bytecode --constraint /source/constraints.txt "/source[celery]"
 
 RUN useradd --create-home faultbook \
     && install -d -o faultbook /workspace /home/faultbook/.cache \

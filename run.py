@@ -55,7 +55,7 @@ def install(extra: str | None) -> None:
     say("Step 2 of 3: installing the installer, uv")
     run("python", "-m", "pip", "install", "--constraint", "constraints.txt", "uv", output=sys.stderr)
     what = f"Faultbook with its extra '{extra}'" if extra else "Faultbook"
-    say(f"Step 3 of 3: installing {what}. The first time, this downloads several GB and takes some minutes.")
+    say(f"Step 3 of 3: installing {what}. The first time, this takes a few minutes.")
     # Without compiled bytecode, every start of a worker takes twice as long.
     options = ["--python", str(ENVIRONMENT), "--compile-bytecode", "--constraint", "constraints.txt"]
     run("uv", "pip", "install", *options, "--editable", f".[{extra}]" if extra else ".", output=sys.stderr)
@@ -63,8 +63,8 @@ def install(extra: str | None) -> None:
 
 
 def main(arguments: list[str]) -> None:
-    if sys.version_info < (3, 11):  # noqa: UP036 (this script runs before anything has checked the version)
-        sys.exit("Faultbook needs Python 3.11 or later.")
+    if not (3, 11) <= sys.version_info < (3, 15):
+        sys.exit("Faultbook needs a Python from 3.11 to 3.14.")
     if not arguments:
         sys.exit(__doc__)
     set_up(arguments[0])

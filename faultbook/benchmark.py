@@ -1,6 +1,5 @@
 """Timing an ingest and questions on this machine, in a workspace that is thrown away."""
 
-import resource
 import statistics
 import subprocess
 import sys
@@ -9,13 +8,11 @@ import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from faultbook.probes import prepare_models
 from rag_query.evaluation.questions import read_questions
 from rag_query.library import Library
 from rag_store.catalog.reader import EmptyWorkspace
 from rag_store.errors import FaultbookError
-from rag_store.models.embedder import local_embedder
-from rag_store.models.reranker import LEXICAL
-from rag_store.models.runtime import ensure_exported
 from rag_store.records import Record
 from rag_store.workspace import Workspace
 
@@ -43,7 +40,7 @@ def measure(paths: Sequence[Path], question_file: Path | None = None) -> Iterato
     Settings come from the environment alone. A process's time includes its start.
     """
     with tempfile.TemporaryDirectory(prefix="faultbook-benchmark-") as home:
-        _prepare_models(Workspace.open(home))
+        prepare_models(Workspace.open(home))
         ingest_arguments = ["ingest", "--home", home, "--", *map(str, paths)]
         seconds, problems = _time_command(ingest_arguments)
         with Library(home) as library:
@@ -51,9 +48,7 @@ def measure(paths: Sequence[Path], question_file: Path | None = None) -> Iterato
                 yield from _ingest_measures(library, seconds)
             except EmptyWorkspace:
                 raise FaultbookError(f"Nothing could be ingested. {problems}") from None
-            yield Measure(
-                name="ingest, peak memory of one process", value=_peak_mb(resource.RUSAGE_CHILDREN), unit="MB"
-            )
+            yield Measure(name="ingest, peak memory of one process", value=_peak_mb(of_children=True), unit="MB")
             yield Measure(name="ingest again, unchanged", value=_time_command(ingest_arguments)[0], unit="s")
             file_questions = read_questions(question_file, library.documents()) if question_file else []
             questions = [entry.question for entry in file_questions] or QUESTIONS
@@ -62,16 +57,6 @@ def measure(paths: Sequence[Path], question_file: Path | None = None) -> Iterato
             ]
             yield Measure(name="cold question, median", value=statistics.median(cold_seconds), unit="s")
             yield from _warm_question_measures(library, questions)
-
-
-def _prepare_models(workspace: Workspace) -> None:
-    """Export the models now, so that the export at their first use is not measured."""
-    settings = workspace.settings
-    ensure_exported("embedder", local_embedder(settings), settings)
-    ensure_exported("reader", settings.reader, settings)
-    ensure_exported("witness", settings.witness, settings)
-    if settings.reranker != LEXICAL:
-        ensure_exported("reranker", settings.reranker, settings)
 
 
 def _time_command(arguments: list[str]) -> tuple[float, str]:
@@ -83,7 +68,13 @@ def _time_command(arguments: list[str]) -> tuple[float, str]:
     return time.perf_counter() - started, process.stderr.strip()
 
 
-def _peak_mb(who: int) -> float:
+def _peak_mb(*, of_children: bool) -> float:
+    """Return the most memory that this process or one of its children has had, or NaN on Windows, which does not say."""
+    if sys.platform == "win32":
+        return float("nan")
+    import resource
+
+    who = resource.RUSAGE_CHILDREN if of_children else resource.RUSAGE_SELF
     return resource.getrusage(who).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
 
 
@@ -118,4 +109,4 @@ def _warm_question_measures(library: Library, questions: Sequence[str]) -> Itera
             value=statistics.mean(timing.get(step, 0) for timing in timings),
             unit="s",
         )
-    yield Measure(name="questions, peak memory", value=_peak_mb(resource.RUSAGE_SELF), unit="MB")
+    yield Measure(name="questions, peak memory", value=_peak_mb(of_children=False), unit="MB")

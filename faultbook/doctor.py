@@ -18,6 +18,7 @@ from rag_assets.team.users import users
 from rag_assets.workers.run_history import check_history, mend_history
 from rag_store.catalog.reader import EmptyWorkspace
 from rag_store.errors import Damaged, FaultbookError, IndexUnavailable
+from rag_store.files.names import printable
 from rag_store.index import Filter, Index, open_index
 from rag_store.language.text import counted
 from rag_store.language.vocabulary import load_vocabulary
@@ -145,9 +146,12 @@ def _check_sources(workspace: Workspace) -> str:
 
     Raise FaultbookError if an ingested or watched folder is missing or cannot be listed, or an ingested one is empty.
     """
-    scan = snapshot_sources(workspace, LibraryState.committed(workspace)).found
-    if scan.unlisted:
-        raise FaultbookError(f"{'; '.join(scan.problems)}. Mount it, ingest its new path, or `faultbook remove` it.")
+    scan = snapshot_sources(workspace, state := LibraryState.committed(workspace)).found
+    held = [f"{printable(folder)} holds no file" for folder in state.holding(scan.emptied)]
+    if scan.unlisted or held:
+        raise FaultbookError(
+            f"{'; '.join([*scan.problems, *held])}. Mount it, ingest its new path, or `faultbook remove` it."
+        )
     return "; ".join([f"{counted(len(scan.files), 'file')} in reach", *scan.problems[:3]])
 
 

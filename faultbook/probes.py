@@ -13,15 +13,26 @@ from rag_query.llm.exam import sit_exam
 from rag_store.errors import FaultbookError, needing_extra
 from rag_store.language.text import counted
 from rag_store.models.chat import Llm, LlmFailed
-from rag_store.models.embedder import Embedder
+from rag_store.models.embedder import Embedder, local_embedder
 from rag_store.models.reader import Reader
-from rag_store.models.reranker import load_reranker
+from rag_store.models.reranker import LEXICAL, load_reranker
+from rag_store.models.runtime import prepare
+from rag_store.models.signature import Role
 from rag_store.models.witness import Witness
-from rag_store.settings import Settings
+from rag_store.settings import DEFAULT_EMBEDDER, Settings
 from rag_store.workspace import Workspace
 
 PROMPT_OVERHEAD_TOKENS = 2000  # for the instructions and the reply
 _QUESTION, _PASSAGE = "What failed?", "The bearing failed."
+
+
+def prepare_models(workspace: Workspace) -> None:
+    """Download and export every model that an ingest or a question will need."""
+    settings = workspace.settings
+    # The largest first, so that the two at work end together.
+    models: list[tuple[Role, str]] = [("witness", settings.witness), ("reader", settings.reader), ("nli", settings.nli)]
+    models += [("embedder", name) for name in {DEFAULT_EMBEDDER, local_embedder(settings)}]
+    prepare(models if settings.reranker == LEXICAL else [*models, ("reranker", settings.reranker)], settings)
 
 
 def _probe_models(settings: Settings) -> str:

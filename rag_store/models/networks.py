@@ -1,4 +1,4 @@
-"""Each kind of model as a torch module with one calling convention. Only exports and GPUs import this."""
+"""Each kind of model as a torch module with one calling convention. It needs the extra `torch`."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -8,9 +8,10 @@ import torch
 from sentence_transformers import CrossEncoder, SentenceTransformer
 from transformers import AutoModelForQuestionAnswering, AutoModelForSeq2SeqLM, AutoTokenizer
 
-from rag_store.models.signature import Array, Inputs, Role
+from rag_store.models.signature import READER_TOKENS, Array, Inputs, Role
 
-_EAGER = {"attn_implementation": "eager"}  # the fused attention kernels do not trace to ONNX
+# The fused attention kernels do not trace to ONNX, and weights that are stored in half precision would stay so.
+_EAGER = {"attn_implementation": "eager", "dtype": torch.float32}
 
 
 class Network(torch.nn.Module):
@@ -74,10 +75,10 @@ class LoadedNetwork:
 def load_network(role: Role, name: str, device: str) -> LoadedNetwork:
     """Load the named model onto the device, downloading it if need be."""
     if role == "embedder":
-        model = SentenceTransformer(name, device=device, model_kwargs=_EAGER)
+        model = SentenceTransformer(name, device=device, model_kwargs=dict(_EAGER))
         tokenizer, limit = model.tokenizer, model.max_seq_length
     elif role in ("reranker", "nli"):
-        encoder = CrossEncoder(name, device=device, model_kwargs=_EAGER)
+        encoder = CrossEncoder(name, device=device, model_kwargs=dict(_EAGER))
         model, tokenizer, limit = encoder.model, encoder.tokenizer, encoder.max_seq_length
     elif role == "witness":
         model = AutoModelForSeq2SeqLM.from_pretrained(name, **_EAGER).to(device)
@@ -85,6 +86,6 @@ def load_network(role: Role, name: str, device: str) -> LoadedNetwork:
     else:
         model = AutoModelForQuestionAnswering.from_pretrained(name, **_EAGER).to(device)
         tokenizer = AutoTokenizer.from_pretrained(name)
-        limit = 384  # the length that SQuAD readers are trained on
+        limit = READER_TOKENS
     network = Network(role, model, "token_type_ids" in tokenizer.model_input_names).eval()
     return LoadedNetwork(network, tokenizer.backend_tokenizer, min(limit, 512))

@@ -1,14 +1,13 @@
 """Loading a model and running it: ONNX from the user's cache on a CPU, torch on any other device."""
 
 import hashlib
-import json
 import logging
 import os
 import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
@@ -16,15 +15,25 @@ from pathlib import Path
 
 import numpy as np
 from filelock import FileLock
+from pydantic import BaseModel
 from tokenizers import Encoding, Tokenizer
 
-from rag_store.errors import FaultbookError
+from rag_store.errors import FaultbookError, needing_extra
 from rag_store.models.signature import INPUT_NAMES, PROBE_SIZE, Array, Inputs, Role
 from rag_store.settings import Settings
 
-EXPORT_REVISION = 3  # raise when export.py changes what it writes
+EXPORT_REVISION = 4  # raise when the package export changes what it writes
 
 log = logging.getLogger("faultbook")
+
+
+class Description(BaseModel):
+    """What is known of an exported model. `revision` is the hub's commit, and `weights` a hash of its parameters."""
+
+    revision: str | None
+    max_tokens: int
+    weights: str
+    prompts: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -71,16 +80,27 @@ def load_tokenizer(name: str, settings: Settings) -> Tokenizer:
     return _read_tokenizer(ensure_exported("embedder", name, settings))
 
 
+def describe(role: Role, name: str, settings: Settings) -> Description:
+    return _read_description(ensure_exported(role, name, settings))
+
+
 def weights_version(role: Role, name: str, settings: Settings) -> str:
-    """Return a hash of the model's published weights, which is the same on every machine that has those weights."""
-    return str(json.loads((ensure_exported(role, name, settings) / "model.json").read_text())["weights"])
+    """Return a hash of the model's published weights, with any prompts. It is the same on every machine that has them."""
+    description = describe(role, name, settings)
+    return " ".join([description.weights, *map(str.strip, description.prompts.values())])
+
+
+def prepare(models: Iterable[tuple[Role, str]], settings: Settings) -> None:
+    """Export those of the models that are not yet, two at a time, so that one downloads while another is converted."""
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda model: ensure_exported(model[0], model[1], settings), models))
 
 
 def ensure_exported(role: Role, name: str, settings: Settings) -> Path:
-    """Return the folder of the model's ONNX export, exporting it now if this is its first use."""
+    """Return the folder of the model's ONNX export, exporting it now if this is its first use, or its folder has changed."""
     local = Path(name).expanduser()
-    source = str(local.resolve()) if local.is_dir() else name
-    digest = hashlib.sha256(f"{role}:{source}:{EXPORT_REVISION}".encode()).hexdigest()[:10]
+    source, stamps = (str(local.resolve()), _stamps_of(local)) if local.is_dir() else (name, [])
+    digest = hashlib.sha256(f"{role}:{source}:{stamps}:{EXPORT_REVISION}".encode()).hexdigest()[:10]
     folder = settings.cache_dir / "models" / f"{re.sub(r'[^A-Za-z0-9.]+', '-', local.name)[:60]}-{digest}"
     if not folder.exists():
         folder.parent.mkdir(parents=True, exist_ok=True)
@@ -88,6 +108,15 @@ def ensure_exported(role: Role, name: str, settings: Settings) -> Path:
             if not folder.exists():
                 _export(role, source, folder)
     return folder
+
+
+def _stamps_of(folder: Path) -> list[tuple[str, int, int]]:
+    files = sorted(path for path in (*folder.glob("*.*"), *folder.glob("[!.]*/*.*")) if path.is_file())
+    return [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files]
+
+
+def _read_description(folder: Path) -> Description:
+    return Description.model_validate_json((folder / "model.json").read_bytes())
 
 
 def _export(role: Role, name: str, folder: Path) -> None:
@@ -104,10 +133,11 @@ def _export(role: Role, name: str, folder: Path) -> None:
         causes = re.findall(r"(?m)^[\w.]*(?:Error|Exception)\b.*", process.stderr) or [
             f"exit status {process.returncode}"
         ]
-        raise FaultbookError(
-            f"Cannot prepare the {role} {name}: {causes[-1]}\n"
-            f"Check the name and the network, or set FAULTBOOK_{role.upper()} to a folder that holds the model."
-        )
+        cause = causes[-1].removeprefix("rag_store.errors.")
+        advice = f"\nCheck the name and the network, or set FAULTBOOK_{role.upper()} to a folder that holds the model."
+        if cause.startswith("UsageError: "):  # it has its own advice
+            cause, advice = cause.removeprefix("UsageError: "), ""
+        raise FaultbookError(f"Cannot prepare the {role} {name}: {cause}{advice}")
     scratch.rename(folder)
 
 
@@ -146,13 +176,14 @@ def _load_onnx(folder: Path) -> Model:
     def run_one(inputs: Inputs) -> Array:
         return np.asarray(session.run(None, {name: inputs[name] for name in input_names})[0][0])
 
-    return Model(_read_tokenizer(folder), json.loads((folder / "model.json").read_text())["max_tokens"], run_one)
+    return Model(_read_tokenizer(folder), _read_description(folder).max_tokens, run_one)
 
 
 @cache
 def load_torch(role: Role, name: str, device: str) -> Model:
     """Return the named model, run by torch on this device."""
-    from rag_store.models.networks import load_network
+    with needing_extra("torch"):
+        from rag_store.models.networks import load_network
 
     try:
         loaded = load_network(role, name, device)

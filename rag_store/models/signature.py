@@ -10,3 +10,4 @@ Array = NDArray[np.float32]
 Inputs = dict[str, NDArray[np.int64]]
 INPUT_NAMES = ("input_ids", "attention_mask", "token_type_ids")
 PROBE_SIZE = 16
+READER_TOKENS = 384  # the length that SQuAD readers are trained on

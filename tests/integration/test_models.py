@@ -5,10 +5,12 @@ from hypothesis import strategies as st
 from support.documents import FILLER
 
 from rag_store.models.embedder import Embedder
+from rag_store.models.nli import Nli
 from rag_store.models.reader import Reader
 from rag_store.models.reranker import load_reranker
 from rag_store.models.runtime import load_torch
 from rag_store.models.windows import windows
+from rag_store.models.witness import Witness
 from rag_store.settings import Settings
 
 FACT = "The oil temperature reached 131 °C shortly before the trip."
@@ -22,13 +24,27 @@ def embedder():
 
 
 @pytest.mark.slow
-def test_the_onnx_and_torch_paths_agree_with_sentence_transformers(embedder):
-    from sentence_transformers import SentenceTransformer
+def test_our_own_graphs_agree_with_sentence_transformers_and_transformers(embedder):
+    from sentence_transformers import CrossEncoder, SentenceTransformer
 
-    wanted = SentenceTransformer(Settings().embedder, device="cpu").encode(FACT, normalize_embeddings=True)
-    on_device = load_torch("embedder", Settings().embedder, "cpu")
-    assert np.dot(embedder.embed([FACT])[0], wanted) > 0.97
-    assert on_device.run([on_device.tokenizer.encode(FACT)])[0] == pytest.approx(wanted, abs=1e-4)
+    settings, passages = Settings(), [FACT, FILLER, f"{FILLER} " * 5 + FACT]
+    wanted = SentenceTransformer(settings.embedder, device="cpu").encode(passages, normalize_embeddings=True)
+    assert (np.array(embedder.embed(passages)) * wanted).sum(axis=1).min() > 0.98
+    on_device = load_torch("embedder", settings.embedder, "cpu")
+    assert on_device.run([on_device.tokenizer.encode(FACT)])[0] == pytest.approx(wanted[0], abs=1e-4)
+    scores = CrossEncoder(settings.reranker, device="cpu").predict([(QUESTION, passage) for passage in passages])
+    assert load_reranker(settings).score(QUESTION, [("", passage) for passage in passages]) == pytest.approx(
+        scores, abs=0.3
+    )
+
+    def outputs(settings):
+        [reading] = Reader(settings).read(QUESTION, [passages[2]])
+        [(start, end, margin)] = reading.best_spans(1)
+        replies = Witness(settings).log_probabilities(f"{passages[2]} ", QUESTION, ["131 °C", "the trip", "no"])
+        return [start, end, margin, *replies], Nli(settings).entailment(passages[:2], "The oil was hot.")
+
+    ours, theirs = outputs(settings), outputs(Settings(device="cpu:0"))  # any device but "cpu" is torch's
+    assert (ours[0], ours[1]) == (pytest.approx(theirs[0], abs=1), pytest.approx(theirs[1], abs=0.1))
 
 
 @given(

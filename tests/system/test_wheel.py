@@ -43,6 +43,7 @@ def test_the_wheel_runs_demo_ingest_ask_and_up(tmp_path, folder, monkeypatch):
     with zipfile.ZipFile(wheel) as archive:
         assert "faultbook/py.typed" in archive.namelist()
     run(program("uv"), "pip", "install", "--python", environment, "--constraint", PROJECT / "constraints.txt", wheel)
+    assert list(environment.glob("lib/*/site-packages/torch")) == []
     borrow_bytecode(environment)
 
     assert "page" in run(faultbook, "demo")
