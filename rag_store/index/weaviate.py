@@ -1,6 +1,7 @@
 """The index as one Weaviate collection, with our own vectors and search terms."""
 
-from collections.abc import Callable, Collection, Sequence
+import time
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from typing import Any, TypeVar
 
@@ -13,6 +14,7 @@ from weaviate.classes.query import HybridFusion, MetadataQuery, Sort
 from weaviate.exceptions import UnexpectedStatusCodeError, WeaviateBaseError
 from weaviate.util import generate_uuid5
 
+from rag_store.errors import IndexUnavailable
 from rag_store.index.protocol import Filter, Hit, best_chunks
 from rag_store.index.weaviate_server import Server
 from rag_store.records import Entry
@@ -20,6 +22,9 @@ from rag_store.records import Entry
 T = TypeVar("T")
 
 BATCH_SIZE = 500
+EXACT_BELOW = 40_000  # a search among fewer entries compares every vector, and one among more walks the HNSW graph
+COUNTED_AT_ONCE = 5_000  # by one search, which must be exact and within the server's cap on results
+INDEXING_SECONDS = 120
 ALL_GROUPS = 1_000_000  # an aggregation stops at 100 groups unless told otherwise
 
 
@@ -62,6 +67,8 @@ class WeaviateIndex:
                 for entry in entries[start : start + BATCH_SIZE]
             ]
             self.server.call(partial(self._insert, objects))
+        for start in range(0, len(entries), BATCH_SIZE):
+            self._wait_until_searchable([entry.entry_id for entry in entries[start : start + BATCH_SIZE]])
 
     def drop(self, versions: Collection[str]) -> None:
         def delete(collection: Any) -> None:
@@ -74,16 +81,27 @@ class WeaviateIndex:
             self._if_present(delete, None)
 
     def count(self, versions: Collection[str]) -> int:
-        return self._if_present(partial(_count_searchable, versions), 0) if versions else 0
+        """Return the number of entries. Beyond what one search can check, it is that of the objects; `counts` checks all."""
+
+        def count_entries(collection: Any) -> int:
+            stored = _count_objects(versions, collection)
+            can_check = 0 < stored <= COUNTED_AT_ONCE and _is_exact(collection)
+            return _count_searchable(_version_filter(versions), stored, collection) if can_check else stored
+
+        return self._if_present(count_entries, 0) if versions else 0
 
     def counts(self) -> dict[str, int]:
         def count_by_version(collection: Any) -> dict[str, int]:
             by_version = GroupByAggregate(prop="version", limit=ALL_GROUPS)
             groups = collection.aggregate.over_all(group_by=by_version, total_count=True).groups
-            object_counts = {group.grouped_by.value: group.total_count for group in groups}
-            if not object_counts or _count_searchable(object_counts, collection) == sum(object_counts.values()):
-                return object_counts
-            return {version: _count_searchable([version], collection) for version in object_counts}
+            counts = {group.grouped_by.value: group.total_count for group in groups}
+            for batch in _in_batches(dict(counts)) if _is_exact(collection) else ():
+                if _count_searchable(_version_filter(batch), sum(batch.values()), collection) != sum(batch.values()):
+                    counts |= {
+                        version: _count_searchable(_version_filter([version]), stored, collection)
+                        for version, stored in batch.items()
+                    }
+            return counts
 
         return self._if_present(count_by_version, {})
 
@@ -161,23 +179,42 @@ class WeaviateIndex:
         )
 
     def _create(self, client: WeaviateClient) -> None:
-        """Create the collection unless it exists."""
-        if client.collections.exists(self.collection):
-            return
-        try:
-            client.collections.create(
-                self.collection,
-                description="A Faultbook workspace's index. It can be filled again from the workspace.",
-                properties=_PROPERTIES,
-                vector_config=Configure.Vectors.self_provided(
-                    # A flat index is exact, as LanceDB is, and lets a search count the vectors that the server has.
-                    vector_index_config=Configure.VectorIndex.flat(distance_metric=VectorDistances.COSINE)
-                ),
-                inverted_index_config=Configure.inverted_index(stopwords_preset=StopwordsPreset.NONE),
-            )
-        except UnexpectedStatusCodeError:
-            if not client.collections.exists(self.collection):  # if it exists, another worker created it first
-                raise
+        """Create the collection unless it exists, with HNSW or else with the one index that a free cloud cluster allows."""
+        cosine = VectorDistances.COSINE
+        hnsw = Configure.VectorIndex.hnsw(distance_metric=cosine, flat_search_cutoff=EXACT_BELOW)
+        refusals: list[Exception] = []
+        for vector_index in (hnsw, Configure.VectorIndex.hfresh(distance_metric=cosine), None):
+            if client.collections.exists(self.collection):  # another worker may have just created it
+                return
+            if vector_index is None:
+                raise refusals[0]
+            try:
+                client.collections.create(
+                    self.collection,
+                    description="A Faultbook workspace's index. It can be filled again from the workspace.",
+                    properties=_PROPERTIES,
+                    vector_config=Configure.Vectors.self_provided(vector_index_config=vector_index),
+                    inverted_index_config=Configure.inverted_index(stopwords_preset=StopwordsPreset.NONE),
+                )
+            except UnexpectedStatusCodeError as error:
+                if error.status_code != 422:
+                    raise
+                refusals.append(error)
+
+    def _wait_until_searchable(self, entry_ids: list[str]) -> None:
+        """Wait for a server that indexes asynchronously, which stores an object some time before a search can find it."""
+
+        def is_behind(collection: Any) -> bool:
+            if not _is_exact(collection):
+                return any(shard.vector_queue_size for shard in collection.config.get_shards())
+            wanted = Where.by_property("entry_id").contains_any(entry_ids)
+            return _count_searchable(wanted, len(entry_ids), collection) < len(set(entry_ids))
+
+        deadline = time.monotonic() + INDEXING_SECONDS
+        while self._if_present(is_behind, False):
+            if time.monotonic() > deadline:
+                raise IndexUnavailable(f"{self.name} has not indexed what it was sent {INDEXING_SECONDS} s ago.")
+            time.sleep(0.1)
 
     def _insert(self, objects: list[Any], client: WeaviateClient) -> None:
         # The client raises only if every object fails.
@@ -190,18 +227,37 @@ def _version_filter(versions: Collection[str]) -> Any:
     return Where.by_property("version").contains_any(list(versions))
 
 
-def _count_searchable(versions: Collection[str], collection: Any) -> int:
-    """Return the number of these versions' entries that a vector search finds.
+def _is_exact(collection: Any) -> bool:
+    """Return whether a search among few entries finds every one, and so can count them."""
+    return collection.config.get().vector_config["default"].vector_index_config.vector_index_type() in ("hnsw", "flat")
+
+
+def _in_batches(counts: dict[str, int]) -> Iterator[dict[str, int]]:
+    """Yield the versions' counts in groups that one search can check. A version too large for that is left out."""
+    batch, size = dict[str, int](), 0
+    for version, count in counts.items():
+        if count <= COUNTED_AT_ONCE:
+            if size + count > COUNTED_AT_ONCE:
+                yield batch
+                batch, size = {}, 0
+            batch[version], size = count, size + count
+    if batch:
+        yield batch
+
+
+def _count_objects(versions: Collection[str], collection: Any) -> int:
+    return int(collection.aggregate.over_all(filters=_version_filter(versions), total_count=True).total_count or 0)
+
+
+def _count_searchable(filters: Any, stored: int, collection: Any) -> int:
+    """Return how many of the `stored` objects that pass the filters a vector search finds.
 
     Counting objects is not enough: a server that is killed can lose its last vectors and keep their objects.
     """
-    filters = _version_filter(versions)
-    if not (object_count := collection.aggregate.over_all(filters=filters, total_count=True).total_count):
-        return 0
-    [sample] = collection.query.fetch_objects(
+    samples = collection.query.fetch_objects(
         filters=filters, limit=1, include_vector=True, return_properties=[]
     ).objects
-    result = collection.aggregate.near_vector(
-        sample.vector["default"], object_limit=object_count, filters=filters, total_count=True
-    )
+    if not samples or not (vector := samples[0].vector.get("default")):
+        return 0
+    result = collection.aggregate.near_vector(vector, object_limit=stored, filters=filters, total_count=True)
     return int(result.total_count or 0)

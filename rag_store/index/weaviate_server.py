@@ -69,6 +69,10 @@ class Server:
         try:
             return retrying(lambda: action(self._ready_client()))
         except _FAILURES as error:
+            if isinstance(error, UnexpectedStatusCodeError) and error.status_code == 422:
+                raise IndexUnavailable(
+                    f"Weaviate at {self.address} is up, but rejects the request: {error.error}"
+                ) from error
             if _is_refusal(error):
                 raise IndexUnavailable(
                     f"Weaviate at {self.address} refused access. Check FAULTBOOK_WEAVIATE_API_KEY and its rights."
@@ -107,8 +111,8 @@ class Server:
 
 
 def _is_refusal(error: BaseException) -> bool:
-    """Return whether the server denied access (HTTP 401 or 403), which no retry will change."""
-    return isinstance(error, UnexpectedStatusCodeError) and error.status_code in (401, 403)
+    """Return whether the server denied access or rejected the request, which no retry will change."""
+    return isinstance(error, UnexpectedStatusCodeError) and error.status_code in (401, 403, 422)
 
 
 def _root_cause(error: BaseException) -> BaseException:

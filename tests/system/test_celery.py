@@ -8,12 +8,15 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import dagster as dg
+import httpx
 import psutil
 import pytest
+from support.compose import SECRETS, Compose
 from support.documents import write_note
 from support.helpers import PROGRAM, PROJECT, contents, faultbook, invoke
 from support.processes import eventually, free_port, is_listening, kill_group, running
 
+from faultbook import Library
 from rag_assets.workers.runs import open_instance
 from rag_store.workspace import Workspace
 
@@ -93,3 +96,69 @@ def test_no_broker_or_no_worker_stops_the_batch_and_says_which(folder, home, bro
     for url, cause in [(f"redis://127.0.0.1:{free_port()}", "Cannot reach Redis"), (broker_url, "No Celery worker")]:
         result = invoke("ingest", folder, home=home, broker_url=url, page_seconds=2)
         assert (result.returncode, cause in result.stderr) == (1, True), result.stderr
+
+
+def test_the_compose_services_together_though_a_worker_and_weaviate_are_killed(
+    folder, home, tmp_path, broker_url, postgres_url
+):
+    if not (weaviate := os.environ.get("FAULTBOOK_TEST_WEAVIATE_PROGRAM")):
+        pytest.skip("FAULTBOOK_TEST_WEAVIATE_PROGRAM is not set, so the large set-up was not run as a whole")
+    assert [name for name, state in psutil.net_if_stats().items() if state.isup] == ["lo"], (
+        "Weaviate listens everywhere"
+    )
+    compose = Compose(
+        {
+            "http://weaviate": "http://127.0.0.1",
+            "redis://redis:6379/0": broker_url,
+            "postgresql+psycopg2://faultbook:unused@postgres/faultbook": postgres_url,
+            "/var/lib/weaviate": tmp_path / "weaviate",
+            "/workspace.yaml": PROJECT / "workspace.yaml",
+            "/reports": folder,
+        }
+    )
+    for number in range(6):
+        write_note(folder / f"{number}.md", f"KX-100{number}", f"The crack was 1{number} mm long.")
+    home.mkdir()
+    (home / "dagster.yaml").write_text(compose.dagster_yaml)
+    (home / "faultbook.toml").write_text("page_seconds = 40\nwatch_seconds = 2\nsettle_seconds = 0\n")
+    image = {"FAULTBOOK_HOME": home, "DAGSTER_HOME": home}
+
+    def start(service, *arguments):
+        return stack.enter_context(
+            running(*compose.command(service), *arguments, **compose.environment(service), **image)
+        )
+
+    def start_weaviate():
+        alone = {
+            "CLUSTER_ADVERTISE_ADDR": "127.0.0.1",
+            "CLUSTER_IN_LOCALHOST": "true",
+        }  # it has no private address here
+        options = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        command = [weaviate, "--host", "127.0.0.1", "--port", 8080, "--scheme", "http"]
+        server = stack.enter_context(running(*command, options=options, **compose.environment("weaviate"), **alone))
+        eventually(
+            lambda: (
+                is_listening(8080)
+                and httpx.get("http://127.0.0.1:8080/v1/.well-known/ready", trust_env=False).is_success
+            )
+        )
+        return server
+
+    def made(stage):
+        return len(list(home.glob(f"versions/*/{stage}.parquet")))
+
+    with ExitStack() as stack:
+        server, workers = start_weaviate(), [start("worker", "--processes", 1) for _ in range(2)]
+        batch = start("faultbook", "ingest", folder)
+        eventually(lambda: made("chunks") >= 2)
+        kill_group(workers[0])
+        eventually(lambda: made("vectors") >= 3)
+        kill_group(server)
+        assert batch.wait(300) == 1
+        start_weaviate()
+        start("daemon")  # its sensor finishes the batch
+        settings = {"weaviate_url": "http://127.0.0.1:8080", "weaviate_api_key": SECRETS["FAULTBOOK_WEAVIATE_API_KEY"]}
+        with Library(home, **settings) as library:
+            eventually(lambda: sum(row.status == "indexed" for row in library.documents()) == 6, 300)
+            values = [library.ask(f"How long was the crack in case KX-100{number}?").value for number in range(6)]
+        assert (values, (home / "index").exists()) == ([f"1{number} mm" for number in range(6)], False)

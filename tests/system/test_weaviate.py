@@ -6,6 +6,7 @@ import socketserver
 import threading
 from contextlib import closing, contextmanager, suppress
 
+import numpy as np
 import pytest
 from pydantic import AnyHttpUrl
 from support.documents import write_note
@@ -16,6 +17,7 @@ from rag_assets.ingest.batch import ingest
 from rag_query import Library
 from rag_store.errors import IndexUnavailable
 from rag_store.index import Filter, open_index
+from rag_store.index.weaviate import _is_exact
 from rag_store.workspace import Workspace
 
 QUESTION = "What voltage was measured on the shaft?"
@@ -46,8 +48,26 @@ def test_one_rejected_object_fails_the_batch(index):
         index.add([entry("b", 0), entry("b", 1, vector=(1, 0))])
 
 
+def test_a_request_that_is_rejected_is_not_called_an_outage(index):
+    index.add([entry("a", 0)])
+    with pytest.raises(IndexUnavailable, match=r"is up, but rejects.*already exists"):
+        index.server.call(lambda client: client.collections.create(index.collection))
+
+
+def test_past_the_size_of_an_exact_search_the_graph_finds_the_nearest_and_all_are_counted(index, monkeypatch):
+    monkeypatch.setattr("rag_store.index.weaviate.EXACT_BELOW", 50)
+    monkeypatch.setattr("rag_store.index.weaviate.COUNTED_AT_ONCE", 40)
+    vectors = np.random.default_rng(0).normal(size=(10, 30, 16))
+    index.add([entry(f"v{n}", chunk, vector=vectors[n, chunk]) for n in range(10) for chunk in range(30)])
+    versions = [f"v{n}" for n in range(10)]
+    assert (index.count(versions), index.counts()) == (300, dict.fromkeys(versions, 30))
+    assert ids(index.dense(list(vectors[7, 3]), Filter(versions), 1)) == ["v7-3"]
+
+
 def test_an_object_that_has_lost_its_vector_does_not_count(index):
     index.add([entry("a", 0), entry("b", 0)])
+    if not index.server.call(lambda client: _is_exact(client.collections.use(index.collection))):
+        pytest.skip("this server allows only an index whose searches cannot count")
     bare = entry("a", 1).model_dump(exclude={"vector"}, exclude_none=True)
     index.server.call(
         lambda client: client.collections.use(index.collection).data.insert(
