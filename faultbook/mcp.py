@@ -17,11 +17,22 @@ INSTRUCTIONS = (
 )
 
 
+class _StrictServer(MCPServer):
+    """A server that refuses an unknown argument. The SDK would drop it, and a misspelt filter would then be no filter."""
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        for tool in await self.list_tools():
+            known = tool.input_schema.get("properties", {})
+            if tool.name == name and (unknown := sorted(arguments.keys() - known.keys())):
+                raise ToolError(f"{name} has no argument {unknown[0]!r}. It takes: {', '.join(known) or 'none'}.")
+        return await super().call_tool(name, arguments, context)
+
+
 def server_for(library: Library, user: str | None = None) -> MCPServer:
     """Return an MCP server that offers the read-only tools on this library, as far as the account `user` may see it."""
     if user:
         library.opened_for(user)  # an unknown name is refused at the start
-    server = MCPServer("faultbook", instructions=INSTRUCTIONS, log_level="WARNING")
+    server = _StrictServer("faultbook", instructions=INSTRUCTIONS, log_level="WARNING")
     for tool in TOOLS:
         annotations = ToolAnnotations(read_only_hint=True, open_world_hint=False)
         server.add_tool(

@@ -50,12 +50,16 @@ class NewAccount(Access):
 class NewPassword(BaseModel):
     """A change of one's own password."""
 
+    model_config = ConfigDict(extra="forbid")
+
     old: str
     new: str
 
 
 class TokenRequest(BaseModel):
     """What a new token is for."""
+
+    model_config = ConfigDict(extra="forbid")
 
     label: str
 

@@ -1,7 +1,5 @@
 """The web application: its routes and its error responses."""
 
-import json
-from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 
@@ -33,6 +31,7 @@ from faultbook.web.network import as_the_browser_asked
 from faultbook.web.renames import follow_renames
 from faultbook.web.rendering import error_response, is_api, status_of
 from faultbook.web.rules import apply_rule
+from faultbook.web.strictness import require_known_parameters, require_unicode
 from rag_assets.keeping.lookout import Lookout
 from rag_query.library import Library
 from rag_store.catalog.reader import EmptyWorkspace
@@ -47,7 +46,7 @@ def create_app(library: Library) -> FastAPI:
         version=version("faultbook"),
         docs_url=None,
         redoc_url=None,
-        dependencies=[Depends(apply_rule), Depends(_require_unicode)],
+        dependencies=[Depends(apply_rule), Depends(require_unicode), Depends(require_known_parameters)],
     )
     app.state.library, app.state.uploads, app.state.can_correct = library, None, False
     app.state.attempts, app.state.lookout = signing_in.Attempts(), Lookout(library)
@@ -62,15 +61,6 @@ def create_app(library: Library) -> FastAPI:
     for kind in (FaultbookError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, _on_error)
     return app
-
-
-async def _require_unicode(request: Request) -> None:
-    """Refuse JSON with half of a surrogate pair, which is valid JSON but no text."""
-    if request.method == "POST" and "json" in request.headers.get("content-type", ""):
-        with suppress(json.JSONDecodeError, UnicodeDecodeError):  # FastAPI says so, where a body is wanted
-            text = json.dumps(await request.json(), ensure_ascii=False)
-            if text.encode(errors="replace").decode() != text:
-                raise HTTPException(422, "The text has half of a surrogate pair, and so is not valid Unicode.")
 
 
 def _on_error(request: Request, error: Exception) -> Response:

@@ -37,6 +37,8 @@ def test_each_route_gives_what_the_library_does(api, demo):
         ("ask", {"question": " "}, 400, "empty"),
         ("ask", {"question": "Why?", "case": "BF-2212"}, 400, "Nearest: BF-2211"),
         ("ask", {"query": "Why?"}, 422, "question"),
+        ("ask", {"question": "Why?", "case_id": "BF-2211"}, 422, "case_id"),
+        ("ask?case=BF-2211", {"question": "Why?"}, 422, "case: no such"),
         ("ask", {"question": "x" * 1_000_001}, 413, "at most"),
         ("sql", {"query": "DROP TABLE documents"}, 400, "read-only"),
     ],

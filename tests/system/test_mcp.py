@@ -25,9 +25,11 @@ def test_a_real_client_calls_each_tool(demo_home):
         async with Client(StdioServerParameters(command=PROGRAM, args=["mcp", "--home", str(demo_home)])) as client:
             tools = (await client.list_tools()).tools
             results = {name: await client.call_tool(name, arguments) for name, (arguments, _) in CALLS.items()}
-            return tools, results, await client.call_tool("sql", {"query": "DELETE FROM documents"})
+            misspelt = await client.call_tool("ask", {"question": "What failed?", "case_id": "GW-2304"})
+            return tools, results, misspelt, await client.call_tool("sql", {"query": "DELETE FROM documents"})
 
-    tools, results, refused = asyncio.run(converse())
+    tools, results, misspelt, refused = asyncio.run(converse())
     assert {tool.name: tool.annotations.read_only_hint for tool in tools} == dict.fromkeys(CALLS, True)
     assert [name for name, (_, part) in CALLS.items() if part not in str(results[name].structured_content)] == []
     assert (refused.is_error, "read-only" in refused.content[0].text) == (True, True)
+    assert (misspelt.is_error, "no argument 'case_id'" in misspelt.content[0].text) == (True, True)
