@@ -8,6 +8,8 @@ import duckdb
 
 from rag_store.errors import Damaged, FaultbookError
 
+STORAGE_VERSION = "v1.0.0"  # so that any client from that release on can open the catalog
+
 
 def attach(path: Path, *, read_only: bool = True) -> duckdb.DuckDBPyConnection:
     """Return a connection to the catalog file at this path.
@@ -33,8 +35,9 @@ def in_memory() -> duckdb.DuckDBPyConnection:
 def attach_as(connection: duckdb.DuckDBPyConnection, path: Path, name: str, *, read_only: bool = True) -> None:
     """Attach a database file to the connection under this name."""
     literal = str(path).replace("'", "''")
+    option = "READ_ONLY" if read_only else f"STORAGE_VERSION '{STORAGE_VERSION}'"
     try:
-        connection.execute(f"ATTACH '{literal}' AS {name} (TYPE duckdb{', READ_ONLY' if read_only else ''})")
+        connection.execute(f"ATTACH '{literal}' AS {name} (TYPE duckdb, {option})")
     except duckdb.Error as error:
         # Another program may hold the file, or this user may lack the right to read it.
         if not read_only or "lock" in str(error).split() or "Permission denied" in str(error):

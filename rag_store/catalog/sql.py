@@ -1,5 +1,6 @@
 """SQL from users: one read-only statement, with no files or network, and bounded in time, memory and rows."""
 
+import pickle
 from dataclasses import dataclass, field
 from threading import Timer
 from typing import Any
@@ -8,7 +9,11 @@ import duckdb
 
 from rag_store.catalog.reader import Catalog
 from rag_store.errors import Damaged, FaultbookError, UsageError
+from rag_store.settings import Settings
 from rag_store.workspace import Workspace
+
+ROWS_AT_ONCE = 100
+MEMORY_PER_PICKLED_BYTE = 4  # as Python's objects, and once more as the JSON or table that is made of them
 
 
 @dataclass(frozen=True)
@@ -49,7 +54,7 @@ def select(catalog: Catalog, query: str) -> SqlResult:
             statements = connection.extract_statements(query)
             if len(statements) != 1 or statements[0].type != duckdb.StatementType.SELECT:
                 raise UsageError("Give one SELECT statement: the catalog is read-only.")
-            rows = connection.execute(query).fetchmany(settings.sql_rows + 1)
+            rows = _fetch(connection.execute(query), settings)
             names = [column[0] for column in connection.description]
         except duckdb.InterruptException as error:
             raise FaultbookError(f"The query ran past {settings.sql_seconds:g} s (the setting sql_seconds).") from error
@@ -59,9 +64,24 @@ def select(catalog: Catalog, query: str) -> SqlResult:
             raise FaultbookError(str(error)) from error
         finally:
             timer.cancel()
-    if len(rows) > settings.sql_rows:
-        raise FaultbookError(f"The query gives over {settings.sql_rows:,} rows (the setting sql_rows); add a LIMIT.")
     return SqlResult(_unique_names(names), rows)
+
+
+def _fetch(result: duckdb.DuckDBPyConnection, settings: Settings) -> list[tuple[Any, ...]]:
+    """Return a query's rows. Raise FaultbookError as soon as they pass a limit, since DuckDB's own does not cover them."""
+    rows, size = list[tuple[Any, ...]](), 0
+    while batch := result.fetchmany(ROWS_AT_ONCE):
+        rows += batch
+        size += MEMORY_PER_PICKLED_BYTE * len(pickle.dumps(batch))
+        if len(rows) > settings.sql_rows:
+            raise FaultbookError(
+                f"The query gives over {settings.sql_rows:,} rows (the setting sql_rows); add a LIMIT."
+            )
+        if size > settings.sql_memory_mb * 1e6:
+            raise FaultbookError(
+                f"The result is over {settings.sql_memory_mb:,} MB (the setting sql_memory_mb); ask for fewer rows or columns."
+            )
+    return rows
 
 
 def _unique_names(names: list[str]) -> list[str]:

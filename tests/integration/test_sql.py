@@ -35,8 +35,14 @@ def test_only_reading_the_catalog_is_allowed(demo, tmp_path, query):
         ({"sql_rows": 5}, "SELECT * FROM cells", "sql_rows"),
         ({"sql_seconds": 0.2}, "SELECT sum(hash(range)) FROM range(1000000000000)", "sql_seconds"),
         ({"sql_memory_mb": 32}, "SELECT list(range) FROM range(100000000)", "Out of Memory"),
+        ({"sql_memory_mb": 64}, "SELECT * FROM chunks, cells, pages LIMIT 100000", "sql_memory_mb"),
     ],
 )
 def test_limits(demo_home, setting, query, cause):
     with pytest.raises(FaultbookError, match=cause):
         Library(demo_home, **setting).sql(query)
+
+
+def test_the_catalog_has_the_storage_format_of_duckdb_1_0(demo_home):
+    header = (demo_home / "catalog.duckdb").read_bytes()[8:20]
+    assert (header[:4], int.from_bytes(header[4:], "little")) == (b"DUCK", 64)
