@@ -44,11 +44,15 @@ class Removed(Record):
 class Dismissal(BaseModel):
     """Whether a concern is left as it is."""
 
+    model_config = ConfigDict(extra="forbid")
+
     dismissed: bool = True
 
 
 class SheetText(BaseModel):
     """All of a cases.csv."""
+
+    model_config = ConfigDict(extra="forbid")
 
     text: str
 
@@ -80,8 +84,8 @@ def remove_document(request: Request, library: OpenLibrary, removal: Removal) ->
     going = what_goes([removal.name], state, purge=removal.purge)
     with workspace.idle() as is_idle:
         if not is_idle:
-            is_folder = any(root.path == removal.name for root in state.roots)
-            name = removal.name if is_folder or not going else one_document(removal.name, going).doc_id
+            is_path = Path(removal.name).is_absolute()
+            name = removal.name if is_path or not going else one_document(removal.name, going).doc_id
             action = "purge" if removal.purge else "remove"
             requests.leave_request(workspace, requests.Request(action=action, name=name, by=library.person))
     if is_idle:

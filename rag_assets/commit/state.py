@@ -19,6 +19,7 @@ from rag_store.catalog.reader import Catalog, require_catalog
 from rag_store.catalog.writer import PeoplesWork, last_catalog, write_catalog
 from rag_store.errors import Damaged, NotAllowed
 from rag_store.files.atomic import write_file
+from rag_store.files.names import printable
 from rag_store.records import CaseFields, Correction, Document, Root
 from rag_store.team_records import Person, grants_of, require_role
 from rag_store.workspace import FORMAT_VERSION, Workspace
@@ -100,6 +101,17 @@ class LibraryState(BaseModel):
     def on_disk(self) -> list[Document]:
         """The documents that are files of their own, and not attached to another."""
         return [document for document in self.documents.values() if not document.attached_to]
+
+    def below(self, folder: Path) -> list[Document]:
+        """Return the documents whose files belong below a folder, but for those that were removed."""
+        present = (document for document in self.on_disk if document.status != "removed")
+        return [row for row in present if Path(printable(folder)) in source_path(row, self.roots).parents]
+
+    def holding(self, folders: list[Path]) -> list[Path]:
+        """Return those of the folders that documents belong below."""
+        present = (document for document in self.on_disk if folders and document.status != "removed")
+        parents = {parent for document in present for parent in source_path(document, self.roots).parents}
+        return [folder for folder in folders if Path(printable(folder)) in parents]
 
     @property
     def entries(self) -> dict[str, int]:

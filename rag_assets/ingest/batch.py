@@ -12,7 +12,7 @@ from rag_assets.ingest.plan import plan_batch
 from rag_assets.ingest.removal import split_off_purged, split_off_removed
 from rag_assets.ingest.report import FileResult, Report, result_of
 from rag_assets.ingest.roots import bind_roots
-from rag_assets.ingest.scan import Scan, require_paths, scan
+from rag_assets.ingest.scan import Scan, held_back, require_paths, scan
 from rag_assets.ingest.sheets import listed_fields
 from rag_assets.ingest.sources import Source, sources_of, with_rebuilds
 from rag_assets.ingest.writer import Progress, Writer, ignore_progress, log, open_writer
@@ -108,7 +108,8 @@ def ingest_scan(
     ]
     results += [result_of(None, source.document.as_removed()) for source in purged]
     results += [FileResult(file=printable(path), doc_id=None, change="unsupported") for path in scanned.unsupported]
-    return Report(results, [*scanned.problems, *map(str, sheet_problems)])
+    held = map(held_back, state.holding(scanned.emptied))
+    return Report(results, [*scanned.problems, *held, *map(str, sheet_problems)])
 
 
 def _run(

@@ -26,7 +26,7 @@ def remove(
     """Remove the named documents or source folders from the library, and return what was removed.
 
     A document's duplicates are removed with it, or they would take its place, and so are its attachments.
-    A source folder is forgotten altogether. `purge` also erases every trace of them from the workspace, and of whatever
+    A source folder is forgotten altogether, and a subfolder stands for its documents. `purge` also erases every trace of them from the workspace, and of whatever
     was deleted earlier. Only an admin may do it `by` an account.
     """
     require_role(by, "admin")
@@ -63,7 +63,13 @@ def _take_out(names: list[str], state: LibraryState, *, purge: bool) -> list[Doc
     present = [document for document in state.documents.values() if purge or document.status != "removed"]
     paths = {name: printable(Path(name).expanduser().resolve()) for name in names}
     folders = {root.path: root.name for root in state.roots if root.path in paths.values()}
-    named = [_find_document(name, path, present, state) for name, path in paths.items() if path not in folders]
+    named = [
+        document
+        for name, path in paths.items()
+        if path not in folders
+        for document in (Path(name).is_dir() and state.below(Path(path)))
+        or [_find_document(name, path, present, state)]
+    ]
     if purge and (attached := next((document for document in named if document.attached_to), None)):
         raise UsageError(f"{attached.file} is an attachment, and its words would stay. Purge the file that holds it.")
     # The copies of a forgotten folder's documents stay, and the next batch that sees them reads them.

@@ -17,12 +17,13 @@ class Scan:
     """The files and folders found below some paths.
 
     `listed` are the folders that were seen whole, except for the `unlisted` paths below them. Only there does a missing
-    file count as deleted.
+    file count as deleted. `emptied` are the subfolders that hold no file at any depth.
     """
 
     files: list[Path] = field(default_factory=list)
     listed: list[Path] = field(default_factory=list)
     unlisted: list[Path] = field(default_factory=list)
+    emptied: list[Path] = field(default_factory=list)
     unsupported: list[Path] = field(default_factory=list)
     sheets: list[Path] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
@@ -34,6 +35,10 @@ class Scan:
     def is_unlisted(self, path: Path) -> bool:
         """Return whether the path is, or lies below, one that could not be listed."""
         return _is_below(path, self.unlisted)
+
+    def is_emptied(self, path: Path) -> bool:
+        """Return whether the path lies below a subfolder that holds no file, as a share does that has lost its mount."""
+        return _is_below(path, self.emptied)
 
 
 def _is_below(path: Path, folders: list[Path]) -> bool:
@@ -71,24 +76,32 @@ def _walk(folder: Path, home: Path, scanned: Scan) -> None:
         scanned.unlisted.append(Path(error.filename))
         scanned.problems.append(f"{printable(Path(error.filename))}: {error.strerror}; nothing in it was removed")
 
-    files, is_empty = list[Path](), True
+    files, walked, filled = list[Path](), list[Path](), set[Path]()
     for parent, folders, names in os.walk(folder, onerror=cannot_list):
         folders[:] = [name for name in folders if not _is_hidden(name) and not _is_workspace(Path(parent, name), home)]
         scanned.unsupported += [Path(parent, name) for name in folders if Path(parent, name).is_symlink()]
-        for path in (Path(parent, name) for name in sorted(names) if not _is_hidden(name)):
-            is_empty = False
+        walked.append(here := Path(parent))
+        if shown := [here / name for name in sorted(names) if not _is_hidden(name)]:
+            filled.update([here, *here.parents])
+        for path in shown:
             if path.name.lower() == SHEET_NAME:
                 scanned.sheets.append(path)
             else:
                 (files if path.suffix.lower() in SUFFIXES else scanned.unsupported).append(path)
     scanned.files += files
-    if not is_empty:  # an unmounted share looks like an empty folder
+    if folder in filled:  # an unmounted share looks like an empty folder
         scanned.listed.append(folder)
+        scanned.emptied += [below for below in walked if below not in filled and below.parent in filled]
     elif folder not in scanned.unlisted:
         scanned.unlisted.append(folder)
-        scanned.problems.append(
-            f"{printable(folder)} holds no file; nothing was removed. If that is meant, use `faultbook remove`."
-        )
+        scanned.problems.append(held_back(folder))
+
+
+def held_back(folder: Path) -> str:
+    """Return the message that an empty folder's documents stay."""
+    return (
+        f"{printable(folder)} holds no file; nothing was removed. If that is meant, `faultbook remove FOLDER` does it."
+    )
 
 
 def _is_hidden(name: str) -> bool:

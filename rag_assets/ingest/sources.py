@@ -65,7 +65,8 @@ def sources_of(
         path = source_path(document, state.roots)
         # Outside the folders that were listed, a missing file is gone only if its bytes have turned up in them.
         has_moved = document.sha256 in seen_hashes and not scanned.is_unlisted(path)
-        if (scanned.would_have_seen(path) or has_moved) and not os.path.lexists(path):
+        is_held = scanned.is_emptied(path) and document.status != "removed"
+        if (has_moved or (scanned.would_have_seen(path) and not is_held)) and not os.path.lexists(path):
             gone.append(document)
         else:
             unseen.append(Source(document, path, document, seen=False))

@@ -30,8 +30,10 @@ class SourceSnapshot:
 
     @property
     def signature(self) -> str:
-        """A hash that changes when any file, or the set of listed folders, changes."""
-        return hashlib.sha256(ascii((sorted(self.stamps.items()), sorted(self.found.listed))).encode()).hexdigest()[:16]
+        """A hash that changes when any file, or the set of listed or of empty folders, changes."""
+        return hashlib.sha256(
+            ascii((sorted(self.stamps.items()), sorted(self.found.listed), self.found.emptied)).encode()
+        ).hexdigest()[:16]
 
 
 def snapshot_sources(workspace: Workspace, state: LibraryState) -> SourceSnapshot:

@@ -74,7 +74,13 @@ def survey_of(workspace: Workspace, committed: LibraryState) -> Survey:
                 client = _client_of(row) if row and row.client_id else listed.get(path, NO_FIELDS).client_id
                 pending.append(Pending(file=place[1], path=printable(path), doc_id=doc_id, state=stage, client=client))
     unsupported = [path for path in found.unsupported if path.suffix != PARTIAL]  # not an upload on its way in
-    return Survey(pending, _absences(found.unlisted, committed), unsupported, found.sheets, sheet_problems)
+    return Survey(
+        pending,
+        _absences([*found.unlisted, *committed.holding(found.emptied)], committed),
+        unsupported,
+        found.sheets,
+        sheet_problems,
+    )
 
 
 def _client_of(document: Document) -> str | None:
@@ -110,10 +116,14 @@ def _hash_of(path: Path, _stamp: str) -> str | None:
 def _absences(unlisted: list[Path], state: LibraryState) -> list[Absence]:
     """Return the folders that could not be listed or are empty, and the single files that are missing."""
     rows = [row for row in state.on_disk if row.status != "removed"]
-    paths = [source_path(row, state.roots) for row in rows] if unlisted else []
-    names = {Path(root.path): root.path for root in state.roots}
+    roots = {Path(root.path) for root in state.roots}
     folders = [
-        Absence(folder, _why_unlisted(folder), sum(path.is_relative_to(folder) for path in paths), names.get(folder))
+        Absence(
+            folder,
+            _why_unlisted(folder),
+            len(state.below(folder)),
+            printable(folder) if folder in roots or os.access(folder, os.R_OK) else None,
+        )
         for folder in unlisted
     ]
     whole = {root.name for root in state.roots if root.whole}

@@ -96,6 +96,8 @@ class Folder(RuleBasedStateMachine):
     @rule(unattended=st.booleans())
     def batch(self, unattended):
         workspace = Workspace.open(self.home)
+        with suppress(OSError):
+            (self.folder / "old").rmdir()  # left empty, it would hold its documents back
         assert (reconcile(workspace)[0] if unattended else ingest([self.folder], self.home)).ok
         documents, _, _ = live = contents(self.home)
         copies = frozenset(document["file"] for document in documents if document["status"] == "duplicate")

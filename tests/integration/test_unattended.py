@@ -10,7 +10,7 @@ from support.documents import write_note
 from support.helpers import changes, invoke, json_lines
 from support.sensor import sensor_ticks
 
-from faultbook import attention
+from faultbook import attention, remove
 from rag_assets.automation import reconcile_library, unattended_definitions
 from rag_assets.defs.orphans import BATCH_TAG, close_orphans, holding_run_lock
 from rag_assets.defs.resources import WorkspaceResource
@@ -140,3 +140,19 @@ def test_a_folder_that_disappears_is_named_until_it_returns_and_nothing_is_read_
         away.rename(folder)
         assert [launches() for _ in range(3)] == [False, True, False]
         assert (attention(library), len(library.documents()), batches.read) == ([], 2, ["b.txt"])
+
+
+def test_an_emptied_subfolder_loses_nothing_until_that_is_asked_for(batches, folder, home):
+    for name in ("share/2020/b.txt", "moved/c.txt", "deleted/d.txt"):
+        write_note(folder / name, f"KX-{len(name)}00", f"The {name} broke.")
+    unattended(home)
+    shutil.rmtree(folder / "share" / "2020")
+    (folder / "moved" / "c.txt").rename(folder / "c.txt")
+    shutil.rmtree(folder / "deleted")
+    [problem] = unattended(home).problems
+    with Library(home) as library:
+        assert problem.startswith(f"{folder / 'share'} holds no file")
+        assert [document.file for document in library.documents()] == ["a.txt", "c.txt", "share/2020/b.txt"]
+        [concern] = attention(library)
+        assert changes(remove([concern.source], home)) == {"share/2020/b.txt": "removed"}
+        assert (unattended(home).ok, attention(library), library.snapshot().removed) == (True, [], [])
