@@ -1,5 +1,7 @@
 """Errors whose message is written for the user, who sees it without a traceback."""
 
+import shlex
+import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -51,6 +53,5 @@ def needing_extra(name: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise UsageError(
-            f"This needs {error.name}. Install Faultbook with its extra: pip install '.[{name}]'"
-        ) from error
+        command = shlex.join([sys.executable, "-m", "pip", "install", f"faultbook[{name}]"])
+        raise UsageError(f"This needs {error.name}, which comes with Faultbook's extra `{name}`: {command}") from error

@@ -4,6 +4,8 @@ import unicodedata
 from datetime import datetime
 from typing import Literal, get_args
 
+from pydantic import ConfigDict
+
 from rag_store.errors import NotAllowed
 from rag_store.records import Document, Record
 
@@ -96,6 +98,8 @@ class AuditEntry(Record):
 
 class Asking(Record):
     """A question's filters and its place in a conversation, as they were typed, so that it can be asked again."""
+
+    model_config = ConfigDict(extra="forbid")
 
     doc: str | None = None
     case: str | None = None

@@ -6,13 +6,13 @@ compute log manager that dagster.yaml names.
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import dagster as dg
-from sqlalchemy import Engine, event
+from sqlalchemy import Connection, Engine, NullPool, create_engine, event
 
 if TYPE_CHECKING:
     from celery import Celery
@@ -94,21 +94,35 @@ def accept_runs(app: "Celery") -> None:
 
 
 @contextmanager
-def quick_event_log(instance: dg.DagsterInstance, run_id: str) -> Iterator[None]:
-    """Within the block, write a run's events to SQLite without waiting for the disk at each one.
+def quick_event_log(instance: dg.DagsterInstance) -> Iterator[None]:
+    """Within the block, write events to SQLite on connections that stay open and do not wait for the disk.
 
-    A power cut may then cost the run's last events. It cannot damage the log, and the catalog does not rest on it.
+    Dagster would make a new engine for each event, and compile each statement again. A power cut may now cost a run's
+    last events. It cannot damage the log, and the catalog does not rest on it.
     """
+    storage: Any = instance.event_log_storage
+    if not hasattr(storage, "conn_string_for_shard"):
+        yield
+        return
+    connect_anew, connections = storage._connect, dict[str, Connection]()
+
+    def open_shard(shard: str) -> Connection:
+        with connect_anew(shard):  # makes its tables
+            options = {"timeout": BUSY_SECONDS, "check_same_thread": False}
+            engine = create_engine(storage.conn_string_for_shard(shard), poolclass=NullPool, connect_args=options)
+        return stack.enter_context(engine.connect())
+
+    @contextmanager
+    def connect(shard: str) -> Iterator[Connection]:
+        connection = connections.get(shard) or connections.setdefault(shard, open_shard(shard))
+        with storage._db_lock, connection.begin():
+            yield connection
+
     with ExitStack() as stack:
-        if path_for_shard := getattr(instance.event_log_storage, "path_for_shard", None):
-            # Dagster connects anew for each event, and SQLite writes its journal back when the last connection closes.
-            for shard in ("index", run_id):
-                idle_connection = stack.enter_context(
-                    closing(sqlite3.connect(path_for_shard(shard), timeout=BUSY_SECONDS))
-                )
-                idle_connection.executescript("PRAGMA journal_mode = WAL; SELECT * FROM sqlite_master")
-            event.listen(Engine, "connect", _relax_disk_sync)
-            stack.callback(event.remove, Engine, "connect", _relax_disk_sync)
+        event.listen(Engine, "connect", _relax_disk_sync)
+        stack.callback(event.remove, Engine, "connect", _relax_disk_sync)
+        storage._connect = connect
+        stack.callback(delattr, storage, "_connect")
         yield
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
 import dagster as dg
+from pydantic import PrivateAttr
 
 from rag_assets.commit.state import LibraryState, source_path
 from rag_assets.pipeline.versioning import recipe, version_id
@@ -19,9 +20,12 @@ class WorkspaceResource(dg.ConfigurableResource["WorkspaceResource"]):
 
     home: str | None = None
 
+    _opened: Workspace | None = PrivateAttr(default=None)
+
     def open(self) -> Workspace:
-        """Return the workspace at `home`, or else at DAGSTER_HOME."""
-        return Workspace.open(self.home or os.environ.get("DAGSTER_HOME"))
+        """Return the workspace at `home`, or else at DAGSTER_HOME. Its settings are read once for a run."""
+        self._opened = self._opened or Workspace.open(self.home or os.environ.get("DAGSTER_HOME"))
+        return self._opened
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from rag_assets.pipeline.stages import StageResult
-from rag_assets.pipeline.versioning import code_version, tool_versions
+from rag_assets.pipeline.versioning import code_version, hub_revisions, tool_versions
 from rag_store.catalog.reader import Catalog
 from rag_store.files.names import printable
 from rag_store.records import StageRun
@@ -32,12 +32,13 @@ def record_stage(
     recorded = files.read(StageRun) if files.has(StageRun) else []
     stage_run = next((run for run in recorded if run.stage == stage), None)
     if stage_run is None:
+        settings = files.workspace.settings
         stage_run = StageRun(
             version=files.version,
             stage=stage,
             code_version=code_version(stage),
-            tools=json.dumps(tool_versions(stage, files.workspace.settings)),
-            settings=files.workspace.settings.model_dump_json(include=_SETTINGS_BY_STAGE.get(stage, set())),
+            tools=json.dumps(tool_versions(stage, settings) | hub_revisions(stage, settings)),
+            settings=settings.model_dump_json(include=_SETTINGS_BY_STAGE.get(stage, set())),
             counts=json.dumps({name: value for name, value in stage_result.facts.items() if type(value) is int}),
             started=started,
             seconds=round((datetime.now(UTC) - started).total_seconds(), 3),

@@ -8,7 +8,7 @@ from importlib.metadata import version as installed_version
 
 from rag_store.language.vocabulary import load_vocabulary
 from rag_store.models.embedder import local_embedder
-from rag_store.models.runtime import weights_version
+from rag_store.models.runtime import describe, prepare, weights_version
 from rag_store.models.signature import Role
 from rag_store.settings import DEFAULT_EMBEDDER, Settings
 
@@ -42,8 +42,8 @@ STAGE_VERSIONS = {
     "tables": StageVersion(3, ("pint",)),
     "figures": StageVersion(1, ("pymupdf",)),
     "chunks": StageVersion(4, ("snowballstemmer", "pint")),
-    "case_facts": StageVersion(3, ("snowballstemmer",)),
-    "indexed_chunks": StageVersion(1, ("snowballstemmer",)),
+    "case_facts": StageVersion(4, ("snowballstemmer",)),
+    "indexed_chunks": StageVersion(2, ("snowballstemmer",)),
 }
 _SHAPING_SETTINGS = {"embedder", "case_id_patterns", "client_id_patterns", "date_order"}
 _package_version = cache(installed_version)
@@ -54,8 +54,8 @@ def code_version(stage: str) -> str:
     return str(STAGE_VERSIONS[stage].number)
 
 
-def tool_versions(stage: str, settings: Settings) -> dict[str, str]:
-    """Return the version of each package and model that the stage uses, by name. A missing model is downloaded."""
+def models_of(stage: str, settings: Settings) -> dict[Role, str]:
+    """Return the names of the models that the stage uses."""
     # Chunks are measured in the default embedder's tokens, whichever embedder is set.
     used: dict[str, dict[Role, str]] = {
         "chunks": {"embedder": DEFAULT_EMBEDDER},
@@ -67,12 +67,24 @@ def tool_versions(stage: str, settings: Settings) -> dict[str, str]:
         },
         "indexed_chunks": {"embedder": local_embedder(settings)},
     }
-    models = {name: weights_version(role, name, settings) for role, name in used.get(stage, {}).items()}
+    return used.get(stage, {})
+
+
+def tool_versions(stage: str, settings: Settings) -> dict[str, str]:
+    """Return the version of each package and model that the stage uses, by name. A missing model is downloaded."""
+    models = {name: weights_version(role, name, settings) for role, name in models_of(stage, settings).items()}
     return {package: _package_version(package) for package in STAGE_VERSIONS[stage].packages} | models
+
+
+def hub_revisions(stage: str, settings: Settings) -> dict[str, str]:
+    """Return the hub's commit of each model that the stage uses. It shapes no version, as it changes with a README too."""
+    revisions = {name: describe(role, name, settings).revision for role, name in models_of(stage, settings).items()}
+    return {f"{name} revision": revision for name, revision in revisions.items() if revision}
 
 
 def recipe(settings: Settings) -> str:
     """Return a hash of what shapes a version besides the file: stages, packages, models, settings and vocabulary."""
+    prepare({model for stage in STAGE_VERSIONS for model in models_of(stage, settings).items()}, settings)
     stages = {stage: [code_version(stage), tool_versions(stage, settings)] for stage in STAGE_VERSIONS}
     vocabulary = load_vocabulary(settings.vocabulary_file)
     terms = f"{vocabulary.mode_of_term} {vocabulary.part_pattern.pattern}"

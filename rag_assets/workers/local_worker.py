@@ -7,6 +7,7 @@ import sys
 import threading
 from pathlib import Path
 from queue import SimpleQueue
+from typing import BinaryIO
 
 from rag_assets.defs import heartbeat
 from rag_assets.workers.messages import Signal, Task
@@ -21,8 +22,11 @@ def main(home: Path) -> None:
     # Libraries print, some from native code, so the real standard output is kept for signals alone.
     signals = os.fdopen(os.dup(1), "w", encoding="utf-8", buffering=1)
     os.dup2(2, 1)
+    # On Windows, loading a library waits for any read of standard input that is under way, so the tasks get another number.
+    lines = os.fdopen(os.dup(0), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     tasks: SimpleQueue[Task] = SimpleQueue()
-    threading.Thread(target=_read_tasks, args=(tasks,), daemon=True).start()
+    threading.Thread(target=_read_tasks, args=(lines, tasks), daemon=True).start()
 
     def send(message: Signal) -> None:
         signals.write(message.model_dump_json() + "\n")
@@ -40,12 +44,12 @@ def main(home: Path) -> None:
         task = tasks.get()
 
 
-def _read_tasks(tasks: "SimpleQueue[Task]") -> None:
+def _read_tasks(lines: BinaryIO, tasks: "SimpleQueue[Task]") -> None:
     """Queue each task from standard input, and exit the process when the input ends.
 
     Input ends when the batch does, even by kill -9, and a worker must not go on writing without the batch's lock.
     """
-    with os.fdopen(0, "rb") as lines:
+    with lines:
         for line in lines:
             tasks.put(Task.model_validate_json(line))
     os._exit(0)

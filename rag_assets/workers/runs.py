@@ -72,7 +72,7 @@ class Runs:
 
     def ingest_document(self, task: Task) -> Outcome:
         """Run the document job for the task and return its outcome."""
-        with quick_event_log(self.instance, task.run_id):
+        with quick_event_log(self.instance):
             result = job_named(DOCUMENT_JOB.name).execute_in_process(
                 run_config(self.workspace, task),
                 self.instance,

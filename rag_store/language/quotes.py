@@ -40,8 +40,11 @@ def _is_in_order(quote: str, page_text: str) -> bool:
     The page's lines may be in any order, since a file can draw two columns or a table's cells line by line.
     """
     letters, line_breaks = _page_letters(page_text)
+    quote_words = [word.replace(".", "") for word in words(quote)]
+    if "".join(quote_words) in letters:  # as nearly always; what follows takes long where a whole file is one page
+        return True
     ends: set[int] = set()  # where the quote so far may end on the page; empty at a point where it may go on anywhere
-    for word in (word.replace(".", "") for word in words(quote)):
+    for word in quote_words:
         starts = [match.start() for match in re.finditer(f"(?={re.escape(word)})", letters)]
         if starts and ends and ends.isdisjoint(line_breaks):
             following = {

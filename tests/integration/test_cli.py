@@ -4,11 +4,13 @@ import pytest
 from support.helpers import invoke, json_lines
 
 
-def test_the_demo_shows_three_cited_answers_and_what_to_try_next(demo_run):
+def test_the_demo_shows_a_fact_a_calculation_a_refusal_and_a_precedent(demo_run):
     output = (demo_run / "printed.txt").read_text("utf-8")
     assert "3 added, 0 updated, 0 unchanged, 0 removed, 0 failed" in output
-    assert output.count("\n[1] ") == 3
-    assert all(text in output for text in ("5,870", "cracked breather cap", "14 µm", "Try next"))
+    fact, calculation, refusal, precedent = output.split("\n\nA ")[1:]
+    assert ("5,870 hours" in fact, "avg(" in calculation.lower(), "BF-2211" in precedent) == (True, True, True)
+    assert ["\n[1] " in shown for shown in (fact, calculation, refusal, precedent)] == [True, True, False, True]
+    assert " serve --home " in precedent
 
 
 @pytest.mark.parametrize(

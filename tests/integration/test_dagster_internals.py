@@ -93,7 +93,7 @@ def test_the_quick_event_log_holds_the_runs_own_files_and_does_not_wait(instance
 
     run_id, normal, full = str(uuid.uuid4()), 1, 2
     shards = [instance.event_log_storage.path_for_shard(name) for name in ("index", run_id)]
-    with internals.quick_event_log(instance, run_id):
+    with internals.quick_event_log(instance):
         assert job_raising().execute_in_process(instance=instance, run_id=run_id).success
         assert (waiting(), [Path(f"{shard}-wal").exists() for shard in shards]) == (normal, [True, True])
     assert waiting() == full

@@ -1,4 +1,5 @@
 import json
+import re
 from importlib.metadata import version
 
 import dagster as dg
@@ -11,7 +12,7 @@ from support.sensor import sensor_ticks
 
 from faultbook.cli.demo import SAMPLES
 from rag_assets.ingest.batch import ingest
-from rag_assets.pipeline.versioning import code_version, tool_versions
+from rag_assets.pipeline.versioning import code_version, hub_revisions, tool_versions
 from rag_assets.workers.runs import job_named
 from rag_query import Library
 from rag_store.files.checksums import file_sha256
@@ -94,7 +95,8 @@ def test_quality_is_recorded_at_each_commit_and_given_to_dagster_as_numbers(demo
 def test_each_stage_shows_the_packages_and_models_that_it_used(demo, demo_home):
     lineage, settings = demo.lineage(PDF), demo.workspace.settings
     tools = {stage.stage: stage.tools for stage in lineage.stages}
-    assert tools == {name: tool_versions(name, settings) for name in STAGES}
+    assert tools == {name: tool_versions(name, settings) | hub_revisions(name, settings) for name in STAGES}
+    assert re.fullmatch("[0-9a-f]{40}", tools["indexed_chunks"][f"{settings.embedder} revision"])
     assert tools["parsed_document"]["pymupdf"] == version("pymupdf")
     assert tools["indexed_chunks"][settings.embedder] == weights_version("embedder", settings.embedder, settings)
     assert metadata(demo_home, "parsed_document", lineage.doc_id)["tools"] == tools["parsed_document"]

@@ -1,6 +1,7 @@
 """What makes a document stale, and what answers while an upgrade reads it again."""
 
 import json
+import shutil
 from dataclasses import replace
 from importlib.metadata import version
 from unittest.mock import patch
@@ -49,10 +50,12 @@ def test_another_release_of_a_parser_changes_the_recipe(monkeypatch, package, ma
 
 def test_other_weights_change_the_recipe_and_another_cache_does_not(tmp_path):
     usual, elsewhere = Settings(), Settings(cache_dir=tmp_path)
-    model = ensure_exported("embedder", usual.embedder, usual)
-    described = (model / "model.json").read_text()
-    (copy := tmp_path / model.relative_to(usual.cache_dir)).mkdir(parents=True)
-    (copy / "model.json").write_text(described)
+    recipe(usual)
+    shutil.copytree(
+        usual.cache_dir, tmp_path, ignore=shutil.ignore_patterns("*.onnx", "tokenizer.json"), dirs_exist_ok=True
+    )
+    copy = ensure_exported("embedder", usual.embedder, elsewhere)
+    described = (copy / "model.json").read_text()
     assert recipe(elsewhere) == recipe(usual)
     (copy / "model.json").write_text(json.dumps(json.loads(described) | {"weights": "retrained"}))
     assert recipe(elsewhere) != recipe(usual)

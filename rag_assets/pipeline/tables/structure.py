@@ -91,7 +91,8 @@ def _form_meanings(grid: Grid) -> dict[tuple[int, int], CellMeaning]:
     by_colon = has_colon_keys(grid)
     key_columns = {0} | {cell.col for cell in grid.cells if cell.text.endswith(":")} if by_colon else {0, 2, 4}
     last_of_row = {row[-1].row: row[-1] for row in grid.rows() if len(row) > 1}
-    titles = {row[0].row: row[0].text for row in grid.rows() if len(row) == 1 and row[0].col_span == grid.col_count}
+    width = grid.col_count
+    titles = {row[0].row: row[0].text for row in grid.rows() if len(row) == 1 and row[0].col_span == width}
     by_position = {}
     key, band, record = None, None, -1
     for cell in sorted(grid.cells, key=lambda cell: (cell.row, cell.col)):
