@@ -4,7 +4,6 @@ Everything that answers reads a catalog, so nothing above this needs to know tha
 """
 
 from dataclasses import replace
-from functools import partial
 
 import duckdb
 
@@ -12,7 +11,7 @@ from rag_query.cases.register import case_tables
 from rag_store.catalog.connection import attach_as, cursor_of, in_memory
 from rag_store.catalog.quality import measure
 from rag_store.catalog.reader import Catalog
-from rag_store.catalog.writer import PeoplesWork, add_cases, add_documents
+from rag_store.catalog.writer import PeoplesWork, add_documents, patch_cases
 from rag_store.errors import Damaged, FaultbookError
 from rag_store.language.case_keys import with_case_keys
 from rag_store.records import Document
@@ -29,9 +28,10 @@ _COPIED = {
         for name in ("history", "corrections", "past_corrections", "reviews", "trackings", "document_quality")
     },
     "roots": "FROM whole.roots WHERE name IN (SELECT root FROM faultbook.documents)",
-    "library": "SELECT format, embedder, 0 AS revision, []::VARCHAR[] AS purged FROM whole.library",
+    "library": "SELECT format, embedder, 0 AS revision, []::VARCHAR[] AS purged, 0 AS patched FROM whole.library",
     "removed": "FROM whole.removed LIMIT 0",
     "quality": "FROM whole.quality LIMIT 0",
+    "marks": "FROM whole.marks LIMIT 0",
 }
 
 
@@ -68,7 +68,7 @@ class WalledCatalog(Catalog):
             connection.execute(f"CREATE VIEW {name} AS FROM whole.{name} WHERE {_ADMITTED}")
         # A case's record may draw on documents on both sides of a wall, so it is made again.
         work = PeoplesWork(reviews=self.reviews, trackings=self.trackings)
-        add_cases(connection, partial(case_tables, documents, work))
+        patch_cases(connection, {document.case for document in documents}, documents, work, case_tables)
         measure(connection, self.rows("SELECT max(measured) AS at FROM whole.quality")[0]["at"])
 
     def _admitted(self) -> list[Document]:

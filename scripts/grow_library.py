@@ -2,14 +2,15 @@
 
 python scripts/grow_library.py FROM INTO CHUNKS
 
-Copies of the documents of the workspace FROM are added to the workspace INTO until it has CHUNKS chunks. They have no
-source files and no originals, so use a workspace that you will throw away.
+Copies of the documents of the workspace FROM are added to the workspace INTO until it has CHUNKS chunks. Each is a case
+of its own. They have no source files and no originals, so use a workspace that you will throw away.
 """
 
 import hashlib
 import shutil
 import sys
 from itertools import count
+from pathlib import PurePosixPath
 
 import numpy as np
 import pyarrow as pa
@@ -17,8 +18,10 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from rag_assets.commit.state import LibraryState, commit
+from rag_assets.ingest.roots import doc_id_of
+from rag_assets.ingest.upkeep import rebuild_embedded_index
 from rag_assets.ingest.writer import open_writer
-from rag_store.records import Chunk, Root
+from rag_store.records import CaseFields, Chunk, Root
 from rag_store.workspace import Workspace
 from rag_store.workspace.versions import VersionFiles
 
@@ -35,11 +38,13 @@ def copy_version(source: VersionFiles, target: VersionFiles, random: np.random.G
             if name == "version" or name.endswith("_id"):
                 table = table.set_column(index, name, pc.replace_substring(table[name], source.version, target.version))
             elif name == "vector":
-                vectors = np.array(table[name].to_pylist())
-                vectors += random.normal(0, JITTER, vectors.shape)
+                vectors = pc.list_flatten(table[name]).to_numpy().reshape(len(table), -1)
+                vectors = vectors + random.normal(0, JITTER, vectors.shape)
                 vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-                table = table.set_column(index, name, pa.array(list(vectors)))
-        pq.write_table(table, target.folder / path.name)
+                table = table.set_column(
+                    index, name, pa.FixedSizeListArray.from_arrays(vectors.astype("f").ravel(), vectors.shape[1])
+                )
+        pq.write_table(table, target.folder / path.name, use_dictionary=False)
 
 
 def chunks_in(files: VersionFiles) -> int:
@@ -61,11 +66,16 @@ def grow(source: Workspace, target: Workspace, wanted: int) -> None:
             document = originals[number % len(originals)]
             version = hashlib.sha256(f"{document.version}:{number}".encode()).hexdigest()[: len(document.version)]
             copy_version(VersionFiles(source, document.version), VersionFiles(target, version), random)
-            identity = {"doc_id": version, "root": "copies", "file": f"{number}/{document.file}", "sha256": version}
-            state.documents[version] = document.model_copy(update={**identity, "version": version})
+            doc_id = doc_id_of("copies", file := f"{number}/copy-{number}{PurePosixPath(document.file).suffix}")
+            identity = {"doc_id": doc_id, "root": "copies", "file": file, "sha256": version}
+            case = {"stated": CaseFields(case_id=f"COPY-{number}"), "stated_ids": []}
+            state.documents[doc_id] = document.model_copy(update={**identity, **case, "version": version})
             chunk_count += chunks_in(VersionFiles(target, version))
         commit(target, state)
-    with open_writer(target):  # opening the writer fills the index
+        if not target.settings.weaviate_url:
+            rebuild_embedded_index(target, list(state.entries))
+    with open_writer(target) as writer:  # opening it fills Weaviate, and finishing seals the copies
+        writer.finish(writer.committed, [])
         print(f"{len(state.entries):,} documents, {chunk_count:,} chunks")
 
 

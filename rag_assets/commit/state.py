@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from datetime import UTC, datetime
-from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -129,10 +128,13 @@ def source_path(document: Document, roots: list[Root]) -> Path:
     return Path(next(root.path for root in roots if root.name == document.root), document.file)
 
 
-def commit(workspace: Workspace, state: LibraryState) -> list[Document]:
-    """Write a batch's state as the new catalog, with all that is in the ledger. Return the documents not removed."""
+def commit(workspace: Workspace, state: LibraryState, *, whole: bool = False) -> list[Document]:
+    """Write a batch's state as the new catalog, with all that is in the ledger. Return the documents not removed.
+
+    With `whole`, no row is taken over from the previous catalog.
+    """
     with workspace.committing():
-        documents = _write(workspace, state)
+        documents = _write(workspace, state, whole=whole)
     _staging_path(workspace).unlink(missing_ok=True)
     return [document for document in documents if document.status != "removed"]
 
@@ -191,7 +193,7 @@ def checked_revision(catalog: Catalog) -> int:
         return ledger.revision
 
 
-def _write(workspace: Workspace, state: LibraryState) -> list[Document]:
+def _write(workspace: Workspace, state: LibraryState, *, whole: bool = False) -> list[Document]:
     """Replace the catalog, and return its documents. The caller holds the commit lock."""
     before, history, now, walls = [], [], datetime.now(UTC), has_accounts(workspace)
     if path := last_catalog(workspace):
@@ -217,7 +219,7 @@ def _write(workspace: Workspace, state: LibraryState) -> list[Document]:
     ]
     work = PeoplesWork(revision, corrections, past, reviews, trackings, parts, settled.purged)
     history = extend_history(history, before, documents, now, state.renames)
-    write_catalog(workspace, documents, settled.roots, history, now, work, partial(case_tables, documents, work))
+    write_catalog(workspace, documents, settled.roots, history, now, work, case_tables, whole=whole)
     return documents
 
 

@@ -25,7 +25,7 @@ def catalog(config: CatalogConfig, workspace: WorkspaceResource) -> dg.Materiali
             documents = commit(open_workspace, LibraryState.staged(open_workspace))
         else:
             with open_workspace.writing():
-                documents = commit(open_workspace, LibraryState.committed(open_workspace))
+                documents = commit(open_workspace, LibraryState.committed(open_workspace), whole=True)
     statuses = Counter(document.status for document in documents)
     return dg.MaterializeResult(
         metadata={"documents": len(documents), **{str(status): count for status, count in statuses.items()}}

@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Callable
 from contextlib import closing
 
-from rag_assets.commit.state import checked_revision
+from rag_assets.commit.state import LibraryState, checked_revision, commit
 from rag_assets.ingest.upkeep import prune, rebuild_embedded_index
 from rag_assets.ingest.writer import Writer
 from rag_store.catalog.reader import Catalog
@@ -69,6 +69,9 @@ def erase_traces(writer: Writer, gone: list[Document]) -> None:
     from rag_assets.workers.run_history import erase_runs  # Dagster is slow to import
 
     workspace = writer.workspace
+    commit(
+        workspace, LibraryState.committed(workspace), whole=True
+    )  # dropped rows stay in a patched file's free blocks
     with Catalog(workspace) as catalog:
         live = {version: document.entries for version, document in catalog.live.items()}
         prune(workspace, writer.index, set(live), at_once=[folder.name for folder in workspace.versions.glob("*/")])

@@ -65,7 +65,7 @@ def rebuild_embedded_index(workspace: Workspace, versions: list[str]) -> None:
     shutil.rmtree(scratch, ignore_errors=True)
     (scratch / "new").mkdir(parents=True)
     with closing(LanceIndex(scratch / "new", 0)) as index:
-        mend_drift(workspace, index, Drift(wrong=versions, stray=[]))
+        index.fill([VersionFiles(workspace, version).path(Entry) for version in versions])
         index.compact()
     if workspace.embedded_index.exists():
         workspace.embedded_index.rename(scratch / "old")

@@ -86,7 +86,7 @@ def mend_catalogs(workspace: Workspace) -> str:
                     "anew, and people's work comes back from the ledger."
                 )
         if not damaged_versions(workspace, state := LibraryState.committed(workspace)):
-            commit(workspace, state)
+            commit(workspace, state, whole=True)
             return "it is built again, and nothing is lost"
     return f"it is built again; {mend_versions(workspace)}"
 

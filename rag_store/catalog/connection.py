@@ -8,7 +8,7 @@ import duckdb
 
 from rag_store.errors import Damaged, FaultbookError
 
-STORAGE_VERSION = "v1.0.0"  # so that any client from that release on can open the catalog
+STORAGE_VERSION = "v1.0.0"  # the oldest that DuckDB writes; clients from 1.1 on can open it
 
 
 def attach(path: Path, *, read_only: bool = True) -> duckdb.DuckDBPyConnection:

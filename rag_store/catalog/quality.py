@@ -9,7 +9,7 @@ from rag_store.catalog.connection import attach_as
 
 _IS_TEXT = "table_id IS NULL AND figure_id IS NULL"
 _CREATE_DOCUMENT_QUALITY = f"""
-    CREATE TABLE document_quality AS
+    CREATE OR REPLACE TABLE document_quality AS
     SELECT doc_id, file, version, chunks, mean_tokens, pages, ocr_pages,
            coalesce(tables, 0) AS tables, coalesce(weak_tables, 0) AS weak_tables, failed_checks
     FROM (SELECT doc_id, file, version FROM documents WHERE version IS NOT NULL)
@@ -43,7 +43,7 @@ def add_quality(connection: duckdb.DuckDBPyConnection, previous: Path | None, at
     A measure with nothing to measure, such as the share of sound tables where there are none, is left out.
     """
     connection.execute(_CREATE_DOCUMENT_QUALITY)
-    connection.execute("CREATE TABLE quality (measured TIMESTAMPTZ, name VARCHAR, value DOUBLE)")
+    connection.execute("CREATE OR REPLACE TABLE quality (measured TIMESTAMPTZ, name VARCHAR, value DOUBLE)")
     if previous:
         attach_as(connection, previous, "previous")
         if connection.execute(

@@ -180,7 +180,7 @@ class Catalog:
     @cached_property
     def cases(self) -> dict[str, CaseSummary]:
         """Return the cases' records by case key. A catalog older than format 3 has none."""
-        return {row["case_key"]: CaseSummary(**row) for row in self.rows_since(3, "SELECT * FROM cases")}
+        return {row["case_key"]: CaseSummary(**row) for row in self.rows_since(3, "FROM cases ORDER BY file, case_key")}
 
     @cached_property
     def revision(self) -> int:

@@ -12,13 +12,14 @@ import pyarrow as pa
 from filelock import FileLock
 
 from rag_store.errors import IndexUnavailable
-from rag_store.files.parquet import to_arrow
+from rag_store.files.parquet import read_all, to_arrow
 from rag_store.index.protocol import Filter, Hit, best_chunks
 from rag_store.records import Entry
 
 TABLE = "entries"
 MIN_GRACE_SECONDS = 60  # a search under way still reads the files that a compaction has replaced
 MIN_ENTRIES_TO_QUANTISE = 10_000  # a smaller table is searched as quickly without quantising
+FILES_PER_FILL = 200
 RESCORE_FACTOR = 2  # this many times the wanted hits are scored again by their exact vectors
 
 
@@ -37,21 +38,18 @@ class LanceIndex:
     def add(self, entries: Sequence[Entry]) -> None:
         if not entries:
             return
-        rows = to_arrow(Entry, entries)
-        vectors = rows["vector"].cast(pa.list_(pa.float32(), len(entries[0].vector)))
-        rows = rows.set_column(rows.schema.get_field_index("vector"), "vector", vectors)
+        rows = _with_sized_vectors(to_arrow(Entry, entries))
         with self._writing():
-            if (table := self._table()) is None:
-                table = self._connect().create_table(TABLE, schema=rows.schema, mode="overwrite")
-            if not table.list_indices():
-                from lancedb.index import FTS
-
-                # Terms arrive stemmed and with ids whole, so the engine must only split on spaces.
-                whitespace_only = FTS(
-                    base_tokenizer="whitespace", stem=False, remove_stop_words=False, max_token_length=None
-                )
-                table.create_index("terms", config=whitespace_only)
+            table = self._writable_table(rows.schema)
             table.merge_insert("entry_id").when_matched_update_all().when_not_matched_insert_all().execute(rows)
+
+    def fill(self, paths: Sequence[Path]) -> None:
+        """Stream Parquet files of entries into an index that has none of them. This is many times quicker than `add`."""
+        with self._writing():
+            for first in range(0, len(paths), FILES_PER_FILL):
+                if len(stored := read_all(paths[first : first + FILES_PER_FILL], Entry).read_all()):
+                    rows = _with_sized_vectors(stored)
+                    self._writable_table(rows.schema).add(rows)
 
     def drop(self, versions: Collection[str]) -> None:
         with self._writing():
@@ -102,6 +100,20 @@ class LanceIndex:
                 return []
             return list(table.search().where(condition).select([name]).limit(None).to_arrow()[name].to_pylist())
 
+    def _writable_table(self, schema: pa.Schema) -> Any:
+        """Return the table, made with its keyword index if it is not there."""
+        if (table := self._table()) is None:
+            table = self._connect().create_table(TABLE, schema=schema, mode="overwrite")
+        if not table.list_indices():
+            from lancedb.index import FTS
+
+            # Terms arrive stemmed and with ids whole, so the engine must only split on spaces.
+            whitespace_only = FTS(
+                base_tokenizer="whitespace", stem=False, remove_stop_words=False, max_token_length=None
+            )
+            table.create_index("terms", config=whitespace_only)
+        return table
+
     def _connect(self) -> Any:
         os.environ.setdefault("LANCEDB_LOG", "error")
         import lancedb
@@ -144,6 +156,12 @@ class LanceIndex:
             raise IndexUnavailable(
                 f"{self.name} failed: {error}\nIf it is damaged, run `faultbook doctor --mend`."
             ) from error
+
+
+def _with_sized_vectors(rows: pa.Table) -> pa.Table:
+    """Return the entries with vectors of a fixed length, which Lance needs to search them."""
+    vectors = rows["vector"].cast(pa.list_(pa.float32(), len(rows["vector"][0])))
+    return rows.set_column(rows.schema.get_field_index("vector"), "vector", vectors)
 
 
 def _add_search_indices(table: Any) -> None:
