@@ -30,6 +30,7 @@ from rag_store.case_records import CaseSummary, Progress
 from rag_store.catalog.reader import Catalog, EmptyWorkspace
 from rag_store.catalog.sql import SqlResult, select
 from rag_store.errors import IndexUnavailable, NotAllowed, UsageError
+from rag_store.models.runtime import load_ahead
 from rag_store.records import Correction, Document, Passage, PlacedFact, PlacedFigure, PlacedTable, versions_of
 from rag_store.team_records import EVERYTHING, Action, Feedback, Grants, Person
 from rag_store.workspace import Workspace
@@ -261,6 +262,13 @@ class Library:
         kit = self._nonempty_kit()
         kit.reader.read("What failed?", ["The bearing failed."])
         kit.witness.log_probabilities("The bearing failed.", "What failed?", ["The bearing"])
+
+    def load_ahead(self) -> None:
+        """Begin to load the models that a question needs, so that this overlaps with opening the index."""
+        settings = self.workspace.settings
+        load_ahead(
+            [("reranker", settings.reranker), ("reader", settings.reader), ("witness", settings.witness)], settings
+        )
 
     def _current_kit(self) -> Toolkit:
         return self._shelf.toolkit(self.grants)

@@ -46,6 +46,7 @@ def ask(
     filters = filters_of(doc, case, client, first, last, section)
     show = print_json if as_json else print_answer
     with Library(home) as library:
+        library.load_ahead()
         answer_to = partial(
             library.ask,
             filters=filters,

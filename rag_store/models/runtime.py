@@ -9,9 +9,11 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from threading import Lock, Thread
 
 import numpy as np
 from filelock import FileLock
@@ -25,6 +27,7 @@ from rag_store.settings import Settings
 EXPORT_REVISION = 4  # raise when the package export changes what it writes
 
 log = logging.getLogger("faultbook")
+_LOADING: dict[Path, Lock] = {}
 
 
 class Description(BaseModel):
@@ -68,11 +71,23 @@ class Model:
 
 def load_model(role: Role, name: str, settings: Settings) -> Model:
     """Return the named model: its ONNX export on a CPU, or the torch model on any other device."""
-    return (
-        _load_onnx(ensure_exported(role, name, settings))
-        if settings.device == "cpu"
-        else load_torch(role, name, settings.device)
-    )
+    if settings.device != "cpu":
+        return load_torch(role, name, settings.device)
+    folder = ensure_exported(role, name, settings)
+    with _LOADING.setdefault(folder, Lock()):  # a second thread waits, and does not load a copy of its own
+        return _load_onnx(folder)
+
+
+def load_ahead(models: Iterable[tuple[Role, str]], settings: Settings) -> None:
+    """Begin to load those of the models that are exported, on another thread. Their first use reports any failure."""
+
+    def load() -> None:
+        for role, name in models:
+            if settings.device == "cpu" and _export_of(role, name, settings)[1].exists():
+                with suppress(Exception):
+                    load_model(role, name, settings)
+
+    Thread(target=load).start()
 
 
 def load_tokenizer(name: str, settings: Settings) -> Tokenizer:
@@ -98,16 +113,21 @@ def prepare(models: Iterable[tuple[Role, str]], settings: Settings) -> None:
 
 def ensure_exported(role: Role, name: str, settings: Settings) -> Path:
     """Return the folder of the model's ONNX export, exporting it now if this is its first use, or its folder has changed."""
-    local = Path(name).expanduser()
-    source, stamps = (str(local.resolve()), _stamps_of(local)) if local.is_dir() else (name, [])
-    digest = hashlib.sha256(f"{role}:{source}:{stamps}:{EXPORT_REVISION}".encode()).hexdigest()[:10]
-    folder = settings.cache_dir / "models" / f"{re.sub(r'[^A-Za-z0-9.]+', '-', local.name)[:60]}-{digest}"
+    source, folder = _export_of(role, name, settings)
     if not folder.exists():
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{folder}.lock"):
             if not folder.exists():
                 _export(role, source, folder)
     return folder
+
+
+def _export_of(role: Role, name: str, settings: Settings) -> tuple[str, Path]:
+    """Return the model's name or full path, and the folder that its export belongs in."""
+    local = Path(name).expanduser()
+    source, stamps = (str(local.resolve()), _stamps_of(local)) if local.is_dir() else (name, [])
+    digest = hashlib.sha256(f"{role}:{source}:{stamps}:{EXPORT_REVISION}".encode()).hexdigest()[:10]
+    return source, settings.cache_dir / "models" / f"{re.sub(r'[^A-Za-z0-9.]+', '-', local.name)[:60]}-{digest}"
 
 
 def _stamps_of(folder: Path) -> list[tuple[str, int, int]]:

@@ -49,7 +49,9 @@ def test_each_kind_of_change_gives_the_rows_of_a_whole_build(folder, home):
         "add to a case": lambda: (folder / "more.md").write_text("Case number: FA-2103\n\nThe grease was milky.\n"),
         "correct a fact": lambda: correct(Change(doc="derby-pump", field="cause", value="A split seal"), home),
         "undo": lambda: undo(1, home),
-        "correct a cell": lambda: correct(Change(doc="leeds-shaft", field="cell", table="1", row=1, col=1, value="621"), home),
+        "correct a cell": lambda: correct(
+            Change(doc="leeds-shaft", field="cell", table="1", row=1, col=1, value="621"), home
+        ),
         "move to another case": lambda: correct(Change(doc="leeds-note", field="case_id", value="FA-2102"), home),
         "approve": lambda: approve("FA-2104", home),
         "track": lambda: track(first_recommendation(), home, owner="Maintenance"),

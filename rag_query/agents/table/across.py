@@ -29,10 +29,10 @@ def across_documents(question: Question, tables: list[PlacedTable], cases: Mappi
     best = max(shared, key=lambda kind: len(kind[0]))
     alike = [(extra, label, entry) for words, extra, label, entry in found if (words, entry.in_base_units()[1]) == best]
     plainest = {entry.cell.version: label for _, label, entry in sorted(alike, key=lambda triple: -triple[0])}
-    order = list(cases)
+    order = {version: place for place, version in enumerate(cases)}
     entries = sorted(
         (entry for _, label, entry in alike if plainest[entry.cell.version] == label),
-        key=lambda entry: order.index(entry.cell.version),
+        key=lambda entry: order[entry.cell.version],
     )
     noun = re.search(rf"(?i)\b(?:{_CASES})\b", question.text)
     names = Column(noun[0] if noun else "Case", [Entry(entry.cell, cases[entry.cell.version]) for entry in entries])
