@@ -9,6 +9,7 @@ of its own. They have no source files and no originals, so use a workspace that 
 import hashlib
 import shutil
 import sys
+from contextlib import closing
 from itertools import count
 from pathlib import PurePosixPath
 
@@ -21,6 +22,7 @@ from rag_assets.commit.state import LibraryState, commit
 from rag_assets.ingest.roots import doc_id_of
 from rag_assets.ingest.upkeep import rebuild_embedded_index
 from rag_assets.ingest.writer import open_writer
+from rag_assets.workers.runs import Runs
 from rag_store.records import CaseFields, Chunk, Root
 from rag_store.workspace import Workspace
 from rag_store.workspace.versions import VersionFiles
@@ -76,6 +78,8 @@ def grow(source: Workspace, target: Workspace, wanted: int) -> None:
             rebuild_embedded_index(target, list(state.entries))
     with open_writer(target) as writer:  # opening it fills Weaviate, and finishing seals the copies
         writer.finish(writer.committed, [])
+        with closing(Runs(target)) as runs:
+            runs.add_partitions(state.documents)
         print(f"{len(state.entries):,} documents, {chunk_count:,} chunks")
 
 

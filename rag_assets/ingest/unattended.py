@@ -39,14 +39,12 @@ class SourceSnapshot:
 def snapshot_sources(workspace: Workspace, state: LibraryState) -> SourceSnapshot:
     """Return a snapshot of the ingested folders and single files, and of the folders in the setting `watch`."""
     root_folders = {root.name: Path(root.path) for root in state.roots if root.whole}
-    single_files = [
-        source_path(document, state.roots) for document in state.on_disk if document.root not in root_folders
-    ]
+    single_files = {source_path(row, state.roots) for row in state.on_disk if row.root not in root_folders}
     watched = [path.expanduser().resolve() for path in workspace.settings.watch]
     paths = dict.fromkeys(
-        [*root_folders.values(), *single_files, *(path for path in watched if not _is_empty_folder(path))]
+        [*root_folders.values(), *sorted(single_files), *(path for path in watched if not _is_empty_folder(path))]
     )
-    missing = [path for path in paths if not os.path.exists(path)]  # noqa: PTH110 (Path.exists raises where it may not look)
+    missing = dict.fromkeys(path for path in paths if not os.path.exists(path))  # noqa: PTH110 (Path.exists raises where it may not look)
     scanned = scan([path for path in paths if path not in missing], workspace.home)
     # A missing single file may have moved into a folder.
     scanned.unlisted += [path for path in missing if path not in single_files]

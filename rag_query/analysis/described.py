@@ -7,11 +7,12 @@ prominent in that document, and whether it is a name.
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate
 from math import log, log1p
 from pathlib import PurePosixPath
 from statistics import fmean
+from typing import NamedTuple
 
 from rag_query.linear import load_weights, softmax, weighted_sum
 from rag_store.catalog.reader import Catalog
@@ -22,8 +23,7 @@ PLACES: tuple[TermPlace, ...] = ("title", "field", "front", "body")  # most prom
 MIN_CAPITALISED = 0.8  # of a name's uses; the rest are in addresses and file names
 
 
-@dataclass(frozen=True)
-class SharedTerm:
+class SharedTerm(NamedTuple):
     """A search term that a question and a document both have."""
 
     term: str
@@ -40,9 +40,8 @@ def shared_terms(question: str, documents: Sequence[LiveDocument], catalog: Cata
     by_version = {document.version: document for document in documents}
     asked = set(search_terms(question))
     uses: dict[str, dict[str, Term]] = defaultdict(dict)
-    for use in catalog.terms(asked):
-        if use.version in by_version:
-            uses[use.term][use.version] = use
+    for use in catalog.terms(asked, by_version if len(by_version) < len(catalog.live) else None):
+        uses[use.term][use.version] = use
     for document in documents:
         for term in _file_terms(document.file) & asked:
             use = uses[term].get(document.version) or Term(version=document.version, term=term, chunks=0, place="title")
@@ -51,9 +50,9 @@ def shared_terms(question: str, documents: Sequence[LiveDocument], catalog: Cata
     for term, holders in uses.items():
         counts, is_name = Counter(use.place for use in holders.values()), _is_name(term, holders.values())
         rarity = log((len(documents) + 1) / len(holders))
+        rivals = dict(zip(PLACES, accumulate(counts[place] for place in PLACES), strict=True))
         for version, use in holders.items():
-            rivals = sum(counts[place] for place in PLACES[: PLACES.index(use.place) + 1])
-            in_place = log((len(documents) + 1) / rivals)
+            in_place = log((len(documents) + 1) / rivals[use.place])
             shared.append(SharedTerm(term, by_version[version], use.place, use.chunks, is_name, rarity, in_place))
     return shared
 

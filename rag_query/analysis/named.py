@@ -55,6 +55,9 @@ def _by_file(question: str, allowed: list[LiveDocument], named: Named) -> None:
     """Add the documents whose file name the question has: with its extension, or without if it is no ordinary word."""
     lowered = question.lower()
     for document in allowed:
+        # Each spelling holds this, and looking for it costs far less than parsing every path of a large library.
+        if document.file.lower().rpartition("/")[2].partition(".")[0] not in lowered:
+            continue
         path = PurePosixPath(document.file.lower())
         is_distinctive = not path.stem.replace(" ", "").isalpha() and len(path.stem) > 5 and not path.stem.isdigit()
         is_case_id = id_key(path.stem) in map(id_key, document.aliases) if path.stem in lowered else True

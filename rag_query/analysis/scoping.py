@@ -1,6 +1,7 @@
 """Working out which documents a question is about, from its filters, ids, dates and words, and the conversation."""
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from rag_query.analysis.described import SharedTerm, case_probabilities, shared_terms
@@ -15,6 +16,8 @@ from rag_store.records import LiveDocument
 
 MIN_NAME_CHUNKS = 2  # a capitalised word that is on the title page and in fewer chunks may be only a form's label
 _JOINING = frozenset(["and", "or", "than", "versus", "vs"])
+
+ProminentIn = Mapping[str, set[str]]  # by term, the keys of the cases in which it is prominent
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,8 @@ def find_scope(question: str, filters: Filters, catalog: Catalog, discussed: Col
     # Cases that are named by their ids are all meant, whatever other words they have.
     probability = case_probabilities(shared if len(named.spans) < 2 else [], allowed)
     best = max(probability, key=probability.__getitem__, default=None)
-    if len(joined := _cases_joined(rest, shared, best) if best else set()) > 1:
+    prominent_in = _prominent_in(shared)
+    if len(joined := _cases_joined(rest, shared, prominent_in, best) if best else set()) > 1:
         probability = {case: (case in joined) / len(joined) for case in probability}
     capitalised = {term for word in rest.split()[1:] if word[0].isupper() for term in search_terms(word)}
     prominent = [
@@ -57,7 +61,7 @@ def find_scope(question: str, filters: Filters, catalog: Catalog, discussed: Col
     is_sure = best is not None and probability[best] > 1 / 2 and not named.spans
     # Where a filter leaves one case, a word of its title is more likely what is asked about than a name for it.
     has_choice = len(probability) > 1 or len(allowed) == len(catalog.live)
-    names = {match.term for match in prominent if is_sure and has_choice and _tells_the_case(match, shared)}
+    names = {match.term for match in prominent if is_sure and has_choice and _tells_the_case(match, prominent_in)}
     if not joined - {best} and (in_title := {match.term for match in prominent if match.place == "title"} & names):
         # A case that never uses the name in this one's title is not meant, whatever other words it has.
         using = {match.document.case for match in shared if match.term in in_title}
@@ -85,11 +89,11 @@ def find_scope(question: str, filters: Filters, catalog: Catalog, discussed: Col
     return Scoping(scope, focus, rest, named.exact_ids, only_names)
 
 
-def _cases_joined(question: str, shared: list[SharedTerm], best: str) -> set[str]:
+def _cases_joined(question: str, shared: list[SharedTerm], prominent_in: ProminentIn, best: str) -> set[str]:
     """Return the best case and, if the question joins several things, each case that it calls by a name of its own."""
     if _JOINING.isdisjoint(words(question)):
         return {best}
-    names = [match for match in shared if _is_prominent(match) and _tells_the_case(match, shared)]
+    names = [match for match in shared if _is_prominent(match) and _tells_the_case(match, prominent_in)]
     of_best = {match.term for match in shared if match.document.case == best}
     others = {match.document.case for match in names if match.place == "title" and match.term not in of_best}
     return {best} | others if any(match.document.case == best for match in names) else {best}
@@ -101,10 +105,16 @@ def _is_prominent(match: SharedTerm) -> bool:
     return match.place == "title" or (is_introduced and (match.chunks >= MIN_NAME_CHUNKS or not match.term.isalpha()))
 
 
-def _tells_the_case(match: SharedTerm, shared: list[SharedTerm]) -> bool:
+def _prominent_in(shared: list[SharedTerm]) -> ProminentIn:
+    cases = defaultdict(set)
+    for match in filter(_is_prominent, shared):
+        cases[match.term].add(match.document.case)
+    return cases
+
+
+def _tells_the_case(match: SharedTerm, prominent_in: ProminentIn) -> bool:
     """Return whether the term is a name that no other case has as prominently."""
-    rivals = [other for other in shared if other.term == match.term and other.document.case != match.document.case]
-    return match.is_name and not any(map(_is_prominent, rivals))
+    return match.is_name and prominent_in.get(match.term, set()) <= {match.document.case}
 
 
 def _names_another_case(shared: list[SharedTerm], allowed: list[LiveDocument], discussed: Collection[str]) -> bool:

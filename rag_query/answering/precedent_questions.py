@@ -41,9 +41,9 @@ def answer_precedents(intent: Intent, discussed: list[Case], kit: Toolkit) -> An
     reference_case = _reference_case(intent.question, discussed, kit)
     subject = RULING_OUT.sub(" ", _OPENING.sub(" ", intent.question))
     if reference_case and not modes_meant(subject, load_vocabulary(kit.workspace.settings.vocabulary_file)):
-        result = precedents_like(reference_case, cases_of(kit.catalog.live.values()), kit, len(kit.catalog.live))
+        result = precedents_like(reference_case, cases_of(kit.catalog.live.values()), kit, limit=None)
     else:
-        result = precedents_for(f"{subject} failure", cases_of(intent.scope.allowed), kit, len(intent.scope.allowed))
+        result = precedents_for(f"{subject} failure", cases_of(intent.scope.allowed), kit, limit=None)
         names_only_parts = result.parts and set(stems(subject)) - _QUESTION_STEMS <= set(stems(" ".join(result.parts)))
         if not result.modes and not names_only_parts:
             return None
@@ -66,7 +66,7 @@ def _precedents_answer(result: Precedents, question: str, *, is_any_part: bool) 
         verb, matching, other_groups = "ruled out", result.ruled_out, {}
     else:
         verb, matching = "found", [precedent for precedent in fitting if is_any_part or precedent.has_the_part]
-        others = [precedent for precedent in fitting if result.modes and precedent not in matching]
+        others = [precedent for precedent in fitting if result.modes and not is_any_part and not precedent.has_the_part]
         other_groups = {"Of another part": others, "Ruled out in": result.ruled_out}
     subject = next(iter(result.modes + result.parts), "like it")
     citations: list[Citation] = []
@@ -78,8 +78,11 @@ def _precedents_answer(result: Precedents, question: str, *, is_any_part: bool) 
     notes = [
         note for cases in (matching, *other_groups.values()) for precedent in cases for note in precedent.notes
     ] + result.notes
-    if mentions := [precedent.case for precedent in naming if precedent not in fitting]:
-        notes.append(f"Only mentioned in: {', '.join(mentions)}.")
+    if mentions := [
+        precedent.case for precedent in naming if result.modes and precedent.certainty not in FOUND_CERTAINTIES
+    ]:
+        more = f", and {len(mentions) - LIMIT} more" if len(mentions) > LIMIT else ""
+        notes.append(f"Only mentioned in: {', '.join(mentions[:LIMIT])}{more}.")
     if len(matching) > LIMIT:
         notes.append(f"Only the best {LIMIT} are shown.")
     notes += unreviewed_notes([precedent.review for precedent in matching])

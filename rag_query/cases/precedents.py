@@ -1,5 +1,6 @@
 """Finds and ranks the cases that resemble a failure, over the whole library."""
 
+from collections import Counter
 from datetime import date
 
 import numpy as np
@@ -62,13 +63,16 @@ class Precedents(Record):
     notes: list[str]
 
 
-def precedents_for(text: str, cases: list[Case], kit: Toolkit, limit: int = LIMIT) -> Precedents:
-    """Return those of `cases` that resemble the failure described in the text, best first."""
+def precedents_for(text: str, cases: list[Case], kit: Toolkit, limit: int | None = LIMIT) -> Precedents:
+    """Return those of `cases` that resemble the failure described in the text, best first.
+
+    With no `limit` all are returned, to be counted, but only the best LIMIT of each kind of match are cited.
+    """
     vocabulary = load_vocabulary(kit.workspace.settings.vocabulary_file)
     return _rank_cases(search_for(checked_question(text), vocabulary), cases, kit, limit)
 
 
-def precedents_like(case: Case, cases: list[Case], kit: Toolkit, limit: int = LIMIT) -> Precedents:
+def precedents_like(case: Case, cases: list[Case], kit: Toolkit, limit: int | None = LIMIT) -> Precedents:
     """Return the others of `cases` that resemble `case` in its failure modes, part and description, best first."""
     facts = facts_by_case([case], kit.catalog)[case.key]
     component = " ".join(fact.value for fact in representative_facts(facts, "component"))
@@ -77,7 +81,7 @@ def precedents_like(case: Case, cases: list[Case], kit: Toolkit, limit: int = LI
     return _rank_cases(search, [other for other in cases if other.key != case.key], kit, limit)
 
 
-def _rank_cases(search: Search, cases: list[Case], kit: Toolkit, limit: int) -> Precedents:
+def _rank_cases(search: Search, cases: list[Case], kit: Toolkit, limit: int | None) -> Precedents:
     """Return the failures that name a mode of the search, have its part or read like it, ranked and cited."""
     cases, weights = failures_among(cases, kit.catalog), load_weights("precedents")
     matches = [
@@ -90,7 +94,11 @@ def _rank_cases(search: Search, cases: list[Case], kit: Toolkit, limit: int) -> 
     others = [match for match in matches if not (match.mode and match.mode.certainty == "ruled_out")]
 
     def cited(group: list[Resemblance]) -> list[Precedent]:
-        return [precedent for match in group[:limit] if (precedent := _precedent(match, search, len(cases), kit))]
+        precedents, seen = [], Counter[object]()
+        for match in group[:limit]:
+            seen[kind := (match.mode and match.mode.certainty, match.features["has_the_part"])] += 1
+            precedents.append(_precedent(match, search, len(cases), kit, cite=bool(limit) or seen[kind] <= LIMIT))
+        return [precedent for precedent in precedents if precedent]
 
     return Precedents(
         modes=search.modes,
@@ -103,14 +111,14 @@ def _rank_cases(search: Search, cases: list[Case], kit: Toolkit, limit: int) -> 
     )
 
 
-def _precedent(match: Resemblance, search: Search, searched: int, kit: Toolkit) -> Precedent | None:
+def _precedent(match: Resemblance, search: Search, searched: int, kit: Toolkit, *, cite: bool) -> Precedent | None:
     """Return the match with its findings and the reasons for it, or None if nothing of it can be cited."""
     components, causes = (representative_facts(match.facts, kind)[:1] for kind in ("component", "cause"))
     modes = [match.mode] if match.mode else found_modes(match.facts)[:1]
     facts = [*modes, *causes] or components
-    findings = findings_of(facts, kit.catalog)
-    alike = [] if match.mode or not match.passage else _nearest_sentence(match.passage, search.text, kit)
-    if not findings and not alike:
+    findings = findings_of(facts, kit.catalog) if cite else []
+    alike = _nearest_sentence(match.passage, search.text, kit) if cite and match.passage and not match.mode else []
+    if not ((findings or alike) if cite else (facts or match.passage)):
         return None
     why = [f"It has {match.mode.value} as {match.mode.certainty}.".replace("_", " ")] if match.mode else []
     why += ["It is about the same kind of part."] * bool(match.features["has_the_part"])

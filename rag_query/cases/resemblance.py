@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from rag_query.cases.case import Case
 from rag_query.cases.findings import facts_by_case, found_causes, representative_facts
+from rag_query.linear import load_weights, weighted_sum
 from rag_query.toolkit import Toolkit
 from rag_store.index import Filter
 from rag_store.language.negation import is_denied
@@ -17,6 +18,7 @@ from rag_store.records import FOUND_CERTAINTIES, Passage, PlacedFact
 
 PASSAGES = 200  # from each of the two searches
 MOST_CASES = 60  # beyond those with the mode or the part, only the cases with the best passages are compared
+MOST_EMBEDDED = 100  # of the cases that are compared, only the likeliest are worth the time to embed their records
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class Resemblance:
 
     @property
     def similarity(self) -> float:
-        return max(self.features[name] for name in ("record", "finding", "passage"))
+        return max(self.features.get(name, 0.0) for name in ("record", "finding", "passage"))
 
 
 def search_for(text: str, vocabulary: Vocabulary) -> Search:
@@ -101,7 +103,7 @@ def resemblances(search: Search, cases: Sequence[Case], kit: Toolkit) -> list[Re
         if not mode and not has_the_part and case.key not in shortlist and len(cases) > MOST_CASES:
             continue
         passage, score = nearest.get(case.key, [(None, dense[-1].score if dense else 0.0)])[0]
-        features = _record_features(search, vector, case, facts, kit) | {
+        features = {
             "has_the_part": float(has_the_part),
             "passage": score,
             "keywords": keyword_scores.get(case.key, 0.0),
@@ -110,6 +112,12 @@ def resemblances(search: Search, cases: Sequence[Case], kit: Toolkit) -> list[Re
             "mode_named": float(bool(mode)),
         }
         likenesses.append(Resemblance(case, facts, mode, passage, features))
+    weights = load_weights("precedents")
+    likeliest = sorted(range(len(likenesses)), key=lambda place: -weighted_sum(weights, likenesses[place].features))
+    for place in likeliest[:MOST_EMBEDDED]:
+        match = likenesses[place]
+        of_record = _record_features(search, vector, match.case, match.facts, kit)
+        likenesses[place] = replace(match, features=of_record | match.features)
     return likenesses
 
 

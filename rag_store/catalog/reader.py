@@ -279,7 +279,10 @@ class Catalog:
 
     def terms(self, terms: Collection[str], versions: Collection[str] | None = None) -> list[Term]:
         """Return the records of these search terms, in the given versions or in all."""
-        query, parameters = "SELECT * FROM terms WHERE term IN (SELECT unnest(?::VARCHAR[]))", [list(terms)]
+        query, parameters = (
+            "SELECT * EXCLUDE (doc_id, file) FROM terms WHERE term IN (SELECT unnest(?::VARCHAR[]))",
+            [list(terms)],
+        )
         if versions is not None:
             query, parameters = f"{query} AND {_IN_VERSIONS}", [*parameters, list(versions)]
         return [Term(**row) for row in self.rows(query, parameters)]

@@ -104,6 +104,15 @@ def test_values(library, question, value):
     assert library.ask(question).value == value
 
 
+def test_a_comparison_of_only_some_of_the_tables_says_so(library, monkeypatch):
+    question = "Which case had the highest rated power?"
+    assert library.ask(question).notes == []
+    monkeypatch.setattr("rag_query.agents.table.agent.MOST_TABLES_ACROSS", 2)
+    assert library.ask(question, agent="table", min_confidence=0).notes == [
+        "Only the 2 tables with most of the question's words were compared. A filter narrows the search."
+    ]
+
+
 @pytest.mark.parametrize(
     ("question", "value"),
     [

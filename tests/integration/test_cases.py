@@ -162,6 +162,13 @@ def test_the_router_sends_questions_about_cases_to_them(lab, question, route, pa
     assert part == ", ".join(sorted(answer.value.split(", "))) if route == "precedents" else part in answer.answer
 
 
+def test_precedents_past_those_that_are_shown_or_embedded_are_still_counted(lab, monkeypatch):
+    monkeypatch.setattr("rag_query.cases.resemblance.MOST_EMBEDDED", 1)
+    monkeypatch.setattr("rag_query.cases.precedents.LIMIT", 0)
+    answer = lab.ask("How many cases involved fatigue?")
+    assert (answer.value, answer.citations) == ("2", [])
+
+
 def test_the_commands(lab_home, tmp_path):
     found = invoke("precedents", "fatigue", "--json", home=lab_home)
     assert [row["certainty"] for row in json_lines(found)][2:] == ["mentioned", "ruled_out"]

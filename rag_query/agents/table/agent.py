@@ -27,6 +27,7 @@ from rag_store.records import PlacedTable, versions_of
 
 MOST_CANDIDATES = 4
 MOST_TABLES_ACROSS = 2000
+CAPPED = "Only the {:,} tables with most of the question's words were compared. A filter narrows the search."
 LEAST_PROBABILITY = 0.02  # for any candidate but the first
 
 
@@ -63,12 +64,13 @@ def _planned(
     """Return up to four distinct values that plans give, most probable first. `relevances` are by table_id."""
     tables = {table.table.table_id: table.table for table in read}
     values = list(_within_documents(question, read, catalog))
-    is_wide = intent.spans_cases
+    is_wide, notes = intent.spans_cases, []
     if is_wide or (
         intent.scope.is_named and len({document.case_id or document.doc_id for document in intent.scope.answering}) > 1
     ):
         wide = catalog.tables_by_id(labelled_tables(question, versions, catalog, MOST_TABLES_ACROSS))
         tables |= {table.table_id: table for table in wide}
+        notes += [CAPPED.format(len(wide))] if len(wide) == MOST_TABLES_ACROSS else []
         across = _across_documents(question, wide, intent, catalog)
         values = across if is_wide and across and across[0].probability > across[0].null else values + across
     values = [value for value in values if not _is_a_neighbour(value, read)]
@@ -80,7 +82,7 @@ def _planned(
     answers = ((value, answer) for value in best if (answer := answer_to(value.plan, value.result, tables)))
     return [
         Candidate(
-            answer,
+            answer.model_copy(update={"notes": [*answer.notes, *notes]}),
             _features(value, _of_same_case(value, values, tables, catalog), relevances.get(table_id), is_wide),
             name_of(tables[table_id]),
         )
