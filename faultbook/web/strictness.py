@@ -1,4 +1,4 @@
-"""Refusing what FastAPI would let through, and an answer would then be silently wrong or fail on."""
+"""Refusing requests that FastAPI would accept: those with unknown arguments, or with text that is not Unicode."""
 
 import json
 from contextlib import suppress

@@ -69,9 +69,8 @@ def erase_traces(writer: Writer, gone: list[Document]) -> None:
     from rag_assets.workers.run_history import erase_runs  # Dagster is slow to import
 
     workspace = writer.workspace
-    commit(
-        workspace, LibraryState.committed(workspace), whole=True
-    )  # dropped rows stay in a patched file's free blocks
+    # Dropped rows stay in a patched file's free blocks.
+    commit(workspace, LibraryState.committed(workspace), whole=True)
     with Catalog(workspace) as catalog:
         live = {version: document.entries for version, document in catalog.live.items()}
         prune(workspace, writer.index, set(live), at_once=[folder.name for folder in workspace.versions.glob("*/")])

@@ -26,8 +26,8 @@ def remove(
     """Remove the named documents or source folders from the library, and return what was removed.
 
     A document's duplicates are removed with it, or they would take its place, and so are its attachments.
-    A source folder is forgotten altogether, and a subfolder stands for its documents. `purge` also erases every trace of them from the workspace, and of whatever
-    was deleted earlier. Only an admin may do it `by` an account.
+    A source folder is forgotten altogether, and a subfolder of one stands for its documents. `purge` also erases every
+    trace of them from the workspace, and of whatever was deleted earlier. Only an admin may do it `by` an account.
     """
     require_role(by, "admin")
     workspace = Workspace.open(home)
@@ -60,6 +60,8 @@ def _take_out(names: list[str], state: LibraryState, *, purge: bool) -> list[Doc
 
     A document that was removed before can still be purged.
     """
+    if not all(name.strip() for name in names):  # it would be read as the working folder
+        raise UsageError("The name of what to remove is empty.")
     present = [document for document in state.documents.values() if purge or document.status != "removed"]
     paths = {name: printable(Path(name).expanduser().resolve()) for name in names}
     folders = {root.path: root.name for root in state.roots if root.path in paths.values()}
@@ -67,8 +69,7 @@ def _take_out(names: list[str], state: LibraryState, *, purge: bool) -> list[Doc
         document
         for name, path in paths.items()
         if path not in folders
-        for document in (Path(name).is_dir() and state.below(Path(path)))
-        or [_find_document(name, path, present, state)]
+        for document in _find_documents(name, Path(path), present, state)
     ]
     if purge and (attached := next((document for document in named if document.attached_to), None)):
         raise UsageError(f"{attached.file} is an attachment, and its words would stay. Purge the file that holds it.")
@@ -100,10 +101,18 @@ def _keep_only_hashes(going: list[Document], state: LibraryState) -> None:
     state.purged = sorted({*state.purged, *filter(None, hashes)})
 
 
-def _find_document(name: str, path: str, documents: list[Document], state: LibraryState) -> Document:
-    """Return the document whose source file is at `path`, or else the one that `name` identifies."""
-    at_path = [document for document in documents if source_path(document, state.roots) == Path(path)]
-    return at_path[0] if at_path else one_document(name, documents)
+def _find_documents(name: str, path: Path, documents: list[Document], state: LibraryState) -> list[Document]:
+    """Return the document whose file is at `path`, else the one that `name` identifies, else those of a subfolder there."""
+    files = [(row, source_path(row, state.roots)) for row in documents]
+    if at_path := [row for row, file in files if file == path]:
+        return at_path[:1]
+    try:
+        return [one_document(name, documents)]
+    except UsageError:
+        is_subfolder = any(Path(root.path) in path.parents for root in state.roots) and Path(name).expanduser().is_dir()
+        if is_subfolder and (below := [row for row, file in files if path in file.parents and not row.attached_to]):
+            return below
+        raise
 
 
 def _is_inside(document: Document, holders: set[tuple[str, str]]) -> bool:

@@ -60,13 +60,14 @@ def sources_of(
         {source.document.doc_id for source in seen},
         {source.document.sha256 for source in seen} - {None},
     )
+    new_hashes = {source.document.sha256 for source in seen if not source.before} - {None}
     unseen, gone = [], []
     for document in (document for document in state.on_disk if document.doc_id not in seen_ids):
         path = source_path(document, state.roots)
         # Outside the folders that were listed, a missing file is gone only if its bytes have turned up in them.
         has_moved = document.sha256 in seen_hashes and not scanned.is_unlisted(path)
-        is_held = scanned.is_emptied(path) and document.status != "removed"
-        if (has_moved or (scanned.would_have_seen(path) and not is_held)) and not os.path.lexists(path):
+        is_held = scanned.is_emptied(path) and document.status != "removed" and document.sha256 not in new_hashes
+        if (has_moved or scanned.would_have_seen(path)) and not is_held and not os.path.lexists(path):
             gone.append(document)
         else:
             unseen.append(Source(document, path, document, seen=False))

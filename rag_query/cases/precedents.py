@@ -94,11 +94,13 @@ def _rank_cases(search: Search, cases: list[Case], kit: Toolkit, limit: int | No
     others = [match for match in matches if not (match.mode and match.mode.certainty == "ruled_out")]
 
     def cited(group: list[Resemblance]) -> list[Precedent]:
-        precedents, seen = [], Counter[object]()
+        precedents, counts = [], Counter[object]()
         for match in group[:limit]:
-            seen[kind := (match.mode and match.mode.certainty, match.features["has_the_part"])] += 1
-            precedents.append(_precedent(match, search, len(cases), kit, cite=bool(limit) or seen[kind] <= LIMIT))
-        return [precedent for precedent in precedents if precedent]
+            kind = match.mode and match.mode.certainty, match.features["has_the_part"]
+            if precedent := _precedent(match, search, len(cases), kit, cite=bool(limit) or counts[kind] < LIMIT):
+                precedents.append(precedent)
+                counts[kind] += 1
+        return precedents
 
     return Precedents(
         modes=search.modes,

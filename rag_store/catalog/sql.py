@@ -70,7 +70,7 @@ def select(catalog: Catalog, query: str) -> SqlResult:
 def _fetch(result: duckdb.DuckDBPyConnection, settings: Settings) -> list[tuple[Any, ...]]:
     """Return a query's rows. Raise FaultbookError as soon as they pass a limit, since DuckDB's own does not cover them."""
     rows, size = list[tuple[Any, ...]](), 0
-    while batch := result.fetchmany(ROWS_AT_ONCE):
+    while batch := result.fetchmany(min(1 + len(rows) // 4, ROWS_AT_ONCE)):  # few at first, as each may be huge
         rows += batch
         size += MEMORY_PER_PICKLED_BYTE * len(pickle.dumps(batch))
         if len(rows) > settings.sql_rows:

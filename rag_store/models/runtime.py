@@ -13,7 +13,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from threading import Lock, Thread
+from threading import Lock, Thread, main_thread
 
 import numpy as np
 from filelock import FileLock
@@ -83,8 +83,13 @@ def load_ahead(models: Iterable[tuple[Role, str]], settings: Settings) -> None:
 
     def load() -> None:
         for role, name in models:
-            if settings.device == "cpu" and _export_of(role, name, settings)[1].exists():
-                with suppress(Exception):
+            with suppress(Exception):
+                # The program cannot end during a load, so none begins once its main thread has finished.
+                if (
+                    main_thread().is_alive()
+                    and settings.device == "cpu"
+                    and _export_of(role, name, settings)[1].exists()
+                ):
                     load_model(role, name, settings)
 
     Thread(target=load).start()

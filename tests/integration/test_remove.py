@@ -74,3 +74,19 @@ def test_a_name_that_two_share_removes_nothing_and_a_folder_is_forgotten(two, fo
     assert files_in(home) == ["a.txt", "a.txt", "b.txt"]
     remove([str(folder)], home)
     assert Library(home).sql("SELECT name, file FROM roots, documents").rows == [("other", "a.txt")]
+
+
+@pytest.mark.parametrize("name", ["", " ", ".", "/"])
+def test_a_folder_above_the_sources_or_an_empty_name_removes_nothing(two, folder, home, monkeypatch, name):
+    monkeypatch.chdir(folder if not name.strip() else folder.parent)
+    with pytest.raises(UsageError):
+        remove([name], home, purge=True)
+    assert files_in(home) == ["a.txt", "b.txt"]
+
+
+def test_purging_a_subfolder_takes_what_was_removed_from_it_before(two, folder, home):
+    for number, name in enumerate(["sub/c.txt", "sub/d.txt"]):
+        write_note(folder / name, f"KX-200{number}", "The pin sheared.")
+    ingest([folder], home)
+    remove(["c.txt"], home)
+    assert changes(remove([str(folder / "sub")], home, purge=True)) == {"sub/c.txt": "removed", "sub/d.txt": "removed"}

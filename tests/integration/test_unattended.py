@@ -145,14 +145,15 @@ def test_a_folder_that_disappears_is_named_until_it_returns_and_nothing_is_read_
 def test_an_emptied_subfolder_loses_nothing_until_that_is_asked_for(batches, folder, home):
     for name in ("share/2020/b.txt", "moved/c.txt", "deleted/d.txt"):
         write_note(folder / name, f"KX-{len(name)}00", f"The {name} broke.")
+    shutil.copy(folder / "a.txt", folder / "share" / "2020" / "copy.txt")
     unattended(home)
     shutil.rmtree(folder / "share" / "2020")
     (folder / "moved" / "c.txt").rename(folder / "c.txt")
     shutil.rmtree(folder / "deleted")
-    [problem] = unattended(home).problems
+    [problem], held = unattended(home).problems, ["share/2020/b.txt", "share/2020/copy.txt"]
     with Library(home) as library:
         assert problem.startswith(f"{folder / 'share'} holds no file")
-        assert [document.file for document in library.documents()] == ["a.txt", "c.txt", "share/2020/b.txt"]
+        assert [document.file for document in library.documents()] == ["a.txt", "c.txt", *held]
         [concern] = attention(library)
-        assert changes(remove([concern.source], home)) == {"share/2020/b.txt": "removed"}
+        assert changes(remove([concern.source], home)) == dict.fromkeys(held, "removed")
         assert (unattended(home).ok, attention(library), library.snapshot().removed) == (True, [], [])

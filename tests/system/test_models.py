@@ -6,10 +6,12 @@ import platform
 import shutil
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import ml_dtypes
 import numpy as np
 import pytest
+from huggingface_hub.errors import LocalEntryNotFoundError
 from safetensors.numpy import save_file
 
 from rag_store.errors import FaultbookError
@@ -45,6 +47,15 @@ def model_folder(tmp_path):
         (tmp_path / "model" / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(source.file(name), tmp_path / "model" / name)
     return tmp_path / "model"
+
+
+def test_a_file_that_cannot_be_reached_is_not_taken_for_absent(monkeypatch):
+    source = Source(Settings().embedder)
+    assert source.file("no-such-file.json") is None
+    monkeypatch.setattr("rag_store.models.export.source.is_offline_mode", lambda: False)
+    monkeypatch.setattr("rag_store.models.export.source.hf_hub_download", Mock(side_effect=LocalEntryNotFoundError("")))
+    with pytest.raises(FaultbookError, match=r"modules\.json of .* cannot be reached"):
+        source.file("modules.json")
 
 
 def likeness(name, tmp_path, text="The bearing ran hot.", ours=None):

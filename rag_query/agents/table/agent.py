@@ -64,7 +64,7 @@ def _planned(
     """Return up to four distinct values that plans give, most probable first. `relevances` are by table_id."""
     tables = {table.table.table_id: table.table for table in read}
     values = list(_within_documents(question, read, catalog))
-    is_wide, notes = intent.spans_cases, []
+    is_wide, notes = intent.spans_cases, list[str]()
     if is_wide or (
         intent.scope.is_named and len({document.case_id or document.doc_id for document in intent.scope.answering}) > 1
     ):
@@ -82,7 +82,7 @@ def _planned(
     answers = ((value, answer) for value in best if (answer := answer_to(value.plan, value.result, tables)))
     return [
         Candidate(
-            answer.model_copy(update={"notes": [*answer.notes, *notes]}),
+            answer.model_copy(update={"notes": answer.notes + notes * (value.plan.selection.sheet.view == "across")}),
             _features(value, _of_same_case(value, values, tables, catalog), relevances.get(table_id), is_wide),
             name_of(tables[table_id]),
         )

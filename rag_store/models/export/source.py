@@ -10,8 +10,8 @@ from typing import Any, Literal
 
 import ml_dtypes  # noqa: F401 (importing it teaches numpy bfloat16)
 import numpy as np
-from huggingface_hub import hf_hub_download
-from huggingface_hub.errors import EntryNotFoundError
+from huggingface_hub import hf_hub_download, is_offline_mode
+from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError, LocalEntryNotFoundError
 from safetensors import safe_open
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors
 
@@ -43,7 +43,9 @@ class Source:
         if name not in self._paths:
             try:
                 self._paths[name] = Path(hf_hub_download(self.name, name, revision=self.revision))
-            except EntryNotFoundError:
+            except EntryNotFoundError as error:
+                if _is_outage(error):  # to take the file for absent would export another model than the one meant
+                    raise FaultbookError(f"{name} of {self.name} cannot be reached") from error
                 self._paths[name] = None
         return self._paths[name]
 
@@ -63,9 +65,8 @@ class Source:
         """Its tokenizer, or None if only the transformers library can make that from its files."""
         if path := self.file("tokenizer.json"):
             tokenizer = Tokenizer.from_file(str(path))
-            if (
-                self.config.get("model_type") == "t5"
-            ):  # as transformers does; the file's own makes a token of a last space
+            # As transformers does for T5, whose file would make a token of a last space.
+            if self.config.get("model_type") == "t5":
                 tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
                     [pre_tokenizers.WhitespaceSplit(), pre_tokenizers.Metaspace()]
                 )
@@ -129,6 +130,13 @@ class Source:
     def entailment_label(self) -> int:
         """The place of "entailment" among an NLI model's outputs."""
         return next(int(index) for index, name in self.config["id2label"].items() if name.lower() == "entailment")
+
+
+def _is_outage(error: EntryNotFoundError) -> bool:
+    """Return whether the hub failed to say that a file does not exist. In its offline mode, the cache says so."""
+    cause = error.__cause__
+    is_absent = isinstance(cause, HfHubHTTPError) and cause.response.status_code == 404
+    return isinstance(error, LocalEntryNotFoundError) and not is_absent and not is_offline_mode()
 
 
 def weights_hash(parameters: Iterable[Array]) -> str:
