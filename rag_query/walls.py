@@ -31,7 +31,8 @@ _COPIED = {
     "library": "SELECT format, embedder, 0 AS revision, []::VARCHAR[] AS purged, 0 AS patched FROM whole.library",
     "removed": "FROM whole.removed LIMIT 0",
     "quality": "FROM whole.quality LIMIT 0",
-    "marks": "SELECT '' AS version, '' AS case_key, '' AS mark LIMIT 0",
+    "marks": "SELECT version, coalesce(case_key, attached_to, doc_id) AS case_key, '' AS mark "
+    "FROM faultbook.documents WHERE version IS NOT NULL",
 }
 
 

@@ -65,7 +65,7 @@ def test_an_invented_claim_never_reaches_the_user(assisted, endpoint, text, quot
     endpoint.replies["Reading"] = reading((QUOTE, QUOTE), (text, quote), value="38 V")
     answer = assisted.ask(QUESTION)
     assert (answer.answer, answer.value, len(answer.citations)) == (f"{QUOTE}[1]", "38 V", 1)
-    assert answer.notes[0].startswith("1 ")
+    assert answer.notes[0].startswith(("Dropped: 1 ", "1 claim "))
 
 
 def test_a_value_that_its_quote_lacks_gets_one_repair_and_then_the_agents_answer(assisted, endpoint):

@@ -31,6 +31,8 @@ def opening_lines(report: Report) -> list[tuple[str, bool, int]]:
 
 def title_candidates(report: Report) -> list[Candidate]:
     """Return the title that the file's reader chose, each opening line, each run of headings, and each without a label."""
+    if not report.chunks:
+        return []
     lines, chosen = opening_lines(report), report.profile.title or ""
     subject = np.mean([report.models.vector(chunk.summary or chunk.text) for chunk in report.chunks[:8]], axis=0)
     options = {chosen: {"is_heading": 1.0}} if chosen else {}
