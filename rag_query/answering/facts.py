@@ -1,6 +1,7 @@
 """Answering a question of fact: the agents and any LLM offer candidates, and the arbiter chooses."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 from rag_query.agents.candidate import Candidate, same_value
 from rag_query.agents.needle.agent import needle_candidates
@@ -26,13 +27,15 @@ def gather_candidates(
 ) -> list[Candidate]:
     """Return the candidates of the Needle and Table agents, or of the one chosen."""
     candidates, wants_a_value = [], intent.forms.keys() != {"yes_no"}  # only grammar or an LLM is that sure
-    if agent != "table" and not intent.scope.table_ids:
-        search = SentenceSearch(intent, retrieved, kit)
-        candidates += yes_no_candidates(search) if intent.may_want("yes_no") else []
-        candidates += needle_candidates(search) if wants_a_value else []
-    if agent == "table" or (agent is None and wants_a_value):
-        candidates += table_candidates(intent, retrieved, kit)
-    return candidates
+    wants_tables = agent == "table" or (agent is None and wants_a_value)
+    # Side by side, since each leaves a core idle while its witness or its Python runs.
+    with ThreadPoolExecutor(1) as pool:
+        from_tables = pool.submit(table_candidates, intent, retrieved, kit) if wants_tables else None
+        if agent != "table" and not intent.scope.table_ids:
+            search = SentenceSearch(intent, retrieved, kit)
+            candidates += yes_no_candidates(search) if intent.may_want("yes_no") else []
+            candidates += needle_candidates(search) if wants_a_value else []
+    return candidates + (from_tables.result() if from_tables else [])
 
 
 def consult(
