@@ -1,5 +1,7 @@
 """The entry point of the `faultbook` command."""
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -60,6 +62,7 @@ def main() -> None:
     log = logging.getLogger("faultbook")
     log.handlers, log.propagate = [_ToStandardError()], False
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    atexit.register(gc.freeze)  # or Python spends its last second collecting the libraries' objects
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a console may lack µ or a quotation mark
     try:
