@@ -85,6 +85,11 @@ class Intent:
     def form(self) -> Form:
         return most_probable(self.forms)
 
+    @property
+    def calculates_over_cases(self) -> bool:
+        """Return whether it asks for the like of a highest or a mean of all cases, which no one sentence can give."""
+        return self.spans_cases and any(operator.binding for operator in self.operations.operators)
+
     def may_want(self, form: Form) -> bool:
         """Return whether the form is probable enough to try. "Pump alarm working" may want yes or no, or a fact."""
         return self.forms.get(form, 0.0) >= MIN_FORM_PROBABILITY

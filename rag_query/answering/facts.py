@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from math import inf
 
 from rag_query.agents.candidate import Candidate, same_value
 from rag_query.agents.needle.agent import needle_candidates
@@ -68,7 +69,9 @@ def answer_fact(inquiry: Inquiry, agent: Agent | None) -> Answer:
         f"confidence {entry.confidence:.2f}"
         for entry in judged[:4]
     ]
-    answer = decide(judged, inquiry.request.min_confidence, agent or "needle")
+    best = judged[0].candidate.answer if judged else None
+    is_barred = best and best.agent == "needle" and not best.llm and intent.calculates_over_cases
+    answer = decide(judged, inf if is_barred else inquiry.request.min_confidence, agent or "needle")
     return _in_its_words(answer, opinion, llm) if llm and opinion else answer
 
 

@@ -62,7 +62,9 @@ def route(inquiry: Inquiry) -> Answer:
         steps.append("summary: a failure's cause is asked for")
         return _answer_cause(inquiry)
     answer = answer_fact(inquiry, agent)
-    is_settled = answer.status == "answered" and (answer.agent == "table" or answer.llm)
+    is_settled = intent.calculates_over_cases or (
+        answer.status == "answered" and (answer.agent == "table" or answer.llm)
+    )
     if agent != "table" and intent.form in ("case", "client") and not intent.scope.is_named and not is_settled:
         steps.append(f"needle: a {intent.form} is asked for")
         return answer_from_record(SentenceSearch(intent, retrieved, kit)) or not_found("needle", closest=answer.closest)

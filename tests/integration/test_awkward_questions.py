@@ -104,6 +104,16 @@ def test_values(library, question, value):
     assert library.ask(question).value == value
 
 
+@pytest.mark.parametrize(
+    "question",
+    ["Which case had the largest crack at a weld toe?", "What is the highest sleeve thickness across all reports?"],
+)
+def test_one_sentence_does_not_settle_which_of_all_cases_is_highest(library, question):
+    answer = library.ask(question, agent="needle", min_confidence=0)
+    assert (answer.status, answer.value) == ("not_found", None)
+    assert answer.closest
+
+
 def test_a_comparison_of_only_some_of_the_tables_says_so(library, monkeypatch):
     question = "Which case had the highest rated power?"
     assert library.ask(question).notes == []
