@@ -1,6 +1,7 @@
 """Cuts quotes from a passage, and checks each against the page that it cites."""
 
 import re
+from collections.abc import Callable
 
 from rag_query.answers import Citation
 from rag_store.catalog.reader import Catalog
@@ -36,17 +37,22 @@ def cite_exactly(catalog: Catalog, passage: Passage, first: int, last: int, star
     Each span, such as a table row, gets its own citation, but consecutive paragraphs of one page and section share one.
     The citation that holds the offset `start`, which defaults to `first`, comes first.
     """
-    spans, anchor = (
-        _join_paragraphs([span for span in passage.spans if span.start < last and first < span.end]),
-        start or first,
-    )
+    return cite_on_pages(catalog.page_text, passage, first, last, start)
+
+
+def cite_on_pages(
+    page_text: Callable[[str, int | None], str], passage: Passage, first: int, last: int, start: int | None = None
+) -> list[Citation]:
+    """Return what `cite_exactly` does, given a function from a version and a page's number to that page's text."""
+    spans = _join_paragraphs([span for span in passage.spans if span.start < last and first < span.end])
+    anchor = start or first
     citations = []
     for span in sorted(spans, key=lambda span: not span.start <= anchor < span.end):
         low, high = trim(passage.text, max(first, span.start), min(last, span.end))
         if low >= high:
             continue
         quote = passage.text[low:high]
-        if not is_on_page(quote, catalog.page_text(passage.version, span.page)):
+        if not is_on_page(quote, page_text(passage.version, span.page)):
             return []
         citations.append(
             Citation(

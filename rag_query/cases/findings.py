@@ -6,7 +6,7 @@ from typing import get_args
 
 from rag_query.answers import Citation
 from rag_query.cases.case import Case
-from rag_query.citations import cite_exactly
+from rag_query.citations import cite_on_pages
 from rag_query.correction_notes import describe_correction
 from rag_store.catalog.reader import Catalog
 from rag_store.language.text import counted
@@ -88,29 +88,36 @@ def found_causes(facts: list[PlacedFact]) -> list[PlacedFact]:
 
 def findings_of(facts: list[PlacedFact], catalog: Catalog) -> list[Finding]:
     """Return the facts as cited findings, leaving out any that has neither a quote on its page nor a correction."""
-    passages = {
-        passage.chunk_id: passage for passage in catalog.passages([fact.chunk_id for fact in facts if fact.chunk_id])
-    }
-    findings = []
+    return [finding for finding in finding_of_each(facts, catalog) if finding]
+
+
+def finding_of_each(facts: list[PlacedFact], catalog: Catalog) -> list[Finding | None]:
+    """Return each fact's finding, or None where `findings_of` leaves it out. Any number of facts take two queries."""
+    chunk_ids = [fact.chunk_id for fact in facts if fact.chunk_id]
+    passages = {passage.chunk_id: passage for passage in catalog.passages(chunk_ids)}
+    pages = catalog.pages_under(passages.values())
+
+    def page_text(version: str, page: int | None) -> str:
+        return pages.get((version, page), "")
+
+    findings: list[Finding | None] = []
     for fact in facts:
         passage = passages.get(fact.chunk_id or "")
-        citations = cite_exactly(catalog, passage, fact.start or 0, fact.end or 0) if passage else []
+        citations = cite_on_pages(page_text, passage, fact.start or 0, fact.end or 0) if passage else []
         notes = [
             describe_correction(correction)
             for correction in catalog.corrections
             if correction.correction == fact.correction
         ]
-        if citations or notes or fact.kind in ("kind", "title"):
-            findings.append(
-                Finding(
-                    text=fact_text(fact),
-                    value=fact.value,
-                    certainty=fact.certainty,
-                    citations=citations,
-                    notes=notes,
-                    confidence=fact.confidence,
-                )
-            )
+        finding = Finding(
+            text=fact_text(fact),
+            value=fact.value,
+            certainty=fact.certainty,
+            citations=citations,
+            notes=notes,
+            confidence=fact.confidence,
+        )
+        findings.append(finding if citations or notes or fact.kind in ("kind", "title") else None)
     return findings
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from rag_query.answers import Citation
 from rag_query.cases.case import Case, cases_of
-from rag_query.cases.findings import findings_of, group_facts, missing_facts_notes
+from rag_query.cases.findings import finding_of_each, group_facts, missing_facts_notes
 from rag_query.cases.record import CaseRecord, build_records, records_of
 from rag_query.linear import load_weights
 from rag_query.toolkit import Toolkit
@@ -43,12 +43,17 @@ def register_of(
     rows = list(_rows(cases, records_of(cases, catalog), catalog.trackings))
     groups = recurring_groups([kit.topic_vector(row.text) for row, _ in rows], load_weights("recurring")["similarity"])
     counted = [(len({rows[index][0].case_key for index in group}), group) for group in groups]
-    listed = [
-        Registered(**dict(row), citations=finding.citations, notes=finding.notes, group=number, recurs=count)
+    chosen = [
+        (row, fact, number, count)
         for number, (count, group) in enumerate(sorted(counted, key=lambda pair: -pair[0]), start=1)
         for row, fact in map(rows.__getitem__, group)
         if status in (None, row.status) and (owner is None or owner.casefold() == (row.owner or "").casefold())
-        for finding in findings_of([fact], catalog)
+    ]
+    findings = finding_of_each([fact for _, fact, _, _ in chosen], catalog)
+    listed = [
+        Registered(**dict(row), citations=finding.citations, notes=finding.notes, group=number, recurs=count)
+        for (row, _, number, count), finding in zip(chosen, findings, strict=True)
+        if finding
     ]
     return Register(
         recommendations=listed, notes=[*_orphan_notes(cases, rows, catalog), *missing_facts_notes(cases, catalog)]

@@ -311,5 +311,15 @@ class Catalog:
         rows = self.rows("SELECT text FROM pages WHERE version = ? AND page IS NOT DISTINCT FROM ?", [version, page])
         return str(rows[0]["text"]) if rows else ""
 
+    def pages_under(self, passages: Iterable[Passage]) -> dict[tuple[str, int | None], str]:
+        """Return the source text of each page that these passages lie on, by version and page, from one query."""
+        wanted = {(passage.version, span.page) for passage in passages for span in passage.spans}
+        rows = self.rows(
+            "SELECT version, page, text FROM pages SEMI JOIN (SELECT unnest(?::VARCHAR[]) AS v, unnest(?::INTEGER[]) AS p)"
+            " ON version = v AND page IS NOT DISTINCT FROM p",
+            [[version for version, _ in wanted], [page for _, page in wanted]],
+        )
+        return {(row["version"], row["page"]): row["text"] for row in rows}
+
     def _rows_of_versions(self, table: str, versions: Collection[str]) -> list[dict[str, Any]]:
         return self.rows(f"SELECT * FROM {table} WHERE {_IN_VERSIONS} ORDER BY file, doc_id, ordinal", [list(versions)])
