@@ -62,6 +62,7 @@ def main() -> None:
     log = logging.getLogger("faultbook")
     log.handlers, log.propagate = [_ToStandardError()], False
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    gc.set_threshold(50_000)  # a large library's records are many small objects, which each collection goes through
     atexit.register(gc.freeze)  # or Python spends its last second collecting the libraries' objects
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a console may lack µ or a quotation mark
